@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.22)
+project(bufscope VERSION 0.1.0 LANGUAGES C CXX)
+
+option(BUFSCOPE_GUI "Build the inspector, which needs Qt 6" ON)
+option(BUFSCOPE_TARGET_ONLY "Build only what runs beside the application" OFF)
+option(BUFSCOPE_TESTS "Build the tests" ON)
+option(BUFSCOPE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# The programs find the agent at ../lib/bufscope, in the build tree as in an installation.
+set(BUFSCOPE_AGENT_DIR ${PROJECT_BINARY_DIR}/lib/bufscope)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    $<$<BOOL:${BUFSCOPE_WERROR}>:-Werror>)
+# GCC 12 sees overlapping copies in plain std::string operations.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)
+endif()
+add_compile_definitions(_FILE_OFFSET_BITS=64 BUFSCOPE_VERSION="${PROJECT_VERSION}")
+include_directories(${PROJECT_SOURCE_DIR})
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+add_subdirectory(capture)
+if(BUFSCOPE_TARGET_ONLY)
+  return()
+endif()
+
+find_package(OpenCL REQUIRED)
+find_package(fmt REQUIRED)
+add_subdirectory(resources)
+add_subdirectory(model)
+if(BUFSCOPE_GUI)
+  find_package(Qt6 6.2 REQUIRED COMPONENTS Widgets Charts)
+  add_subdirectory(views)
+endif()
+add_subdirectory(app)
+if(BUFSCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
