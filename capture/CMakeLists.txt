@@ -1,0 +1,5 @@
+add_subdirectory(wire)
+add_subdirectory(posix)
+add_subdirectory(agent)
+add_subdirectory(probe)
+add_subdirectory(target)

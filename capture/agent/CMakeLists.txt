@@ -1,0 +1,68 @@
+# What is loaded into other people's programs: it brings no library along, and exports only what
+# exports.map lists.
+function(bufscope_injected_library name)
+  add_library(${name} SHARED ${ARGN})
+  set_target_properties(${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${BUFSCOPE_AGENT_DIR} CXX_VISIBILITY_PRESET hidden
+    BUILD_WITH_INSTALL_RPATH ON)
+  # A sanitizer's runtime cannot be preloaded into a program that was built without it.
+  target_compile_options(${name} PRIVATE
+    -fno-exceptions -fno-rtti -fasynchronous-unwind-tables -fno-sanitize=all -ffunction-sections)
+  target_link_options(${name} PRIVATE
+    -static-libstdc++ -static-libgcc -fno-sanitize=all LINKER:-z,nodelete,-z,now,--gc-sections)
+endfunction()
+
+find_path(OPENCL_HEADERS CL/cl.h REQUIRED)
+find_path(XXHASH_HEADERS xxhash.h REQUIRED)
+
+bufscope_injected_library(bufscope-agent
+  call.cpp command_timer.cpp lifecycle.cpp settings.cpp ../wire/api.cpp
+  entry/annotations.cpp entry/dlsym.cpp entry/exports.cpp entry/layer.cpp entry/libraries.cpp
+  entry/opaque.cpp entry/routes.cpp
+  hooks/callbacks.cpp hooks/contexts.cpp hooks/events.cpp hooks/extensions.cpp hooks/hooks.cpp
+  hooks/kernels.cpp hooks/memory.cpp hooks/programs.cpp hooks/queues.cpp
+  record/arguments.cpp record/channel.cpp record/modules.cpp record/readable.cpp record/stacks.cpp
+  record/thread_state.cpp
+  follow/command.cpp follow/completion.cpp follow/follow.cpp follow/followed_command.cpp
+  follow/kernel_arguments.cpp follow/memory_lock.cpp follow/memory_objects.cpp follow/progress.cpp
+  follow/rows.cpp follow/shared_memory.cpp follow/storage.cpp
+  watch/budget.cpp watch/fingerprint.cpp watch/freed_memory.cpp watch/readbacks.cpp
+  watch/safe_copy.cpp watch/stack_frames.cpp watch/storage_watch.cpp watch/strays.cpp
+  watch/touches.cpp watch/transfer_watch.cpp watch/uploads.cpp watch/window_watch.cpp
+  devices/cache_requests.cpp devices/camera.cpp devices/descriptors.cpp devices/imports.cpp
+  devices/mappings.cpp devices/requests.cpp watch/dma_buf_watch.cpp
+  emulate/deliveries.cpp emulate/emulated_command.cpp emulate/late_writes.cpp emulate/own_calls.cpp
+  emulate/pages.cpp)
+target_include_directories(bufscope-agent SYSTEM PRIVATE ${OPENCL_HEADERS} ${XXHASH_HEADERS})
+target_link_libraries(bufscope-agent PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(bufscope-agent PRIVATE
+  LINKER:-Bsymbolic,-z,defs,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entry/exports.map)
+set_property(TARGET bufscope-agent PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/entry/exports.map)
+# dlsym must reach the real one by a tail call, in every build type.
+set_source_files_properties(entry/dlsym.cpp PROPERTIES COMPILE_OPTIONS
+  "-O2;-foptimize-sibling-calls;-fno-stack-protector")
+
+# Apart from the agent, because a preloaded clInitLayer would stand in for that of other layers.
+bufscope_injected_library(bufscope-layer entry/layer_library.cpp)
+target_include_directories(bufscope-layer SYSTEM PRIVATE ${OPENCL_HEADERS})
+target_link_libraries(bufscope-layer PRIVATE bufscope-agent)
+set_target_properties(bufscope-layer PROPERTIES INSTALL_RPATH "$ORIGIN")
+
+bufscope_injected_library(bufscope-heap entry/heap_library.cpp)
+target_link_libraries(bufscope-heap PRIVATE bufscope-agent ${CMAKE_DL_LIBS})
+set_target_properties(bufscope-heap PROPERTIES INSTALL_RPATH "$ORIGIN")
+
+bufscope_injected_library(bufscope-devices entry/device_library.cpp)
+target_link_libraries(bufscope-devices PRIVATE bufscope-agent ${CMAKE_DL_LIBS})
+set_target_properties(bufscope-devices PROPERTIES INSTALL_RPATH "$ORIGIN")
+# What it passes on must go by a tail call, so that the guards see the program as the caller.
+target_compile_options(bufscope-devices PRIVATE -O2 -foptimize-sibling-calls -fno-stack-protector)
+
+bufscope_injected_library(bufscope-drop-in entry/drop_in.cpp)
+target_link_libraries(bufscope-drop-in PRIVATE bufscope-agent)
+target_link_options(bufscope-drop-in PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entry/drop_in.map)
+set_target_properties(bufscope-drop-in PROPERTIES OUTPUT_NAME OpenCL SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY ${BUFSCOPE_AGENT_DIR}/drop-in INSTALL_RPATH "$ORIGIN/..")
+
+add_subdirectory(guard)

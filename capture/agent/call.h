@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cerrno>
+#include <cstdint>
+#include <utility>
+
+#include "capture/agent/entry/routes.h"
+#include "capture/agent/entry/signature.h"
+#include "capture/agent/record/record_builder.h"
+#include "capture/agent/record/thread_state.h"
+
+namespace bufscope::agent {
+
+/// Every way in ends here: records the call, runs its hook, and gives the driver's result.
+std::uint64_t intercept(const Route& route, wire::Api api, std::uint64_t* arguments, Caller caller);
+
+/// Whether a call is one that is being handled already, arriving by a second way in, or is made by
+/// the loader, the driver or the agent on behalf of that one.
+bool isNested(ThreadState& thread, const Route* route, wire::Api api, Caller caller);
+
+/// Marks the thread as inside a call, or with no arguments as back in the program's code.
+class ActiveCall {
+ public:
+  ActiveCall(ThreadState& thread, wire::Api api = {}, Caller caller = {},
+             const Route* route = nullptr)
+      : thread_(thread),
+        frame_(std::exchange(thread.activeFrame, caller.stackPointer)),
+        route_(std::exchange(thread.activeRoute, route)),
+        api_(std::exchange(thread.activeApi, api)),
+        forwarding_(std::exchange(thread.forwarding, false)) {}
+  ActiveCall(const ActiveCall&) = delete;
+  ~ActiveCall() {
+    thread_.activeFrame = frame_;
+    thread_.activeRoute = route_;
+    thread_.activeApi = api_;
+    thread_.forwarding = forwarding_;
+  }
+
+ private:
+  ThreadState& thread_;
+  std::uintptr_t frame_;
+  const Route* route_;
+  wire::Api api_;
+  bool forwarding_;
+};
+
+/// One call of the program's, as its hook sees it. A hook calls forward() or answer() once.
+class Call {
+ public:
+  Call(const Route& route, wire::Api api, std::uint64_t* arguments, std::uint32_t stack);
+
+  const Route& route() const { return route_; }
+  wire::Api api() const { return api_; }
+  const wire::ApiInfo& info() const { return wire::infoOf(api_); }
+
+  template <typename T = std::uint64_t>
+  T argument(std::size_t index) const {
+    return fromWord<T>(arguments_[index]);
+  }
+  /// What the driver gets in its place. The record keeps what the program passed.
+  template <typename T>
+  void replace(std::size_t index, T value) {
+    arguments_[index] = toWord(value);
+  }
+  /// The index of the first parameter that is recorded as `field`, or the arity if none is.
+  std::size_t indexOf(wire::Field field) const;
+
+  bool blocks() const;
+  std::uint32_t stack() const { return stack_; }
+  /// The arguments as they are recorded. Only before begin().
+  wire::Record inputs() const { return record_.view(); }
+
+  /// Before forward() this is the CallBegin record, and after it the CallEnd.
+  RecordBuilder& record() { return record_; }
+
+  /// Writes the CallBegin early, for a hook that asks the driver about an argument and so may be
+  /// the one to crash on it.
+  void begin();
+  void forward();
+  /// The same for changed arguments, which may be refused: errors reach no context callback.
+  void forwardTentatively();
+  /// Forwards once more, after a hook has put back what it changed.
+  void retry();
+  /// Ends the call with `status`, unseen by the driver.
+  void answer(std::int32_t status);
+  /// Writes the CallEnd, for a hook with something to say after it.
+  void finish();
+
+  std::int32_t status() const { return status_; }
+  bool succeeded() const { return status_ == 0; }
+  template <typename T = std::uint64_t>
+  T result() const {
+    return fromWord<T>(result_);
+  }
+  void setResult(void* result) { result_ = toWord(result); }
+  /// What errno is to be when the call returns.
+  int savedErrno() const { return errno_; }
+
+ private:
+  template <typename T>
+  static T fromWord(std::uint64_t word) {
+    if constexpr (std::is_pointer_v<T>)
+      return reinterpret_cast<T>(static_cast<std::uintptr_t>(word));
+    else
+      return static_cast<T>(word);
+  }
+
+  void callDriver(bool forProgram);
+
+  const Route& route_;
+  wire::Api api_;
+  std::uint64_t* arguments_;
+  std::uint32_t stack_;
+  int errno_ = errno;
+  std::int32_t status_ = 0;
+  std::uint64_t result_ = 0;
+  std::uint64_t endTime_ = 0;
+  bool begun_ = false;
+  bool finished_ = false;
+  RecordBuilder record_;
+};
+
+}  // namespace bufscope::agent

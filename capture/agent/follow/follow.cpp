@@ -1,0 +1,191 @@
+#include "capture/agent/follow/follow.h"
+
+#include <string_view>
+#include <unordered_set>
+
+#include "capture/agent/driver.h"
+#include "capture/agent/emulate/deliveries.h"
+#include "capture/agent/emulate/late_writes.h"
+#include "capture/agent/follow/completion.h"
+#include "capture/agent/follow/kernel_arguments.h"
+#include "capture/agent/follow/memory_lock.h"
+#include "capture/agent/follow/shared_memory.h"
+#include "capture/agent/hooks/queues.h"
+#include "capture/agent/watch/dma_buf_watch.h"
+#include "capture/agent/watch/touches.h"
+#include "capture/agent/watch/transfer_watch.h"
+
+namespace bufscope::agent {
+namespace {
+
+using wire::Action;
+using wire::Api;
+
+struct UnsetUserEvents : std::unordered_set<cl_event> {};
+constinit std::atomic<bool> anyUnset = false;
+/// The queue of the last enqueue, unless something may have flushed it since.
+constinit std::atomic<cl_command_queue> unflushed = nullptr;
+
+void noteUserEvent(cl_event event, bool unset) {
+  const MemoryLock lock;
+  auto& events = immortal<UnsetUserEvents>();
+  if (unset) {
+    events.insert(event);
+    forgetEvent(event);
+  } else {
+    events.erase(event);
+  }
+  anyUnset = !events.empty();
+}
+
+void stopWatching(Storage& storage) {
+  storage.watchable = false;
+  stopWatchingDmaBuf(storage.dmaBuf);
+  guard(storage);
+}
+
+/// Whether the queue is now sure to be empty, on a driver whose clFinish may return early.
+bool makeSureOfFinish(const Call& call, const QueueTraits& traits, bool wasUnflushed) {
+  if (!traits.finishMayReturnEarly || wasUnflushed) return true;
+  if (!emulates()) return false;
+  cl_event marker = nullptr;
+  const Route& route = call.route();
+  if (BUFSCOPE_REAL(route, clEnqueueMarkerWithWaitList)(call.argument<cl_command_queue>(0), 0,
+                                                        nullptr, &marker) != CL_SUCCESS)
+    return false;
+  BUFSCOPE_REAL(route, clWaitForEvents)(1, &marker);
+  BUFSCOPE_REAL(route, clReleaseEvent)(marker);
+  return true;
+}
+
+}  // namespace
+
+void beforeHook(Call& call) {
+  if (emulates() && !letsWritesWait(call)) letWritesGo();
+  if (call.api() == Api::clSVMFree) {
+    const MemoryLock lock;
+    removeSharedMemory(call.argument(1));
+  } else if (call.info().action == Action::RecordTransfer ||
+             call.info().action == Action::RecordLaunch) {
+    const MemoryLock lock;
+    for (const StoragePtr& storage : storagesRecordedBy(call)) stopWatching(*storage);
+  }
+}
+
+void afterHook(Call& call) {
+  const Action action = call.info().action;
+  const Api api = call.api();
+  if (wire::enqueues(action) && call.succeeded() && !call.blocks())
+    unflushed.store(call.argument<cl_command_queue>(0), std::memory_order_relaxed);
+  else if (action != Action::SetArgument && api != Api::clReleaseEvent &&
+           api != Api::clReleaseMemObject)
+    unflushed.store(nullptr, std::memory_order_relaxed);
+  if (!call.succeeded()) return;
+
+  if (api == Api::clCreateUserEvent) {
+    noteUserEvent(call.result<cl_event>(), true);
+  } else if (api == Api::clSetUserEventStatus) {
+    noteUserEvent(call.argument<cl_event>(0), false);
+  } else if (api == Api::clSVMAlloc) {
+    const MemoryLock lock;
+    addSharedMemory(Range::of(call.result<void*>(), call.argument(2)));
+  } else if (api == Api::clSetKernelArgSVMPointer) {
+    bindArgument(call.argument<cl_kernel>(0), call.argument<cl_uint>(1), nullptr);
+    const MemoryLock lock;
+    shareWithKernels(call.argument(2));
+  } else if (api == Api::clSetKernelExecInfo &&
+             call.argument(1) == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
+    const MemoryLock lock;
+    shareAllWithKernels();
+  }
+}
+
+bool hasUnsetUserEvents() { return anyUnset; }
+
+void learnOfEvents(std::span<const cl_event> events) {
+  if (!followsMemory()) return;
+  const Unnoticed unnoticed;
+  // Even with none in flight: another thread may be busy completing the last.
+  const MemoryLock lock;
+  Commands complete;
+  for (cl_event event : events) learnOfEvent(event, complete);
+  completeCommands(complete, true);
+}
+
+void learnIfComplete(const Route& route, cl_event event) {
+  if (!emulates() || !isAnyInFlight() || threadState().callbackDepth != 0) return;
+  const auto getInfo = BUFSCOPE_REAL(route, clGetEventInfo);
+  if (query<cl_int>(getInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS) == CL_COMPLETE)
+    learnOfEvents({&event, 1});
+}
+
+void finishAndLearn(Call& call) {
+  if (!followsMemory()) return call.forward();
+  const auto queue = call.argument<cl_command_queue>(0);
+  const bool wasUnflushed = unflushed == queue;
+  std::uint64_t ticket = 0;
+  {
+    const MemoryLock lock;
+    ticket = lastTicket();
+  }
+  call.forward();
+  if (!call.succeeded()) return;
+  const Unnoticed unnoticed;
+  const bool forSure = makeSureOfFinish(call, traitsOf(queue), wasUnflushed);
+  const MemoryLock lock;
+  Commands complete;
+  learnOfQueue(queue, ticket, complete);
+  completeCommands(complete, forSure);
+}
+
+void learnOfDestruction(cl_mem memory) {
+  if (!followsMemory()) return;
+  const Unnoticed unnoticed;
+  const MemoryLock lock;
+  const View* view = findView(memory);
+  if (view == nullptr || view->storage->uses == 0) return;
+  Commands complete;
+  for (const CommandPtr& command : commandsInFlight())
+    if (std::ranges::any_of(command->uses, [=](const Use& use) {
+          return use.handle == memory || use.storage->handle == memory;
+        }))
+      learnOf(command, complete);
+  completeCommands(complete, true);
+}
+
+void beforeOpaque() {
+  if (emulates()) letWritesGo();
+}
+
+void afterOpaque(const char* name, std::span<const std::uintptr_t> words, std::uintptr_t result) {
+  if (!followsMemory()) return;
+  const Unnoticed unnoticed;
+  const bool onQueue = traitsOf(reinterpret_cast<cl_command_queue>(words[0])).context != nullptr;
+  const MemoryLock lock;
+  for (const std::uintptr_t word : words)
+    if (const View* view = findView(reinterpret_cast<cl_mem>(word))) stopWatching(*view->storage);
+  // Unified shared memory, and the like. Only its start is known, whatever the parameters are.
+  const bool allocates = std::string_view(name).find("Alloc") != std::string_view::npos;
+  if (allocates) addSharedMemory({result, result + 1});
+  if (allocates || onQueue) shareAllWithKernels();
+  if (!onQueue) return;
+  // It may have waited, or may use any host memory.
+  for (Command* transfer : transfersAt({0, UINTPTR_MAX})) loosenHostSide(*transfer);
+  deliverPromptly();
+}
+
+void followExit() {
+  if (!checksContents() || MemoryLock::isHeldByThisThread()) return;
+  const MemoryLock lock;
+  tellCoverage();
+}
+
+void stopFollowingInChild() {
+  if (!followsMemory()) return;
+  forgetWritesInChild();
+  const MemoryLock lock;
+  abandon(commandsInFlight());
+  for (const StoragePtr& storage : storagesAt({0, UINTPTR_MAX})) storage->watchable = false;
+}
+
+}  // namespace bufscope::agent

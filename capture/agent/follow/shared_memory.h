@@ -1,0 +1,19 @@
+#pragma once
+
+#include "capture/agent/range.h"
+
+// Host memory that kernels reach with no memory object, so that a change in it may be theirs, and
+// a read into it must land when the driver makes it. All need the memory lock.
+namespace bufscope::agent {
+
+void addSharedMemory(Range range);
+void removeSharedMemory(std::uintptr_t start);
+/// A kernel has been given this pointer.
+void shareWithKernels(std::uintptr_t pointer);
+/// From now on, commands may reach any host memory.
+void shareAllWithKernels();
+
+bool isSharedAllocation(Range range);
+bool isSharedWithKernels(Range range);
+
+}  // namespace bufscope::agent

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <ucontext.h>
+
+#include "capture/agent/range.h"
+
+// What each processor's signal context says of a fault.
+namespace bufscope::agent::guard {
+
+enum class Access { Load, Store, Fetch, Unknown };
+
+Access accessOf(const ucontext_t& context);
+/// 0 if unknown.
+std::uintptr_t instructionOf(const ucontext_t& context);
+/// For a load or a store at `address`.
+Range touchedBy(const ucontext_t& context, std::uintptr_t address);
+
+}  // namespace bufscope::agent::guard

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "capture/agent/range.h"
+
+// The bytes from a fault's address on that its instruction is sure to touch. That is one byte for
+// all but the common moves and arithmetic. An access that began on the page before has fewer left
+// than its width.
+namespace bufscope::agent::guard {
+
+/// `registers` are in the order of their encoding. Reads nothing past the instruction.
+Range touchedByX86(const std::uint8_t* code, const std::array<std::uint64_t, 16>& registers,
+                   std::uintptr_t address);
+
+/// `base` is the value of the register in bits 5 to 9.
+Range touchedByArm64(std::uint32_t instruction, std::uint64_t base, std::uintptr_t address);
+
+}  // namespace bufscope::agent::guard

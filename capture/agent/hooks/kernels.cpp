@@ -1,0 +1,93 @@
+// Records what kernels are called, what they may do to their arguments, and what those are set to.
+#include <algorithm>
+
+#include "capture/agent/driver.h"
+#include "capture/agent/follow/kernel_arguments.h"
+#include "capture/agent/hooks/contexts.h"
+#include "capture/agent/hooks/hooks.h"
+#include "capture/agent/record/readable.h"
+
+namespace bufscope::agent {
+namespace {
+
+using wire::ArgumentUse;
+using wire::Field;
+
+ArgumentUse useOf(decltype(&clGetKernelArgInfo) getInfo, cl_kernel kernel, cl_uint index) {
+  const auto space = query<cl_uint>(getInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+  const auto access = query<cl_uint>(getInfo, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER);
+  const auto qualifiers = query<cl_ulong>(getInfo, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
+  if (!space || !access || !qualifiers) return ArgumentUse::Unknown;
+
+  // Only images and pipes have an access qualifier, though some drivers report one for all.
+  const std::string type = queryText(getInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
+  const bool isPointer = type.find('*') != std::string::npos;
+  const bool isImage = !isPointer && type.find("image") != std::string::npos;
+  if (isImage || (*qualifiers & CL_KERNEL_ARG_TYPE_PIPE) != 0) {
+    if (*access == CL_KERNEL_ARG_ACCESS_READ_ONLY) return ArgumentUse::Reads;
+    return *access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY ? ArgumentUse::Writes : ArgumentUse::MayWrite;
+  }
+  if (*space == CL_KERNEL_ARG_ADDRESS_CONSTANT) return ArgumentUse::Reads;
+  if (*space != CL_KERNEL_ARG_ADDRESS_GLOBAL) return ArgumentUse::NotMemory;
+  return (*qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0 ? ArgumentUse::Reads : ArgumentUse::MayWrite;
+}
+
+void describe(const Route& route, cl_kernel kernel) {
+  const auto getInfo = BUFSCOPE_REAL(route, clGetKernelInfo);
+  const auto context = query<cl_context>(getInfo, kernel, CL_KERNEL_CONTEXT);
+  // An older driver's dispatch table ends before this function.
+  const auto getArgumentInfo =
+      context && versionOf(*context) >= 120 ? BUFSCOPE_REAL(route, clGetKernelArgInfo) : nullptr;
+
+  std::vector<ArgumentUse> uses;
+  RecordBuilder record;
+  record.add(Field::Kernel, kernel);
+  std::string names = queryText(getInfo, kernel, CL_KERNEL_FUNCTION_NAME);
+  const cl_uint count = query<cl_uint>(getInfo, kernel, CL_KERNEL_NUM_ARGS).value_or(0);
+  for (cl_uint index = 0; index < count; ++index) {
+    const ArgumentUse use = useOf(getArgumentInfo, kernel, index);
+    if (use == ArgumentUse::Unknown) break;
+    record.add(Field::ArgumentUse, uses.emplace_back(use));
+    names += '\0' + queryText(getArgumentInfo, kernel, index, CL_KERNEL_ARG_NAME);
+  }
+  record.setText(names);
+  record.emit(wire::Kind::Kernel);
+  declareKernel(kernel, uses);
+}
+
+}  // namespace
+
+void createKernel(Call& call) {
+  call.forward();
+  call.finish();
+  if (call.result() == 0) return;
+  // A clone is described by its original.
+  if (call.api() == wire::Api::clCloneKernel)
+    copyKernel(call.argument<cl_kernel>(0), call.result<cl_kernel>());
+  else
+    describe(call.route(), call.result<cl_kernel>());
+}
+
+void createAllKernels(Call& call) {
+  cl_uint ownCount = 0;
+  if (call.argument(3) == 0 && call.argument(2) != 0) call.replace(3, &ownCount);
+  call.forward();
+  if (!call.succeeded() || call.argument(2) == 0) return;
+  const std::span kernels(call.argument<cl_kernel*>(2),
+                          std::min(*call.argument<cl_uint*>(3), call.argument<cl_uint>(1)));
+  for (cl_kernel kernel : kernels) call.record().add(Field::Kernel, kernel);
+  call.finish();
+  for (cl_kernel kernel : kernels) describe(call.route(), kernel);
+}
+
+void setKernelArgument(Call& call) {
+  // Whether it is a handle or a number of the same size is for the tracker to say.
+  const auto value = call.argument(2) == sizeof(cl_mem) ? readValue<cl_mem>(call.argument<void*>(3))
+                                                        : std::nullopt;
+  if (value) call.record().add(Field::Value, *value);
+  call.forward();
+  if (call.succeeded())
+    bindArgument(call.argument<cl_kernel>(0), call.argument<cl_uint>(1), value.value_or(nullptr));
+}
+
+}  // namespace bufscope::agent

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "capture/wire/ring.h"
+
+// The process's connection to bufscope-target.
+namespace bufscope::agent {
+
+/// Whether the program runs under the tool. If not, every call is passed straight on.
+bool isEnabled();
+
+/// Gets the ring. If that fails, or the recorder goes away later, records are dropped while the
+/// hooks go on hiding what they changed.
+void connectOnce();
+bool isConnected();
+
+/// Never 0. Changes in a forked child, where all that was said must be said again.
+inline constinit std::atomic<std::uint32_t> currentEpoch = 1;
+inline std::uint32_t connectionEpoch() { return currentEpoch.load(std::memory_order_relaxed); }
+void disconnectInChild();
+
+/// Keeps errno. Waits while the ring is full.
+void emit(const wire::Record& record);
+void noteSighting(wire::Sighting sighting);
+/// Says that some calls will go unseen from now on, and why.
+void reportUnseenCalls(const char* why);
+
+}  // namespace bufscope::agent

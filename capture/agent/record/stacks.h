@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "capture/agent/entry/signature.h"
+#include "capture/agent/record/thread_state.h"
+
+namespace bufscope::agent {
+
+inline constexpr std::size_t kMaxFrames = 48;
+
+struct CapturedStack {
+  std::uint32_t id = 0;
+  bool insideDriver = false;  ///< The call is the driver's own business, and must not be recorded.
+};
+
+/// The id of the stack from `caller` outwards. Writes a Stack record if it is a new one.
+CapturedStack captureStack(ThreadState& thread, Caller caller);
+
+/// The id of the stack from the frame that is at `address` outwards, with no cache. The address is
+/// one that a call returns to, or else that of an instruction which a signal has interrupted.
+std::uint32_t captureStackFrom(std::uintptr_t address, bool interrupted);
+
+/// A word on a thread's stack, and what it holds.
+struct StackWord {
+  const std::uintptr_t* address;
+  std::uintptr_t value;
+};
+/// Inside the call that has `stack`: the return address of the function whose frame holds `local`.
+std::optional<StackWord> returnAddressAbove(const ThreadState& thread, std::uint32_t stack,
+                                            std::uintptr_t local);
+
+/// How this code stands to the call that the thread was last known to be in.
+enum class Nesting {
+  Inside,
+  InSignalHandler,
+  Left,  ///< By an exception or a longjmp.
+};
+Nesting findNesting(const ThreadState& thread);
+
+}  // namespace bufscope::agent

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// What fingerprints may cost: the first hand-overs at each call site are exact, and the rest share
+// a small part of the run's time. All need the memory lock.
+namespace bufscope::agent {
+
+/// How many bytes one pass over memory may read.
+using Allowance = std::size_t;
+inline constexpr Allowance kExact = SIZE_MAX;
+
+/// Counts a hand-over at this stack, and tells whether it is among the first there.
+bool isEarlyHandOver(std::uint32_t stack);
+Allowance allowance(bool early);
+/// Whether a pass that only looks for waste fits into what the checks for mistakes leave over.
+bool canSpare(std::size_t bytes);
+/// For a pass that has just ended.
+void spend(std::uint64_t nanoseconds, std::size_t bytes);
+
+void countCoverage(std::size_t handedOver, std::size_t compared);
+void tellCoverage();
+
+}  // namespace bufscope::agent

@@ -1,0 +1,51 @@
+#include "capture/posix/files.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+namespace bufscope::posix {
+
+void throwErrno(const std::string& what) {
+  throw std::system_error(errno, std::generic_category(), what);
+}
+
+bool writeAll(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno == EINTR) continue;
+    if (written < 0) return false;
+    bytes.remove_prefix(written);
+  }
+  return true;
+}
+
+std::size_t readUpTo(int descriptor, void* into, std::size_t size) {
+  std::size_t done = 0;
+  while (done < size) {
+    const ssize_t got = read(descriptor, static_cast<char*>(into) + done, size - done);
+    if (got < 0 && errno == EINTR) continue;
+    if (got <= 0) break;
+    done += got;
+  }
+  return done;
+}
+
+std::filesystem::path programDirectory() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
+
+TemporaryDirectory::TemporaryDirectory() {
+  const char* chosen = std::getenv("TMPDIR");
+  const std::string parent = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+  std::string pattern = parent + "/bufscope-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) throwErrno("cannot make a temporary folder in " + parent);
+  path_ = std::filesystem::absolute(pattern);
+}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace bufscope::posix

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+// The few things about files that both bufscope-target and the desktop side need.
+namespace bufscope::posix {
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor() { reset(); }
+
+  int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+  void reset() {
+    if (number_ >= 0) close(std::exchange(number_, -1));
+  }
+
+ private:
+  int number_;
+};
+
+/// Throws std::system_error for errno. Its text is "`what`: the cause".
+[[noreturn]] void throwErrno(const std::string& what);
+
+/// False, with errno set, if not all of it could be written.
+bool writeAll(int descriptor, std::string_view bytes);
+/// Fewer than `size` bytes only at the end of the input or after an error.
+std::size_t readUpTo(int descriptor, void* into, std::size_t size);
+
+/// The folder of the running program.
+std::filesystem::path programDirectory();
+
+/// A folder that only this user can enter, removed with all that is in it.
+class TemporaryDirectory {
+ public:
+  TemporaryDirectory();
+  TemporaryDirectory(const TemporaryDirectory&) = delete;
+  ~TemporaryDirectory();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace bufscope::posix

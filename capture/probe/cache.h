@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "capture/probe/device_name.h"
+#include "capture/probe/surroundings.h"
+#include "capture/wire/probe_result.h"
+
+// Results from earlier runs, a file for each key in $XDG_CACHE_HOME/bufscope. Nothing here fails:
+// what cannot be read or written is measured again.
+namespace bufscope::probe {
+
+/// All that a result depends on.
+std::string cacheKey(const DeviceName& name, const Surroundings& surroundings);
+
+std::optional<wire::ProbeResult> loadCached(const std::string& key);
+void storeCached(const std::string& key, const wire::ProbeResult& result);
+
+}  // namespace bufscope::probe

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "capture/probe/answer.h"
+#include "capture/probe/bench.h"
+
+namespace bufscope::probe {
+
+/// Times maps and unmaps of the specimen and of a small twin, and gives `answer` the difference
+/// for each MiB. Throws std::runtime_error if the driver refuses a step.
+void runCostExperiment(const Bench& bench, const Specimen& specimen, Answer& answer);
+
+/// Nanoseconds for each MiB, timed in the same way.
+std::uint64_t memcpyCost();
+
+}  // namespace bufscope::probe

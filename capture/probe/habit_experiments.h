@@ -1,0 +1,10 @@
+#pragma once
+
+#include "capture/probe/bench.h"
+
+namespace bufscope::probe {
+
+/// What the driver refuses, or leaves in doubt, stays Unknown.
+wire::Habits findHabits(const Bench& bench);
+
+}  // namespace bufscope::probe

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "capture/target/injection.h"
+#include "capture/target/signals.h"
+#include "capture/target/stream_writer.h"
+
+namespace bufscope::target {
+
+struct CaptureOptions {
+  std::vector<std::string> command;
+  WayIn way = WayIn::Auto;
+  std::string deviceTimes = "auto";
+  wire::Checks checks;
+  bool probes = true;
+};
+
+struct RunResult {
+  bool started = false;
+  int status = 0;       ///< The program's, as a shell gives it.
+  std::string failure;  ///< Why nothing was captured. It is in the stream too.
+};
+
+/// Runs the program and writes its whole stream. `requests` is a descriptor on which bufscope asks
+/// for signals, or -1. If the stream breaks, it still waits for the program.
+RunResult captureRun(const CaptureOptions& options, Signals& signals, StreamWriter& stream,
+                     int requests);
+
+}  // namespace bufscope::target

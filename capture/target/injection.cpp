@@ -1,0 +1,101 @@
+#include "capture/target/injection.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <climits>
+#include <cstdlib>
+
+#include "capture/wire/handshake.h"
+
+namespace bufscope::target {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string valueOf(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : "";
+}
+
+/// Asks the dynamic linker, in a child, since a vendor's library may do anything when it is loaded.
+std::string findRealOpenCl() {
+  std::array<int, 2> ends{};
+  if (pipe(ends.data()) != 0) posix::throwErrno("cannot make a pipe");
+  const posix::Descriptor answer(ends[0]);
+  posix::Descriptor writeEnd(ends[1]);
+  const pid_t child = fork();
+  if (child == 0) {
+    link_map* library = nullptr;
+    void* handle = dlopen("libOpenCL.so.1", RTLD_LAZY);
+    if (handle != nullptr && dlinfo(handle, RTLD_DI_LINKMAP, &library) == 0)
+      posix::writeAll(writeEnd.get(), library->l_name);
+    _exit(0);
+  }
+  writeEnd.reset();
+  std::string path(PATH_MAX, '\0');
+  path.resize(posix::readUpTo(answer.get(), path.data(), path.size()));
+  if (child > 0) waitpid(child, nullptr, 0);
+  if (path.empty())
+    throw std::runtime_error(std::string("found no libOpenCL.so.1 for the drop-in; set ") +
+                             wire::kRealLibraryVariable + " to the library that the program uses");
+  return fs::absolute(path);
+}
+
+}  // namespace
+
+Injection::Injection(WayIn way, const std::string& channel, const std::string& deviceTimes,
+                     wire::Checks checks) {
+  variables_[wire::kChannelVariable] = channel;
+  variables_[wire::kCheckVariable] = wire::kCheckLevelNames[static_cast<std::size_t>(checks.level)];
+  variables_[wire::kEmulateVariable] = checks.emulated ? "noncoherent" : "";
+  if (deviceTimes != "auto") variables_[wire::kDeviceTimesVariable] = deviceTimes;
+
+  if (way == WayIn::Auto || way == WayIn::Preload) {
+    // First, because the user may be preloading the OpenCL library itself.
+    std::string libraries = agentFile("libbufscope-agent.so");
+    if (checks.level >= wire::CheckLevel::Contents)
+      libraries += ":" + agentFile("libbufscope-heap.so");
+    libraries += ":" + agentFile("libbufscope-devices.so");
+    if (checks.level == wire::CheckLevel::Access)
+      libraries += ":" + agentFile("libbufscope-guard.so");
+    putFirst("LD_PRELOAD", libraries);
+    // Or a program built with AddressSanitizer would refuse to start.
+    putFirst("ASAN_OPTIONS", "verify_asan_link_order=0");
+  }
+  // The last layer sees calls first.
+  if (way == WayIn::Auto || way == WayIn::Layer)
+    putLast("OPENCL_LAYERS", agentFile("libbufscope-layer.so"));
+  if (way == WayIn::DropIn) {
+    if (valueOf(wire::kRealLibraryVariable).empty())
+      variables_[wire::kRealLibraryVariable] = findRealOpenCl();
+    putFirst("LD_LIBRARY_PATH", agentFile("drop-in"));
+  }
+}
+
+std::string Injection::agentFile(const char* name) {
+  fs::path folder = (posix::programDirectory() / "../lib/bufscope").lexically_normal();
+  if (!fs::exists(folder / name))
+    throw std::runtime_error("the installation is incomplete: " + (folder / name).string() +
+                             " is missing");
+  // These variables have no way to quote their separators.
+  if (folder.string().find_first_of(" :;$") != std::string::npos) {
+    if (!plainPath_) fs::create_directory_symlink(folder, plainPath_.emplace().path() / "agent");
+    folder = plainPath_->path() / "agent";
+  }
+  return folder / name;
+}
+
+void Injection::putFirst(const char* variable, const std::string& entry) {
+  const std::string present = valueOf(variable);
+  variables_[variable] = present.empty() ? entry : entry + ":" + present;
+}
+
+void Injection::putLast(const char* variable, const std::string& entry) {
+  const std::string present = valueOf(variable);
+  variables_[variable] = present.empty() ? entry : present + ":" + entry;
+}
+
+}  // namespace bufscope::target

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "capture/probe/device_name.h"
+#include "capture/probe/surroundings.h"
+#include "capture/target/signals.h"
+#include "capture/target/stream_writer.h"
+
+namespace bufscope::target {
+
+/// Sees that the stream gets a Kind::Probe record for each device that the program touches.
+class Probing {
+ public:
+  Probing(StreamWriter& stream, bool on) : stream_(stream), on_(on) {}
+
+  bool isOn() const { return on_; }
+  /// Writes the result at once if it is cached. `device` is a Kind::Device record.
+  void noteDevice(const wire::Record& device, const probe::Surroundings& surroundings);
+  /// For when the program has ended. A signal to end, or a request on `requests`, skips it.
+  /// `interruptedAt` is when the user stopped the program, or 0.
+  void measureTheRest(Signals& signals, int requests, std::uint64_t interruptedAt);
+
+ private:
+  struct Unmeasured {
+    std::string key;
+    probe::DeviceName name;
+    probe::Surroundings surroundings;
+  };
+
+  StreamWriter& stream_;
+  bool on_;
+  std::set<std::string> keys_;
+  std::vector<Unmeasured> unmeasured_;
+};
+
+}  // namespace bufscope::target

@@ -1,0 +1,57 @@
+#include "capture/target/program.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+
+namespace bufscope::target {
+
+pid_t startProgram(const std::vector<std::string>& command,
+                   const std::map<std::string, std::string>& variables, const Signals& signals) {
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.push_back(nullptr);
+
+  const std::string refusal = "cannot run " + command.front();
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) posix::throwErrno(refusal);
+  const posix::Descriptor failures(ends[0]);
+  posix::Descriptor writeEnd(ends[1]);
+
+  const pid_t child = fork();
+  if (child < 0) posix::throwErrno(refusal);
+  if (child == 0) {
+    for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+    signals.restore();
+    execvp(arguments.front(), arguments.data());
+    const int cause = errno;
+    posix::writeAll(writeEnd.get(), {reinterpret_cast<const char*>(&cause), sizeof cause});
+    _exit(127);
+  }
+  writeEnd.reset();
+  int cause = 0;
+  if (posix::readUpTo(failures.get(), &cause, sizeof cause) == 0) return child;
+  waitpid(child, nullptr, 0);
+  errno = cause;
+  posix::throwErrno(refusal);
+}
+
+std::vector<pid_t> processesWithVariable(const std::string& assignment) {
+  std::vector<pid_t> found;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", error)) {
+    const auto pid = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
+    if (pid <= 0) continue;
+    std::ifstream environment(entry.path() / "environ");
+    for (std::string line; std::getline(environment, line, '\0');)
+      if (line == assignment) found.push_back(pid);
+  }
+  return found;
+}
+
+}  // namespace bufscope::target

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "capture/wire/frame_codec.h"
+
+struct ZSTD_CCtx_s;
+
+namespace bufscope::target {
+
+/// Frames and compresses records onto a descriptor, which it does not own.
+class StreamWriter {
+ public:
+  explicit StreamWriter(int descriptor);
+
+  void add(const wire::Record& record);
+  /// A record of bufscope-target's own, stamped with the present time.
+  void add(wire::Kind kind, std::uint32_t process,
+           std::initializer_list<std::pair<wire::Field, std::uint64_t>> fields = {},
+           std::string_view text = {});
+  void flush();
+
+  bool hasUnflushed() const { return encoder_.size() > 0; }
+  /// The time of the last record added.
+  std::uint64_t lastTime() const { return lastTime_; }
+  /// The errno of the write that failed, after which records are dropped; or 0.
+  int failure() const { return failure_; }
+
+ private:
+  void write(std::string_view bytes);
+
+  int descriptor_;
+  int failure_ = 0;
+  std::uint64_t lastTime_ = 0;
+  wire::FrameEncoder encoder_;
+  std::unique_ptr<ZSTD_CCtx_s, std::size_t (*)(ZSTD_CCtx_s*)> compressor_;
+  std::string packed_;
+};
+
+}  // namespace bufscope::target

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "capture/wire/api_table.h"
+#include "capture/wire/parameters.h"
+
+namespace bufscope::wire {
+
+enum class Api : std::uint16_t {
+#define BUFSCOPE_API_ID(id, name, ...) name = id,
+  BUFSCOPE_API_TABLE(BUFSCOPE_API_ID)
+#undef BUFSCOPE_API_ID
+  /// An extension function that is not in the table. Its text is its name.
+  Opaque = 255,
+};
+
+inline constexpr std::size_t kApiLimit = 256;
+/// The ICD dispatch table of OpenCL 3.0.
+inline constexpr std::size_t kDispatchSlots = 149;
+inline constexpr std::size_t kMaxParameters = 16;
+
+/// What a call does, as far as the tracker cares.
+enum class Action : std::uint8_t {
+  Opaque,
+  Other,
+  Query,
+  Create,
+  CreateShared,  ///< From an object of GL or EGL.
+  Retain,
+  Release,
+  SetArgument,
+  SetUserEvent,
+  Flush,
+  Finish,
+  Wait,
+  RecordTransfer,  ///< Into a command buffer.
+  RecordLaunch,
+  // These enqueue a command.
+  Transfer,  ///< A read, write, copy or fill.
+  Map,
+  Unmap,
+  Launch,
+  Migrate,
+  Acquire,
+  HandBack,  ///< The counterpart of Acquire.
+  Marker,
+  Barrier,
+  Replay,  ///< A command buffer.
+  OtherCommand,
+};
+
+constexpr bool enqueues(Action action) { return action >= Action::Transfer; }
+
+struct ApiInfo {
+  const char* name = nullptr;  ///< Null for an id that is not in the table.
+  Action action = Action::Opaque;
+  Parameter result;
+  std::size_t arity = 0;
+  std::array<Parameter, kMaxParameters> parameterSlots{};
+
+  constexpr std::span<const Parameter> parameters() const { return {parameterSlots.data(), arity}; }
+};
+
+inline constexpr std::array<ApiInfo, kApiLimit> kApis = [] {
+  using namespace parameters;
+  std::array<ApiInfo, kApiLimit> apis{};
+  const auto describe = [&apis](std::size_t id, const char* name, Action action, Parameter result,
+                                std::initializer_list<Parameter> list) {
+    apis[id] = {name, action, result};
+    for (const Parameter& parameter : list) apis[id].parameterSlots[apis[id].arity++] = parameter;
+  };
+#define BUFSCOPE_API_INFO(id, name, action, result, ...) \
+  describe(id, #name, Action::action, result, {__VA_ARGS__});
+  BUFSCOPE_API_TABLE(BUFSCOPE_API_INFO)
+#undef BUFSCOPE_API_INFO
+  return apis;
+}();
+
+constexpr std::size_t indexOf(Api api) { return static_cast<std::size_t>(api); }
+
+/// An id from a later version reads as Api::Opaque.
+constexpr const ApiInfo& infoOf(Api api) {
+  return kApis[indexOf(api) < kApiLimit ? indexOf(api) : indexOf(Api::Opaque)];
+}
+
+std::optional<Api> findApi(std::string_view name);
+
+}  // namespace bufscope::wire
