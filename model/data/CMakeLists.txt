@@ -1,0 +1,2 @@
+add_library(bufscope_data STATIC wording.cpp)
+target_link_libraries(bufscope_data PUBLIC fmt::fmt)

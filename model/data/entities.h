@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/data/finding.h"
+
+namespace bufscope {
+
+struct Summary {
+  std::vector<std::string> argv;
+  std::string directory;  ///< Where the program was started.
+  std::string host;
+  std::optional<int> exitCode;  ///< Neither this nor `signal` is set while the program runs.
+  std::optional<int> signal;
+  std::string check = "calls";
+  bool emulated = false;
+  bool finished = false;  ///< False while the session is being recorded.
+  bool complete = false;  ///< The stream is whole and the program was not killed.
+  std::uint64_t calls = 0;
+  std::uint64_t lostRecords = 0;
+  Time duration = 0;
+  /// Of the bytes that passed between host and device in memory that can be watched, how many were
+  /// fingerprinted. The rest were passed over to keep the check cheap.
+  std::uint64_t handedOverBytes = 0;
+  std::uint64_t fingerprintedBytes = 0;
+  /// Sentences on what limits this capture: a cut stream, a driver without device times.
+  std::vector<std::string> remarks;
+};
+
+struct Totals {
+  std::uint64_t transferredBytes = 0;  ///< By reads, writes, copies and fills.
+  std::uint64_t peakBytes = 0;         ///< The most that the program held in buffers at one time.
+  Time waiting = 0;                    ///< In calls that block, summed over threads.
+  std::uint64_t copiedBytes = 0;       ///< By the driver or the emulation, to and from shadows.
+};
+
+struct DeviceInfo {
+  DeviceId id{};
+  std::string name;
+  std::string platform;
+  std::string driverVersion;
+  bool reportsUnifiedMemory = false;
+  std::uint64_t timedCommands = 0;      ///< Drawn at times that the driver gave.
+  std::uint64_t estimatedCommands = 0;  ///< Drawn from their enqueue until known complete.
+};
+
+struct ProcessInfo {
+  ProcessId id{};
+  std::int64_t pid = 0;
+  std::string executable;
+};
+
+struct ThreadInfo {
+  ThreadId id{};
+  ProcessId process{};
+  std::int64_t tid = 0;
+  std::string name;  ///< Ready to show: "Main thread", or the thread's own name and id.
+};
+
+/// A call that had not returned when the session was last written.
+struct UnfinishedCall {
+  CallId call{};
+  ThreadId thread{};
+  std::string function;
+  StackId stack{};
+  Time start = 0;
+};
+
+struct QueueInfo {
+  QueueId id{};
+  ProcessId process{};
+  DeviceId device{};
+  bool outOfOrder = false;
+  StackId createdAt{};
+};
+
+enum class BufferKind : std::uint8_t { Buffer, SubBuffer, Image, Pipe, Import };
+
+enum class Verdict : std::uint8_t { Unknown, Yes, No };
+
+/// Whether the host and the device work on the same bytes, and what it cost if not.
+struct ZeroCopy {
+  /// Adds its copies.
+  ZeroCopy& operator+=(const ZeroCopy& more) {
+    copiedBytes += more.copiedBytes;
+    copyTime += more.copyTime;
+    isReckoned |= more.isReckoned;
+    return *this;
+  }
+
+  Verdict verdict{};
+  std::optional<Evidence> evidence;
+  std::string reason;
+  std::uint64_t copiedBytes = 0;
+  Time copyTime = 0;
+  bool isReckoned = false;  ///< The driver did not time all of those copies.
+};
+
+struct BufferInfo {
+  BufferId id{};
+  ProcessId process{};
+  BufferId parent{};
+  BufferKind kind{};
+  std::string name;
+  std::uint64_t bytes = 0;
+  std::uint64_t flags = 0;  ///< cl_mem_flags.
+  bool adopted = false;     ///< Its creation was not seen, so its size and count are unknown.
+  StackId createdAt{};
+  Time created = 0;
+  Time released = kOpenEnd;   ///< When the program let go of its last reference.
+  Time destroyed = kOpenEnd;  ///< When the driver said that it freed the object, if it did.
+  std::uint64_t maps = 0;
+  bool mapPointerStable = true;  ///< Each map gave the same address for the same byte.
+  ZeroCopy zeroCopy;
+};
+
+}  // namespace bufscope

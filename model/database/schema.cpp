@@ -1,0 +1,79 @@
+#include "model/database/schema.h"
+
+#include <fmt/format.h>
+
+namespace bufscope::schema {
+namespace {
+
+constexpr const char* kKeptTables = R"(
+CREATE TABLE session(stream_version INTEGER, analysis_version INTEGER, written_by TEXT);
+CREATE TABLE stream(id INTEGER PRIMARY KEY, frame BLOB);
+CREATE TABLE addresses(id INTEGER PRIMARY KEY, module TEXT, build_id TEXT, offset INTEGER);
+CREATE TABLE symbols(address INTEGER, depth INTEGER, function TEXT, file TEXT, line INTEGER,
+  column INTEGER, PRIMARY KEY(address, depth)) WITHOUT ROWID;
+CREATE TABLE source_files(id INTEGER PRIMARY KEY, path TEXT UNIQUE, newer_than_program INTEGER);
+CREATE TABLE source_lines(file INTEGER, line INTEGER, text TEXT, PRIMARY KEY(file, line))
+  WITHOUT ROWID;
+)";
+
+constexpr const char* kDerivedTables = R"(
+CREATE TABLE run(id INTEGER PRIMARY KEY, directory TEXT, host TEXT, exit_code INTEGER,
+  signal INTEGER, check_level TEXT, emulated INTEGER, finished INTEGER, complete INTEGER,
+  calls INTEGER, lost_records INTEGER, duration INTEGER, handed_over_bytes INTEGER,
+  fingerprinted_bytes INTEGER);
+CREATE TABLE arguments(position INTEGER PRIMARY KEY, text TEXT);
+CREATE TABLE remarks(position INTEGER PRIMARY KEY, text TEXT);
+CREATE TABLE labels(id INTEGER PRIMARY KEY, text TEXT);
+CREATE TABLE stacks(id INTEGER PRIMARY KEY, user_frame INTEGER);
+CREATE TABLE stack_addresses(stack INTEGER, position INTEGER, address INTEGER,
+  PRIMARY KEY(stack, position)) WITHOUT ROWID;
+CREATE TABLE devices(id INTEGER PRIMARY KEY, name TEXT, platform TEXT, driver_version TEXT,
+  reports_unified_memory INTEGER, timed_commands INTEGER, estimated_commands INTEGER);
+CREATE TABLE processes(id INTEGER PRIMARY KEY, pid INTEGER, executable TEXT);
+CREATE TABLE threads(id INTEGER PRIMARY KEY, process INTEGER, tid INTEGER, name TEXT);
+CREATE TABLE queues(id INTEGER PRIMARY KEY, process INTEGER, device INTEGER, out_of_order INTEGER,
+  stack INTEGER);
+CREATE TABLE buffers(id INTEGER PRIMARY KEY, process INTEGER, parent INTEGER, kind TEXT, name TEXT,
+  bytes INTEGER, flags INTEGER, adopted INTEGER, stack INTEGER, created INTEGER, released INTEGER,
+  destroyed INTEGER, maps INTEGER, map_pointer_stable INTEGER, zero_copy TEXT, evidence TEXT,
+  reason INTEGER, copied_bytes INTEGER, copy_time INTEGER, copies_reckoned INTEGER);
+CREATE TABLE commands(call INTEGER PRIMARY KEY, queue INTEGER, label INTEGER, stack INTEGER,
+  start INTEGER, duration INTEGER, estimated INTEGER, bytes INTEGER);
+CREATE TABLE totals(id INTEGER PRIMARY KEY, transferred_bytes INTEGER, peak_bytes INTEGER,
+  waiting INTEGER);
+CREATE TABLE call_counts(label INTEGER PRIMARY KEY, calls INTEGER, failures INTEGER,
+  duration INTEGER);
+CREATE TABLE findings(id INTEGER PRIMARY KEY, rule TEXT, severity TEXT, evidence TEXT,
+  count INTEGER, title TEXT, message TEXT, fix TEXT, drivers TEXT, spec TEXT, thread INTEGER,
+  stack INTEGER, call INTEGER, time INTEGER);
+CREATE TABLE finding_buffers(finding INTEGER, position INTEGER, buffer INTEGER,
+  PRIMARY KEY(finding, position)) WITHOUT ROWID;
+CREATE TABLE finding_steps(finding INTEGER, position INTEGER, role TEXT, stack INTEGER,
+  call INTEGER, time INTEGER, PRIMARY KEY(finding, position)) WITHOUT ROWID;
+CREATE TABLE waits(call INTEGER PRIMARY KEY, duration INTEGER, earlier INTEGER, behind INTEGER,
+  behind_ran INTEGER);
+CREATE TABLE wait_sites(label INTEGER, stack INTEGER, calls INTEGER, duration INTEGER,
+  earlier INTEGER, unsplit INTEGER, behind INTEGER, behind_ran INTEGER);
+CREATE TABLE frame_source(from_marks INTEGER, function TEXT, stack INTEGER);
+CREATE TABLE frames(start INTEGER PRIMARY KEY, duration INTEGER, overlapped INTEGER,
+  kernels INTEGER, copies INTEGER, cache INTEGER, other_commands INTEGER, checks INTEGER,
+  untimed INTEGER, idle INTEGER, host INTEGER);
+CREATE TABLE start_up(call INTEGER PRIMARY KEY, process INTEGER, is_build INTEGER, name TEXT,
+  stack INTEGER, duration INTEGER);
+CREATE TABLE span_chunks(track INTEGER, level INTEGER, chunk INTEGER, spans BLOB,
+  UNIQUE(track, level, chunk));
+CREATE TABLE open_spans(track INTEGER, call INTEGER, start INTEGER, kind INTEGER, label INTEGER,
+  stack INTEGER, value INTEGER, PRIMARY KEY(track, call)) WITHOUT ROWID;
+)";
+
+}  // namespace
+
+void create(Database& database) {
+  database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};",
+                               kApplicationId, kFormatVersion)
+                       .c_str());
+  database.execute(kKeptTables);
+  database.execute(kDerivedTables);
+}
+
+}  // namespace bufscope::schema

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <unordered_map>
+#include <utility>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+// SQLite with ownership and exceptions. Values are only ever bound, never pasted into SQL.
+namespace bufscope {
+
+struct Blob {
+  std::string_view bytes;
+};
+
+class Database;
+
+/// One run of a statement.
+class Rows {
+ public:
+  Rows(const Rows&) = delete;
+  Rows(Rows&& other) noexcept
+      : database_(other.database_), statement_(std::exchange(other.statement_, nullptr)) {}
+  ~Rows();
+
+  /// Moves to the next row, whose columns are then read from left to right.
+  bool next();
+  template <typename... T>
+  void into(T&... values) {
+    (read(values), ...);
+  }
+  template <typename T>
+  T take() {
+    T value{};
+    read(value);
+    return value;
+  }
+
+ private:
+  friend class Database;
+  Rows(Database& database, sqlite3_stmt* statement) : database_(database), statement_(statement) {}
+
+  void bindInteger(std::int64_t value);
+  void bindText(std::string_view text);
+  void bindBlob(std::string_view bytes);
+  void bindNull();
+  template <typename T>
+  void bind(const T& value) {
+    if constexpr (std::is_same_v<T, Blob>)
+      bindBlob(value.bytes);
+    else if constexpr (std::is_convertible_v<T, std::string_view>)
+      bindText(value);
+    else
+      bindInteger(static_cast<std::int64_t>(value));
+  }
+  template <typename T>
+  void bind(const std::optional<T>& value) {
+    value ? bind(*value) : bindNull();
+  }
+
+  bool skipNull();
+  std::int64_t readInteger();
+  void read(std::string& value);
+  template <typename T>
+  void read(T& value) {
+    value = static_cast<T>(readInteger());
+  }
+  template <typename T>
+  void read(std::optional<T>& value) {
+    value = skipNull() ? std::nullopt : std::optional(take<T>());
+  }
+
+  Database& database_;
+  sqlite3_stmt* statement_;
+  int bound_ = 0;
+  int column_ = 0;
+};
+
+/// Every failure throws Error, with the file's name in its text.
+class Database {
+ public:
+  /// A file opened for reading is not trusted: its views, triggers and functions do not run.
+  enum class Mode { Read, Write };
+  Database(const std::filesystem::path& file, Mode mode);
+  Database(const Database&) = delete;
+  ~Database();
+
+  void execute(const char* script);
+
+  /// `sql` is a literal: its statement is kept by its address. Values are copied.
+  template <typename... Values>
+  Rows query(const char* sql, const Values&... values) {
+    Rows rows(*this, prepare(sql));
+    (rows.bind(values), ...);
+    return rows;
+  }
+  template <typename... Values>
+  void run(const char* sql, const Values&... values) {
+    query(sql, values...).next();
+  }
+  /// The first column of the first row, if there is one and it is not null.
+  template <typename T, typename... Values>
+  std::optional<T> value(const char* sql, const Values&... values) {
+    Rows rows = query(sql, values...);
+    return rows.next() ? rows.take<std::optional<T>>() : std::nullopt;
+  }
+
+  std::int64_t lastRow() const;
+  [[noreturn]] void fail() const;
+
+ private:
+  sqlite3_stmt* prepare(const char* sql);
+
+  std::string name_;
+  Mode mode_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+  std::unordered_map<const char*, sqlite3_stmt*> statements_;
+};
+
+/// Makes several queries see one state of a file that is being written.
+class Snapshot {
+ public:
+  explicit Snapshot(Database& database) : held_(database.query("SELECT count(*) FROM run")) {
+    held_.next();
+  }
+
+ private:
+  Rows held_;  ///< A statement that has not been reset keeps its transaction open.
+};
+
+}  // namespace bufscope

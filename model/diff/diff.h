@@ -1,0 +1,28 @@
+#pragma once
+
+#include <set>
+
+#include "model/report/report.h"
+#include "model/report/source_root.h"
+
+namespace bufscope {
+
+/// How the findings of two sessions differ. Its lists leave out what is suppressed.
+struct Diff {
+  Diff(const Report& earlier, const Report& later);
+
+  const Report& before;
+  const Report& after;
+  std::vector<Finding> added;      ///< Of `after`: those that are new, or graver than they were.
+  std::vector<Finding> fixed;      ///< Of `before`.
+  std::vector<Finding> unchanged;  ///< Of `after`.
+  std::set<FindingId> known;       ///< Of `after`: those that are unchanged, suppressed or not.
+  /// Sentences on why the comparison may mislead.
+  std::vector<std::string> warnings;
+};
+
+std::string textDiff(const Diff& diff, bool colour);
+std::string jsonDiff(const Diff& diff);
+std::string sarifDiff(const Diff& diff, const SourceRoot& root);
+
+}  // namespace bufscope

@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+
+#include "model/data/wording.h"
+#include "model/diff/diff.h"
+#include "model/report/json_report.h"
+#include "model/report/plain_text.h"
+#include "model/report/sarif_report.h"
+#include "model/report/text_report.h"
+
+namespace bufscope {
+namespace {
+
+std::int64_t difference(std::uint64_t before, std::uint64_t after) {
+  return static_cast<std::int64_t>(after - before);
+}
+
+std::string totalRow(std::string_view name, std::uint64_t before, std::uint64_t after,
+                     std::string (*textOf)(std::uint64_t)) {
+  std::string change = "none";
+  if (after != before)
+    change = fmt::format("{}{}", after > before ? '+' : '-',
+                         textOf(after > before ? after - before : before - after));
+  if (after != before && before != 0)
+    change += fmt::format(" ({:+.1f}%)", 100 * static_cast<double>(difference(before, after)) /
+                                             static_cast<double>(before));
+  return fmt::format("{:<13}{:>11}{:>11}   {}\n", name, textOf(before), textOf(after), change);
+}
+
+std::string totalsText(const Totals& before, const Totals& after) {
+  return fmt::format("{:<13}{:>11}{:>11}   {}\n", "", "before", "after", "change") +
+         totalRow("transferred", before.transferredBytes, after.transferredBytes, bytesText) +
+         totalRow("shadow copies", before.copiedBytes, after.copiedBytes, bytesText) +
+         totalRow("peak memory", before.peakBytes, after.peakBytes, bytesText) +
+         totalRow("waiting", before.waiting, after.waiting,
+                  [](std::uint64_t time) { return durationText(static_cast<Time>(time)); });
+}
+
+}  // namespace
+
+std::string textDiff(const Diff& diff, bool colour) {
+  std::string text;
+  if (!diff.added.empty()) text += "New:\n" + findingsText(diff.after, diff.added, colour);
+  if (!diff.fixed.empty()) {
+    text += "Fixed:\n";
+    for (const Finding& finding : diff.fixed) text += headlineText(diff.before, finding, colour);
+    text += '\n';
+  }
+  text += totalsText(diff.before.session.totals(), diff.after.session.totals()) + '\n';
+  for (const std::string& warning : diff.warnings) text += wrapped("note: ", warning);
+  text += unusedSuppressionsText(diff.after);
+  return text + fmt::format("{} new, {} fixed, {} unchanged{}.\n", countText(diff.added.size()),
+                            countText(diff.fixed.size()), countText(diff.unchanged.size()),
+                            suppressedText(diff.after));
+}
+
+std::string jsonDiff(const Diff& diff) {
+  const Totals before = diff.before.session.totals();
+  const Totals after = diff.after.session.totals();
+  Json json{{"schema", kJsonSchema},
+            {"before", runAsJson(diff.before)},
+            {"after", runAsJson(diff.after)},
+            {"change",
+             {{"transferred_bytes", difference(before.transferredBytes, after.transferredBytes)},
+              {"copied_bytes", difference(before.copiedBytes, after.copiedBytes)},
+              {"peak_bytes", difference(before.peakBytes, after.peakBytes)},
+              {"waiting_ns", difference(before.waiting, after.waiting)}}},
+            {"remarks", diff.warnings},
+            {"new", findingsAsJson(diff.after, diff.added)},
+            {"fixed", findingsAsJson(diff.before, diff.fixed)},
+            {"unchanged", findingsAsJson(diff.after, diff.unchanged)}};
+  json.update(suppressionsAsJson(diff.after));
+  return jsonText(json) + '\n';
+}
+
+std::string sarifDiff(const Diff& diff, const SourceRoot& root) {
+  std::vector<SarifResult> results = sarifResults(diff.after);
+  for (SarifResult& result : results)
+    result.baselineState = diff.known.contains(result.finding->id) ? "unchanged" : "new";
+  for (const Finding& finding : diff.fixed)
+    results.push_back({&diff.before, &finding, nullptr, "absent"});
+  return sarifLog(diff.after, results, diff.warnings, root);
+}
+
+}  // namespace bufscope

@@ -1,0 +1,237 @@
+#include "model/query/session.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "model/data/wording.h"
+#include "model/database/schema.h"
+#include "model/query/track_reader.h"
+#include "model/query/track_walk.h"
+
+namespace bufscope {
+namespace {
+
+/// The value of an enumeration that has this name, or its first.
+template <typename Enum>
+Enum fromName(const std::string& name, Enum last) {
+  for (auto value = number(last); value > 0; --value)
+    if (nameOf(static_cast<Enum>(value)) == name) return static_cast<Enum>(value);
+  return Enum{};
+}
+
+template <typename T, typename Read>
+std::vector<T> collect(Rows rows, Read read) {
+  std::vector<T> items;
+  while (rows.next()) read(rows, items.emplace_back());
+  return items;
+}
+
+template <typename T>
+std::vector<T> column(Rows rows) {
+  return collect<T>(std::move(rows), [](Rows& row, T& value) { row.into(value); });
+}
+
+}  // namespace
+
+struct Session::State {
+  explicit State(const std::filesystem::path& file) : database(file, Database::Mode::Read) {}
+
+  Database database;
+  TrackReader tracks{database};
+  std::int64_t version = 0;
+  std::unordered_map<StackId, Stack> stacks;
+  std::unordered_map<LabelId, std::string> labels;
+};
+
+Session::Session(const std::filesystem::path& file) : state_(std::make_unique<State>(file)) {
+  refresh();
+}
+
+Session::~Session() = default;
+
+bool Session::refresh() {
+  const auto version = state_->database.value<std::int64_t>("PRAGMA data_version").value_or(0);
+  return std::exchange(state_->version, version) != version;
+}
+
+Summary Session::summary() {
+  Database& database = state_->database;
+  const Snapshot snapshot(database);
+  Summary summary;
+  if (Rows row = database.query("SELECT directory, host, exit_code, signal, check_level, emulated, "
+                                "finished, complete, calls, lost_records, duration, "
+                                "handed_over_bytes, fingerprinted_bytes FROM run");
+      row.next())
+    row.into(summary.directory, summary.host, summary.exitCode, summary.signal, summary.check,
+             summary.emulated, summary.finished, summary.complete, summary.calls,
+             summary.lostRecords, summary.duration, summary.handedOverBytes,
+             summary.fingerprintedBytes);
+  summary.argv =
+      column<std::string>(database.query("SELECT text FROM arguments ORDER BY position"));
+  summary.remarks =
+      column<std::string>(database.query("SELECT text FROM remarks ORDER BY position"));
+  return summary;
+}
+
+Totals Session::totals() {
+  Totals totals;
+  if (Rows row =
+          state_->database.query("SELECT transferred_bytes, peak_bytes, waiting, "
+                                 "(SELECT ifnull(sum(copied_bytes), 0) FROM buffers) FROM totals");
+      row.next())
+    row.into(totals.transferredBytes, totals.peakBytes, totals.waiting, totals.copiedBytes);
+  return totals;
+}
+
+std::vector<DeviceInfo> Session::devices() {
+  return collect<DeviceInfo>(
+      state_->database.query("SELECT id, name, platform, driver_version, reports_unified_memory, "
+                             "timed_commands, estimated_commands FROM devices ORDER BY id"),
+      [](Rows& row, DeviceInfo& info) {
+        row.into(info.id, info.name, info.platform, info.driverVersion, info.reportsUnifiedMemory,
+                 info.timedCommands, info.estimatedCommands);
+      });
+}
+
+std::vector<ProcessInfo> Session::processes() {
+  return collect<ProcessInfo>(
+      state_->database.query("SELECT id, pid, executable FROM processes ORDER BY id"),
+      [](Rows& row, ProcessInfo& info) { row.into(info.id, info.pid, info.executable); });
+}
+
+std::vector<ThreadInfo> Session::threads() {
+  return collect<ThreadInfo>(
+      state_->database.query("SELECT id, process, tid, name FROM threads ORDER BY id"),
+      [](Rows& row, ThreadInfo& info) { row.into(info.id, info.process, info.tid, info.name); });
+}
+
+std::vector<QueueInfo> Session::queues() {
+  return collect<QueueInfo>(
+      state_->database.query(
+          "SELECT id, process, device, out_of_order, stack FROM queues ORDER BY id"),
+      [](Rows& row, QueueInfo& info) {
+        row.into(info.id, info.process, info.device, info.outOfOrder, info.createdAt);
+      });
+}
+
+std::vector<BufferInfo> Session::buffers() {
+  return collect<BufferInfo>(
+      state_->database.query(
+          "SELECT kind, zero_copy, evidence, id, process, parent, name, bytes, flags, adopted, "
+          "stack, "
+          "created, ifnull(released, ?1), ifnull(destroyed, ?1), maps, map_pointer_stable, "
+          "(SELECT text FROM labels WHERE labels.id = reason), copied_bytes, copy_time, "
+          "copies_reckoned FROM buffers ORDER BY id",
+          kOpenEnd),
+      [](Rows& row, BufferInfo& info) {
+        info.kind = fromName(row.take<std::string>(), BufferKind::Import);
+        ZeroCopy& shared = info.zeroCopy;
+        shared.verdict = fromName(row.take<std::string>(), Verdict::No);
+        const Evidence evidence = fromName(row.take<std::string>(), Evidence::Measured);
+        if (shared.verdict != Verdict::Unknown) shared.evidence = evidence;
+        row.into(info.id, info.process, info.parent, info.name, info.bytes, info.flags,
+                 info.adopted, info.createdAt, info.created, info.released, info.destroyed,
+                 info.maps, info.mapPointerStable, shared.reason, shared.copiedBytes,
+                 shared.copyTime, shared.isReckoned);
+      });
+}
+
+std::vector<Finding> Session::findings() {
+  Database& database = state_->database;
+  const Snapshot snapshot(database);
+  std::vector<Finding> findings = collect<Finding>(
+      database.query("SELECT severity, evidence, id, rule, count, title, message, fix, drivers, "
+                     "spec, thread, stack, call, time FROM findings ORDER BY time, id"),
+      [](Rows& row, Finding& finding) {
+        finding.severity = fromName(row.take<std::string>(), Severity::Error);
+        finding.evidence = fromName(row.take<std::string>(), Evidence::Measured);
+        row.into(finding.id, finding.rule, finding.count, finding.title, finding.message,
+                 finding.fix, finding.drivers, finding.spec, finding.thread, finding.stack,
+                 finding.call, finding.time);
+      });
+  for (Finding& finding : findings) {
+    finding.buffers = column<BufferId>(database.query(
+        "SELECT buffer FROM finding_buffers WHERE finding = ? ORDER BY position", finding.id));
+    finding.related = collect<Step>(
+        database.query("SELECT role, stack, call, time FROM finding_steps WHERE finding = ? "
+                       "ORDER BY position",
+                       finding.id),
+        [](Rows& row, Step& step) { row.into(step.role, step.stack, step.call, step.time); });
+  }
+  std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
+  return findings;
+}
+
+std::vector<UnfinishedCall> Session::unfinishedCalls() {
+  return collect<UnfinishedCall>(
+      state_->database.query(
+          "SELECT call, track - ?1, text, stack, start FROM open_spans JOIN labels ON id = label "
+          "WHERE track BETWEEN ?1 AND ?2 AND kind != ?3 ORDER BY call",
+          schema::keyOf({TrackKind::ThreadCalls, 0}),
+          schema::keyOf({TrackKind::ThreadCalls, UINT32_MAX}), SpanKind::Callback),
+      [](Rows& row, UnfinishedCall& call) {
+        row.into(call.call, call.thread, call.function, call.stack, call.start);
+      });
+}
+
+TimeReader Session::times() { return TimeReader(state_->database); }
+
+const Stack& Session::stack(StackId id) {
+  Stack& stack = state_->stacks[id];
+  if (!stack.frames.empty()) return stack;
+  Database& database = state_->database;
+  stack.frames = collect<Frame>(
+      database.query(
+          "SELECT function, file, line, column, module, offset FROM stack_addresses AS s "
+          "JOIN addresses ON id = s.address JOIN symbols ON symbols.address = id "
+          "WHERE stack = ? ORDER BY position, depth",
+          id),
+      [](Rows& row, Frame& frame) {
+        row.into(frame.function, frame.file, frame.line, frame.column, frame.module, frame.offset);
+      });
+  stack.userFrame =
+      database.value<std::size_t>("SELECT user_frame FROM stacks WHERE id = ?", id).value_or(0);
+  return stack;
+}
+
+const std::string& Session::label(LabelId id) {
+  std::string& label = state_->labels[id];
+  if (label.empty() && id != LabelId{})
+    label = state_->database.value<std::string>("SELECT text FROM labels WHERE id = ?", id)
+                .value_or("");
+  return label;
+}
+
+Excerpt Session::excerpt(const Frame& frame, int context) {
+  Excerpt excerpt;
+  for (Rows rows = state_->database.query(
+           "SELECT line, newer_than_program, text FROM source_lines JOIN source_files ON id = file "
+           "WHERE path = ?1 AND line BETWEEN ?2 - ?3 AND ?2 + ?3 ORDER BY line",
+           frame.file, frame.line, context);
+       rows.next();) {
+    const int line = rows.take<int>();
+    if (line - std::ssize(excerpt.lines) != excerpt.firstLine) {
+      if (line > frame.line) break;
+      excerpt = {line};
+    }
+    rows.into(excerpt.newerThanProgram, excerpt.lines.emplace_back());
+  }
+  return excerpt.firstLine + std::ssize(excerpt.lines) > frame.line ? excerpt : Excerpt();
+}
+
+std::vector<std::uint32_t> Session::ownersOf(TrackKind kind) {
+  return column<std::uint32_t>(state_->database.query(
+      "SELECT DISTINCT track - ?1 FROM span_chunks WHERE track BETWEEN ?1 AND ?2 ORDER BY track",
+      schema::keyOf({kind, 0}), schema::keyOf({kind, UINT32_MAX})));
+}
+
+std::vector<Span> Session::spans(TrackId track, Time from, Time to, Time resolution) {
+  return state_->tracks.spans(track, from, to, resolution);
+}
+
+void Session::forEachSpan(TrackId track, Time from, Time to,
+                          const std::function<void(const Span&)>& visit) {
+  walkTrack(state_->database, track, from, to, visit);
+}
+
+}  // namespace bufscope

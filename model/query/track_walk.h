@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+
+#include "model/data/span.h"
+#include "model/database/sqlite.h"
+
+namespace bufscope {
+
+/// Answers Session::forEachSpan.
+void walkTrack(Database& database, TrackId track, Time from, Time to,
+               const std::function<void(const Span&)>& visit);
+
+}  // namespace bufscope

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/report/report.h"
+#include "model/report/source_root.h"
+
+namespace bufscope {
+
+/// A suppression file that covers `findings` in later builds too, wherever their lines move.
+std::string generateSuppressions(const Report& report, const std::vector<Finding>& findings,
+                                 const SourceRoot& root);
+
+}  // namespace bufscope

@@ -1,0 +1,97 @@
+#include "model/report/identity.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <tuple>
+
+#include "model/data/wording.h"
+
+namespace bufscope {
+namespace {
+
+const Frame& frameOf(Session& session, StackId stack) {
+  static const Frame kUnknown;
+  const Frame* frame = session.stack(stack).location();
+  return frame != nullptr ? *frame : kUnknown;
+}
+
+std::string callOf(Session& session, const Finding& finding) {
+  const TrackId track{TrackKind::ThreadCalls, number(finding.thread)};
+  for (const Span& span : session.spans(track, finding.time, finding.time, 0))
+    if (span.call == finding.call) return session.label(span.label);
+  return "";
+}
+
+void addSource(Identity& identity, Session& session, const Frame& frame) {
+  constexpr int kNearbyLines = 12;
+  Excerpt excerpt = session.excerpt(frame, kNearbyLines);
+  int line = excerpt.firstLine;
+  for (std::string& text : excerpt.lines) {
+    std::erase_if(text, [](unsigned char byte) { return byte <= ' '; });
+    if (line < frame.line && !text.empty()) identity.above = text;
+    if (line == frame.line) identity.text = text;
+    if (line > frame.line && identity.below.empty()) identity.below = text;
+    identity.nearby.insert(text);
+    ++line;
+  }
+}
+
+std::string keyOf(Session& session, const BufferInfo& buffer) {
+  if (hasOwnName(buffer)) return buffer.name;
+  return fmt::format("{} in {}", nameOf(buffer.kind), frameOf(session, buffer.createdAt).function);
+}
+
+/// FNV-1a, since std::hash may differ between builds.
+std::uint64_t hashOf(const Identity& identity) {
+  const bool hasPlace = !identity.file.empty() || !identity.function.empty();
+  std::string parts =
+      fmt::format("{}\n{}\n{}\n{}\n{}", identity.rule, identity.call,
+                  hasPlace ? identity.file : identity.module, identity.function, identity.text);
+  if (identity.text.empty())
+    for (const std::string& buffer : identity.buffers) parts.append("\n").append(buffer);
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : parts) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return hash;
+}
+
+}  // namespace
+
+bool hasOwnName(const BufferInfo& buffer) {
+  return !buffer.name.starts_with(
+      fmt::format("{} {} ", nameOf(buffer.kind), buffer.adopted ? "seen at" : "at"));
+}
+
+std::map<FindingId, Identity> identify(Session& session, const std::vector<Finding>& findings,
+                                       const std::map<BufferId, BufferInfo>& buffers) {
+  std::vector<const Finding*> sorted;
+  sorted.reserve(findings.size());
+  for (const Finding& finding : findings) sorted.push_back(&finding);
+  std::ranges::stable_sort(sorted, {}, [&session](const Finding* finding) {
+    const Frame& frame = frameOf(session, finding->stack);
+    return std::tie(frame.file, frame.line, frame.column, frame.module, frame.offset);
+  });
+
+  std::map<FindingId, Identity> identities;
+  std::map<std::uint64_t, int> alike;
+  for (const Finding* finding : sorted) {
+    const Frame& frame = frameOf(session, finding->stack);
+    Identity identity{.rule = finding->rule,
+                      .call = callOf(session, *finding),
+                      .file = std::string(baseName(frame.file)),
+                      .function = frame.function,
+                      .module = std::string(baseName(frame.module)),
+                      .position = identities.size()};
+    addSource(identity, session, frame);
+    for (const BufferId id : finding->buffers)
+      if (const auto buffer = buffers.find(id); buffer != buffers.end())
+        identity.buffers.insert(keyOf(session, buffer->second));
+    const std::uint64_t hash = hashOf(identity);
+    identity.fingerprint = fmt::format("{:016x}:{}", hash, ++alike[hash]);
+    identities[finding->id] = std::move(identity);
+  }
+  return identities;
+}
+
+}  // namespace bufscope

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/query/session.h"
+
+namespace bufscope {
+
+/// What is likely to stay the same about a finding in another build, in another folder.
+struct Identity {
+  std::string rule;
+  std::string call;  ///< The OpenCL function.
+  std::string file;  ///< Without its folder.
+  std::string function;
+  std::string module;  ///< Without its folder.
+  // Source lines, without white space. Empty if the session does not have them.
+  std::string text;
+  std::string above;
+  std::string below;
+  std::set<std::string> nearby;
+  std::set<std::string> buffers;
+  std::size_t position = 0;  ///< Among the session's findings, in the order of the source.
+  /// Unique within a session. Users' dashboards keep it, so how it is made must not change.
+  std::string fingerprint;
+};
+
+std::map<FindingId, Identity> identify(Session& session, const std::vector<Finding>& findings,
+                                       const std::map<BufferId, BufferInfo>& buffers);
+
+/// False for a name such as "buffer at camera.c:41", which changes when lines shift.
+bool hasOwnName(const BufferInfo& buffer);
+
+}  // namespace bufscope

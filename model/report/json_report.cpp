@@ -1,0 +1,154 @@
+#include "model/report/json_report.h"
+
+#include "model/data/wording.h"
+#include "model/report/time_report.h"
+
+namespace bufscope {
+namespace {
+
+Json toJson(const Frame& frame) {
+  return {{"file", orNull(frame.file)},
+          {"line", frame.file.empty() ? Json() : Json(frame.line)},
+          {"function", orNull(frame.function)},
+          {"module", orNull(std::string(baseName(frame.module)))},
+          {"offset", frame.offset}};
+}
+
+Json locationOf(const Report& report, StackId stack) {
+  const Frame* frame = report.location(stack);
+  return toJson(frame != nullptr ? *frame : Frame());
+}
+
+Json toJson(const ZeroCopy& answer) {
+  return {{"verdict", nameOf(answer.verdict)},
+          {"evidence", answer.evidence ? nameOf(*answer.evidence) : "none"},
+          {"reason", answer.reason},
+          {"copied_bytes", answer.copiedBytes},
+          {"copy_time_ns", answer.copyTime},
+          {"copies_reckoned", answer.isReckoned}};
+}
+
+Json toJson(const Report& report, const BufferInfo& buffer) {
+  return {{"id", buffer.id},
+          {"name", buffer.name},
+          {"kind", nameOf(buffer.kind)},
+          {"bytes", buffer.bytes},
+          {"flags", flagNames(buffer.flags)},
+          {"parent", buffer.parent == BufferId{} ? Json() : Json(buffer.parent)},
+          {"adopted", buffer.adopted},
+          {"created_at", locationOf(report, buffer.createdAt)},
+          {"released", buffer.released != kOpenEnd},
+          {"maps", buffer.maps},
+          {"map_pointer_stable", buffer.mapPointerStable},
+          {"zero_copy", toJson(buffer.zeroCopy)}};
+}
+
+Json toJson(const Report& report, const Finding& finding) {
+  Json stack = Json::array();
+  for (const Frame& frame : report.session.stack(finding.stack).frames)
+    stack.push_back(toJson(frame));
+  Json related = Json::array();
+  for (const Step& step : finding.related) {
+    related.push_back({{"role", step.role}});
+    related.back().update(locationOf(report, step.stack));
+  }
+  return {{"rule", finding.rule},
+          {"severity", nameOf(finding.severity)},
+          {"evidence", nameOf(finding.evidence)},
+          {"count", finding.count},
+          {"buffers", finding.buffers},
+          {"title", finding.title},
+          {"message", finding.message},
+          {"fix", finding.fix},
+          {"drivers", finding.drivers},
+          {"spec", finding.spec},
+          {"fingerprint", report.identities.at(finding.id).fingerprint},
+          {"location", locationOf(report, finding.stack)},
+          {"stack", stack},
+          {"related", related}};
+}
+
+Json captureOf(const Report& report) {
+  const Summary& summary = report.summary;
+  Json unfinished = Json::array();
+  for (const UnfinishedCall& call : report.session.unfinishedCalls())
+    unfinished.push_back({{"call", call.function},
+                          {"thread", call.thread},
+                          {"location", locationOf(report, call.stack)}});
+  return {{"calls", summary.calls},
+          {"lost_records", summary.lostRecords},
+          {"complete", summary.complete},
+          {"check", summary.check},
+          {"emulated", summary.emulated},
+          {"handed_over_bytes", summary.handedOverBytes},
+          {"fingerprinted_bytes", summary.fingerprintedBytes},
+          {"duration_ns", summary.duration},
+          {"processes", report.session.processes().size()},
+          {"calls_in_progress", unfinished},
+          {"remarks", summary.remarks}};
+}
+
+Json programOf(const Report& report) {
+  const Summary& summary = report.summary;
+  return {{"argv", summary.argv},
+          {"exit_code", orNull(summary.exitCode)},
+          {"signal", orNull(summary.signal)}};
+}
+
+Json totalsOf(const Report& report) {
+  const Totals totals = report.session.totals();
+  return {{"transferred_bytes", totals.transferredBytes},
+          {"peak_bytes", totals.peakBytes},
+          {"waiting_ns", totals.waiting},
+          {"copied_bytes", totals.copiedBytes}};
+}
+
+Json toJson(const Suppression& entry) {
+  return {{"file", entry.origin}, {"line", entry.line}, {"text", entry.text}};
+}
+
+}  // namespace
+
+Json runAsJson(const Report& report) {
+  return {
+      {"program", programOf(report)}, {"capture", captureOf(report)}, {"totals", totalsOf(report)}};
+}
+
+Json findingsAsJson(const Report& report, const std::vector<Finding>& findings) {
+  Json list = Json::array();
+  for (const Finding& finding : findings) list.push_back(toJson(report, finding));
+  return list;
+}
+
+Json suppressionsAsJson(const Report& report) {
+  Json json{{"suppressed", Json::array()}, {"unused_suppressions", Json::array()}};
+  for (const auto& [finding, entry] : report.suppressed) {
+    json["suppressed"].push_back(toJson(report, finding));
+    json["suppressed"].back()["suppressed_by"] = toJson(entry);
+  }
+  for (const Suppression& entry : report.unusedSuppressions)
+    json["unused_suppressions"].push_back(toJson(entry));
+  return json;
+}
+
+std::string jsonReport(const Report& report) {
+  Json json{{"schema", kJsonSchema}};
+  json.update(runAsJson(report));
+  json["devices"] = Json::array();
+  json["buffers"] = Json::array();
+  for (const DeviceInfo& device : report.session.devices())
+    json["devices"].push_back({{"id", device.id},
+                               {"name", device.name},
+                               {"platform", device.platform},
+                               {"driver_version", device.driverVersion},
+                               {"reports_unified_memory", device.reportsUnifiedMemory},
+                               {"timed_commands", device.timedCommands},
+                               {"estimated_commands", device.estimatedCommands}});
+  for (const auto& [id, buffer] : report.buffers) json["buffers"].push_back(toJson(report, buffer));
+  json["time"] = timeAsJson(report, [&](StackId stack) { return locationOf(report, stack); });
+  json["findings"] = findingsAsJson(report, report.findings);
+  json.update(suppressionsAsJson(report));
+  return jsonText(json) + '\n';
+}
+
+}  // namespace bufscope

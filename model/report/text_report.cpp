@@ -1,0 +1,219 @@
+#include "model/report/text_report.h"
+
+#include <fmt/format.h>
+
+#include <span>
+
+#include <array>
+
+#include "model/data/wording.h"
+#include "model/query/checks_text.h"
+#include "model/query/zero_copy_text.h"
+#include "model/report/plain_text.h"
+#include "model/report/time_report.h"
+
+namespace bufscope {
+namespace {
+
+class TextWriter {
+ public:
+  TextWriter(const Report& report, bool colour) : report_(report), colour_(colour) {}
+
+  std::string write() {
+    for (const Finding& finding : report_.findings) add(finding);
+    text_ += timeSection(report_, [this](StackId stack) { return placeOf(stack); });
+    addUnfinishedCalls();
+    addZeroCopy();
+    if (report_.summary.emulated) text_ += wrapped("note: ", kEmulationRemark);
+    for (const std::string& remark : report_.summary.remarks) text_ += wrapped("note: ", remark);
+    addClosing();
+    return std::move(text_);
+  }
+
+  std::string write(const std::vector<Finding>& findings) {
+    for (const Finding& finding : findings) add(finding);
+    return std::move(text_);
+  }
+
+  std::string headline(const Finding& finding) const {
+    constexpr std::array kStyles{"1;36", "1;35", "1;31"};
+    return fmt::format(
+        "{}: {}: {} [{}]{}\n", painted(placeOf(finding.stack), "1"),
+        painted(nameOf(finding.severity), kStyles.at(number(finding.severity))),
+        painted(printable(finding.title), "1"), printable(finding.rule),
+        finding.count > 1 ? fmt::format(" ({})", counted(finding.count, "time")) : "");
+  }
+
+ private:
+  std::string painted(std::string_view text, std::string_view style) const {
+    return colour_ ? fmt::format("\033[{}m{}\033[0m", style, text) : std::string(text);
+  }
+
+  std::string placeOf(StackId stack) const {
+    const Frame* frame = report_.location(stack);
+    if (frame == nullptr) return "unknown place";
+    if (!frame->file.empty())
+      return printable(fmt::format("{}:{}", report_.shortPath(frame->file), frame->line));
+    return printable(frame->function.empty()
+                         ? placeText(*frame)
+                         : fmt::format("{} ({})", placeText(*frame), frame->function));
+  }
+
+  void addSource(StackId stack) {
+    const Frame* frame = report_.location(stack);
+    const Excerpt excerpt = frame != nullptr ? report_.session.excerpt(*frame, 0) : Excerpt();
+    if (excerpt.lines.empty()) return;
+    text_ += fmt::format("{:>7} | {}\n", frame->line, printable(excerpt.lines.front()));
+    sourceIsNewer_ |= excerpt.newerThanProgram;
+  }
+
+  /// A line in a helper says little without the line that called the helper.
+  void addCallers(StackId id) {
+    constexpr int kMaxCallers = 3;
+    const Stack& stack = report_.session.stack(id);
+    int shown = 0;
+    for (std::size_t i = stack.userFrame + 1; i < stack.frames.size() && shown < kMaxCallers; ++i) {
+      const Frame& frame = stack.frames[i];
+      if (stack.frames[i - 1].function == "main") break;
+      if (report_.session.excerpt(frame, 0).lines.empty()) continue;
+      text_ += printable(fmt::format("        called from {}:{}, in {}",
+                                     report_.shortPath(frame.file), frame.line, frame.function)) +
+               '\n';
+      ++shown;
+    }
+  }
+
+  void add(const Finding& finding) {
+    text_ += headline(finding);
+    addSource(finding.stack);
+    addCallers(finding.stack);
+    text_ += wrapped("  ", finding.message);
+    for (const Step& step : finding.related) {
+      text_ += fmt::format("  {}: {}\n", painted(placeOf(step.stack), "1"), printable(step.role));
+      if (step.call != finding.call) addSource(step.stack);
+    }
+    text_ += wrapped("  fix: ", finding.fix);
+    if (finding.severity != Severity::Note) {
+      text_ += wrapped("  drivers: ", finding.drivers);
+      text_ += wrapped("  spec: ", finding.spec);
+    }
+    text_ += '\n';
+  }
+
+  void addUnfinishedCalls() {
+    const std::vector<UnfinishedCall> calls = report_.session.unfinishedCalls();
+    std::map<ThreadId, std::string> names;
+    for (const ThreadInfo& thread : report_.session.threads()) names[thread.id] = thread.name;
+    for (const UnfinishedCall& call : calls) {
+      text_ += fmt::format("{}: {} had been in {} for {} when the capture ended\n",
+                           painted(placeOf(call.stack), "1"), printable(names[call.thread]),
+                           printable(call.function),
+                           durationText(report_.summary.duration - call.start));
+      addSource(call.stack);
+    }
+    if (!calls.empty()) text_ += '\n';
+  }
+
+  /// One line for each way that buffers were made and treated, those that copied most first.
+  void addZeroCopy() {
+    struct Group {
+      const BufferInfo* first = nullptr;
+      std::uint64_t count = 0;
+      ZeroCopy sum;
+    };
+    ZeroCopyTally tally;
+    std::map<std::pair<StackId, Verdict>, Group> bySite;
+    for (const auto& [id, buffer] : report_.buffers) {
+      tally.add(buffer);
+      if (!isHostShared(buffer)) continue;
+      Group& group = bySite[{buffer.createdAt, buffer.zeroCopy.verdict}];
+      if (group.count++ == 0) group.first = &buffer;
+      group.sum += buffer.zeroCopy;
+    }
+    if (bySite.empty()) return;
+    text_ += wrapped("", tally.sentence(report_.summary));
+    std::vector<Group> groups;
+    groups.reserve(bySite.size());
+    for (const auto& [site, group] : bySite) groups.push_back(group);
+    std::ranges::stable_sort(groups, std::greater(), [](const Group& each) {
+      return std::pair(each.first->zeroCopy.verdict == Verdict::No, each.sum.copiedBytes);
+    });
+    constexpr std::size_t kMostGroups = 6;
+    for (const Group& group : std::span(groups).first(std::min(groups.size(), kMostGroups))) {
+      const ZeroCopy& answer = group.first->zeroCopy;
+      std::string line = fmt::format(
+          "{}{}: {}", group.first->name,
+          group.count > 1 ? fmt::format(" and {} more", countText(group.count - 1)) : "",
+          nameOf(answer.verdict));
+      if (answer.evidence) line += fmt::format(" ({})", nameOf(*answer.evidence));
+      if (group.sum.copiedBytes > 0) line += ", copied " + copiesText(group.sum);
+      text_ +=
+          wrapped("  ", answer.evidence == Evidence::Measured ? line : line + ". " + answer.reason);
+    }
+    if (groups.size() > kMostGroups) text_ += "  --format json lists the others.\n";
+    text_ += '\n';
+  }
+
+  void addClosing() {
+    const Summary& summary = report_.summary;
+    text_ += unusedSuppressionsText(report_);
+    if (sourceIsNewer_)
+      text_ += "note: a source file is newer than the program, so the lines shown may be off.\n";
+    std::string ending = "did not end within the capture";
+    if (summary.signal) ending = "was ended by " + signalText(*summary.signal);
+    if (summary.exitCode) ending = fmt::format("exited with {}", *summary.exitCode);
+    text_ += fmt::format(
+        "{} {} after {}: {}, {}, {}.\n",
+        summary.argv.empty() ? "The program" : printable(baseName(summary.argv.front())), ending,
+        durationText(summary.duration), counted(summary.calls, "call"),
+        counted(report_.buffers.size(), "buffer"),
+        summary.lostRecords == 0 ? "nothing lost"
+                                 : counted(summary.lostRecords, "record") + " lost");
+    text_ += wrapped("", checksText(summary));
+
+    const std::size_t errors = report_.countFrom(Severity::Error);
+    const std::size_t warnings = report_.countFrom(Severity::Warning) - errors;
+    const std::size_t notes = report_.findings.size() - errors - warnings;
+    text_ +=
+        painted(fmt::format("{}, {}, {}{}.", counted(errors, "error"), counted(warnings, "warning"),
+                            counted(notes, "note"), suppressedText(report_)),
+                "1") +
+        '\n';
+  }
+
+  const Report& report_;
+  bool colour_;
+  bool sourceIsNewer_ = false;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string findingsText(const Report& report, const std::vector<Finding>& findings, bool colour) {
+  return TextWriter(report, colour).write(findings);
+}
+
+std::string headlineText(const Report& report, const Finding& finding, bool colour) {
+  return TextWriter(report, colour).headline(finding);
+}
+
+std::string unusedSuppressionsText(const Report& report) {
+  std::string text;
+  for (const Suppression& entry : report.unusedSuppressions)
+    text += printable(fmt::format("{}:{}: note: unused suppression: {}", entry.origin, entry.line,
+                                  entry.text)) +
+            '\n';
+  return text;
+}
+
+std::string suppressedText(const Report& report) {
+  return report.suppressed.empty()
+             ? ""
+             : fmt::format("; {} suppressed", countText(report.suppressed.size()));
+}
+
+std::string textReport(const Report& report, bool colour) {
+  return TextWriter(report, colour).write();
+}
+
+}  // namespace bufscope

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "model/report/report.h"
+
+// The parts of a text report that a comparison of two sessions shares.
+namespace bufscope {
+
+/// Each in full.
+std::string findingsText(const Report& report, const std::vector<Finding>& findings, bool colour);
+/// A finding's first line.
+std::string headlineText(const Report& report, const Finding& finding, bool colour);
+std::string unusedSuppressionsText(const Report& report);
+/// "; 2 suppressed", or nothing.
+std::string suppressedText(const Report& report);
+
+}  // namespace bufscope

@@ -1,0 +1,107 @@
+#include <map>
+
+#include "model/rules/rule.h"
+#include "model/sharing/verdict.h"
+
+namespace bufscope::rules {
+namespace {
+
+class AvoidableCopy : public Rule {
+ public:
+  using Rule::Rule;
+
+  void onProcess(const Process& process) override { emulated_ = process.checks.emulated; }
+
+  void onTimed(const Command& command, Interval interval, bool estimated) override {
+    if (emulated_ || command.action() != wire::Action::Transfer || command.hostAddress == 0 ||
+        command.uses.empty() || command.queue->device == nullptr)
+      return;
+    const Use& use = command.uses.front();
+    const Memory& root = use.memory->root();
+    // Between a buffer and its own array, a driver that aliases has nothing to copy.
+    const bool ownArray = command.hostAddress - root.hostAddress < root.info.bytes;
+    if (use.region.bytes() < kLarge || ownArray || root.exposed) return;
+
+    Site& site = sites_[siteOf(command.call)];
+    if (!site.first) site.first = command.shared_from_this();
+    site.copies.copiedBytes += use.region.bytes();
+    site.copies.copyTime += estimated ? 0 : interval.end - interval.start;
+    site.copies.isReckoned |= estimated;
+    if (++site.count == kRepeated)
+      postpone(command.call,
+               [this, &site](const Patience& patience) { return judge(site, patience); });
+  }
+
+ private:
+  static constexpr std::uint64_t kLarge = 256 << 10;
+  static constexpr std::uint64_t kRepeated = 8;
+  static constexpr std::uint64_t kTrivialBytes = 8 << 20;
+
+  struct Site {
+    std::shared_ptr<const Command> first;
+    std::uint64_t count = 0;
+    ZeroCopy copies;
+  };
+
+  bool judge(const Site& site, const Patience& patience) {
+    const Device& device = *site.first->queue->device;
+    if (!device.probe || site.copies.copiedBytes < kTrivialBytes) return patience.over;
+    const Memory& memory = *site.first->uses.front().memory;
+    const wire::MemoryTraits traits = traitsOf(memory.root());
+    const ZeroCopy own = sharingOn(device, traits);
+    const bool isAliased = own.verdict == Verdict::Yes && own.evidence == Evidence::Measured;
+    const std::string better = isAliased ? "" : aliasedAllocation(device, traits, true);
+    if (!isAliased && better.empty()) return true;
+    report({Severity::Note, site.first->call, {&memory}, Evidence::Measured},
+           [&] { return explain(site, better); });
+    rewordAtEnd(site.first->call, [&site, better] { return explain(site, better).message; });
+    return true;
+  }
+
+  static Explanation explain(const Site& site, const std::string& better) {
+    const Command& transfer = *site.first;
+    const Use& use = transfer.uses.front();
+    const Memory& memory = *use.memory;
+    ZeroCopy copies = site.copies;
+    if (copies.isReckoned) copies.copyTime = 0;
+    return {
+        .title = use.writes() ? "A large upload could be a map" : "A large download could be a map",
+        .message = fmt::format(
+            "{} copies {} {} {}. {} aliases mapped memory, so working in a map would save {}.",
+            named(transfer), use.writes() ? "to" : "from", named(memory),
+            counted(site.count, "time"), transfer.queue->device->info.name, copiesText(copies)),
+        .fix = fmt::format(
+            "{} {}", better.empty() ? "Map it" : fmt::format("Create it with {}, map it", better),
+            use.writes()
+                ? "with CL_MAP_WRITE_INVALIDATE_REGION, and produce the data in that window."
+                : "with CL_MAP_READ, and use the result in that window."),
+        .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
+  }
+
+  std::map<std::uint32_t, Site> sites_;
+  bool emulated_ = false;
+};
+
+}  // namespace
+
+RuleKind avoidable_copy() {
+  return {
+      .id = "avoidable-copy",
+      .severity = Severity::Note,
+      .summary = "Large, repeated reads or writes go to a device that aliases mapped memory.",
+      .explanation =
+          "Where the probe has measured that a map is the buffer itself, a read or a write is a "
+          "memcpy that working in the map would spare. It is said of a call site with 8 transfers "
+          "or "
+          "more, of at least 256 KiB each and 8 MiB in all.",
+      .lookAlikes =
+          "A transfer between a buffer and its own array. A device that copies its maps as well.",
+      .fix = "Map the buffer, and produce or use the data in the window.",
+      .drivers =
+          "It pays on boards, CPUs and integrated GPUs. On a discrete GPU a map costs what a "
+          "transfer does.",
+      .spec = "Mapping Buffer Objects",
+      .make = makeRule<AvoidableCopy>};
+}
+
+}  // namespace bufscope::rules

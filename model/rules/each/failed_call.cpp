@@ -1,0 +1,271 @@
+#include <algorithm>
+#include <iterator>
+#include <list>
+
+#include "model/rules/rule.h"
+
+namespace bufscope::rules {
+namespace {
+
+using wire::Action;
+using wire::Field;
+
+/// Whether a program has checked a status cannot be seen. What it does next can: it makes up for
+/// the call, or it goes on to rely on what the call should have done.
+enum class Sequel {
+  Unrelated,
+  MakesUp,
+  Fetches,  ///< It reads what a kernel might have written: for the result, or to compute on the
+            ///< host.
+  Relies
+};
+
+struct Failure {
+  Call call;
+  std::vector<Use> uses;    ///< What it was to work on.
+  std::vector<Use> inputs;  ///< What a launch was to read.
+  std::optional<Call> fetch;
+  bool createdOtherSince = false;
+
+  Action action() const { return call.action(); }
+  std::uint64_t input(Field field) const { return call.inputs().get(field); }
+};
+
+bool createsMemory(const Call& call) {
+  return wire::infoOf(call.api).result.field == Field::Memory;
+}
+
+bool isReported(const Call& call) {
+  const Action action = call.action();
+  if (createsMemory(call)) return true;
+  return action == Action::SetArgument ||
+         (wire::enqueues(action) && action != Action::Marker && action != Action::Barrier);
+}
+
+bool namesNullMemory(const Call& call) {
+  for (std::size_t i = 0; i < call.fields.size(); ++i)
+    if (typeOf(call.fields[i]) == ObjectType::Memory && call.values[i] == 0) return true;
+  return false;
+}
+
+Sequel afterCreation(const Failure& failure, const Call& next) {
+  if (next.thread != failure.call.thread) return Sequel::Unrelated;
+  if (namesNullMemory(next) && wire::enqueues(next.action())) return Sequel::Relies;
+  const bool createsAgain =
+      next.status == 0 && next.api == failure.call.api && next.stack == failure.call.stack;
+  return createsAgain ? Sequel::MakesUp : Sequel::Unrelated;
+}
+
+Sequel afterArgument(const Failure& failure, const Call& next) {
+  if (next.inputs().get(Field::Kernel) != failure.input(Field::Kernel)) return Sequel::Unrelated;
+  if (next.action() == Action::Launch) return Sequel::Relies;
+  const bool setsAgain = next.action() == Action::SetArgument && next.status == 0 &&
+                         next.inputs().get(Field::Index) == failure.input(Field::Index);
+  return setsAgain || next.action() == Action::Release ? Sequel::MakesUp : Sequel::Unrelated;
+}
+
+bool takesSameInput(const Failure& failure, const Command& next) {
+  return failure.inputs.empty() ||
+         std::ranges::find_first_of(failure.inputs, next.uses, {}, &Use::memory, &Use::memory) !=
+             failure.inputs.end();
+}
+
+bool isSureOutput(const Use& use) {
+  return use.access == Access::Write || use.memory->hasFlag(CL_MEM_WRITE_ONLY);
+}
+
+Sequel afterUse(const Failure& failure, const Use& missed, const Command& next, const Use& use) {
+  const Action action = next.action();
+  if (action == Action::Unmap)
+    return failure.action() == Action::Map && next.hostAddress == 0 ? Sequel::Relies
+                                                                    : Sequel::Unrelated;
+  if (next.refused) return Sequel::Unrelated;
+  const bool hostWrites = action == Action::Map && (next.flags & ~cl_map_flags{CL_MAP_READ}) != 0;
+  const bool hostReads =
+      !next.isKernels(use) && (use.access == Access::Read || action == Action::Map);
+
+  if (failure.action() == Action::Acquire)
+    return action == Action::Acquire    ? Sequel::MakesUp
+           : use.access != Access::None ? Sequel::Relies
+                                        : Sequel::Unrelated;
+  if (missed.writes()) {
+    // After a launch, another kernel that may write the result may be the fallback.
+    const bool isLaunch = failure.action() == Action::Launch;
+    if (hostWrites || use.access == Access::Write) return Sequel::MakesUp;
+    if (isLaunch && use.writes() && !failure.fetch && takesSameInput(failure, next))
+      return Sequel::MakesUp;
+    if (isLaunch && hostReads && !isSureOutput(missed)) return Sequel::Fetches;
+    return hostReads || use.access != Access::None ? Sequel::Relies : Sequel::Unrelated;
+  }
+  // The host was to get at the data. If a kernel comes first, the program has gone on without it.
+  if (!next.isKernels(use)) return hostReads || use.writes() ? Sequel::MakesUp : Sequel::Unrelated;
+  return failure.action() == Action::Map || use.writes() ? Sequel::Relies : Sequel::Unrelated;
+}
+
+Sequel afterCommand(const Failure& failure, const Call& next) {
+  if (!next.command) return Sequel::Unrelated;
+  if (failure.action() == Action::Launch && next.action() == Action::Launch && next.status == 0 &&
+      !failure.fetch && next.inputs().get(Field::Kernel) == failure.input(Field::Kernel))
+    return Sequel::MakesUp;
+  Sequel sequel = Sequel::Unrelated;
+  for (const Use& missed : failure.uses) {
+    for (const Use& use : next.command->uses) {
+      if (&use.memory->root() != &missed.memory->root()) continue;
+      const Sequel each = afterUse(failure, missed, *next.command, use);
+      if (each == Sequel::MakesUp) return each;
+      sequel = std::max(sequel, each);
+    }
+  }
+  return sequel;
+}
+
+Sequel sequelOf(const Failure& failure, const Call& next) {
+  if (failure.action() == Action::SetArgument) return afterArgument(failure, next);
+  return wire::enqueues(failure.action()) ? afterCommand(failure, next)
+                                          : afterCreation(failure, next);
+}
+
+class FailedCall : public Rule {
+ public:
+  using Rule::Rule;
+
+  void onCallEnd(const Call& call) override {
+    if (call.isCallback || (call.status == 0 && undecided_.empty())) return;
+    bool isConsequence = false;
+    for (auto failure = undecided_.begin(); failure != undecided_.end();) {
+      const Sequel sequel =
+          failure->call.process == call.process ? sequelOf(*failure, call) : Sequel::Unrelated;
+      failure->createdOtherSince |= call.status == 0 && createsMemory(call);
+      if (sequel == Sequel::Fetches && !failure->fetch)
+        failure->fetch.emplace(call).command = nullptr;
+      if (sequel == Sequel::MakesUp) blame(*failure, nullptr, Severity::Note);
+      if (sequel == Sequel::Relies) blame(*failure, &call, severityOf(*failure));
+      isConsequence |= sequel == Sequel::Relies;
+      failure = sequel == Sequel::MakesUp || sequel == Sequel::Relies ? undecided_.erase(failure)
+                                                                      : std::next(failure);
+    }
+    if (call.status == 0 || isConsequence) return;
+    if (isBlamed(call)) return attach(call, "the call fails with " + statusText(call.status), call);
+    if (isReported(call)) add(call);
+  }
+
+  void onSetArgument(const Kernel& kernel, std::uint32_t index, const Call& call) override {
+    if (undecided_.empty() || call.inputs().find(Field::Value) != 0U || !kernel.signature ||
+        index >= kernel.signature->parameters.size() ||
+        kernel.signature->parameters[index].use == wire::ArgumentUse::NotMemory)
+      return;
+    undecided_.remove_if([&](const Failure& failure) {
+      if (!createsMemory(failure.call) || failure.call.thread != call.thread) return false;
+      // The other buffer may have been a fallback, and the null argument an optional one.
+      blame(failure, &call, failure.createdOtherSince ? Severity::Warning : Severity::Error);
+      return true;
+    });
+  }
+
+  void onProcessEnd(const Process& process) override {
+    undecided_.remove_if([&](const Failure& failure) {
+      if (failure.call.process == process.info.id) decideAtLast(failure);
+      return failure.call.process == process.info.id;
+    });
+  }
+
+ private:
+  /// It bounds the cost of each call. The oldest then counts as handled.
+  static constexpr std::size_t kMaxUndecided = 32;
+
+  void add(const Call& call) {
+    Failure& failure = undecided_.emplace_back(Failure{call});
+    failure.call.command = nullptr;
+    if (call.command && call.action() != Action::Unmap && call.action() != Action::Migrate) {
+      failure.uses = call.command->uses;
+      if (call.action() == Action::Launch)
+        std::ranges::remove_copy_if(failure.uses, std::back_inserter(failure.inputs), &Use::writes);
+      // Of a command with a result, only the result is missed.
+      if (call.action() == Action::Launch || std::ranges::any_of(failure.uses, &Use::writes))
+        std::erase_if(failure.uses, [](const Use& use) { return !use.writes(); });
+    }
+    if (undecided_.size() <= kMaxUndecided) return;
+    decideAtLast(undecided_.front());
+    undecided_.pop_front();
+  }
+
+  static Severity severityOf(const Failure& failure) {
+    const bool mayHaveNoResult =
+        failure.action() == Action::Launch && std::ranges::none_of(failure.uses, isSureOutput);
+    return mayHaveNoResult ? Severity::Warning : Severity::Error;
+  }
+
+  void decideAtLast(const Failure& failure) {
+    blame(failure, failure.fetch ? &*failure.fetch : nullptr,
+          failure.fetch ? severityOf(failure) : Severity::Note);
+  }
+
+  void blame(const Failure& failure, const Call* reliance, Severity severity) {
+    Occurrence occurrence{severity, failure.call};
+    for (const Use& use : failure.uses) occurrence.buffers.push_back(use.memory.get());
+    report(occurrence, [&] { return explain(failure, reliance); });
+  }
+
+  static std::string hintFor(const Failure& failure) {
+    for (const Use& use : failure.uses) {
+      const Memory& memory = *use.memory;
+      if (!memory.adopted && !memory.image && use.region.end() > memory.whole().end())
+        return fmt::format(" It asks for {} of {}, which has {}.", rangeText(memory, use.region),
+                           named(memory), counted(memory.info.bytes, "byte"));
+    }
+    return "";
+  }
+
+  Explanation explain(const Failure& failure, const Call* reliance) const {
+    const Call& call = failure.call;
+    Explanation text{
+        .title = fmt::format("{} fails{}", call.function(),
+                             reliance != nullptr ? ", and the program goes on" : ""),
+        .message = fmt::format("{} returns {}.{}", call.function(), statusText(call.status),
+                               hintFor(failure)),
+        .fix = "Nothing, if the program expects this. Otherwise correct the arguments."};
+    if (reliance == nullptr) {
+      text.message += " The program tries again, or no later call depends on it.";
+      return text;
+    }
+    text.message +=
+        fmt::format(" With no retry, the program goes on to {} at {} as if it had worked.",
+                    reliance->function(), place(*reliance));
+    text.fix = "Correct the arguments, and check the status of this call.";
+    text.related.push_back({reliance->status != 0
+                                ? "this call then fails with " + statusText(reliance->status)
+                                : "relied on here",
+                            *reliance});
+    return text;
+  }
+
+  std::list<Failure> undecided_;
+};
+
+}  // namespace
+
+RuleKind failed_call() {
+  return {
+      .id = "failed-call",
+      .severity = Severity::Error,
+      .summary = "A memory, transfer, argument or launch call fails.",
+      .explanation =
+          "It is an error when the program goes on, with no retry, to a call that depends on the "
+          "failed one: it uses the buffer that was not written, launches with the argument that "
+          "was "
+          "not set, or passes the null handle on. It is a note when the program retries, falls "
+          "back "
+          "or stops. A failed launch whose kernel only may write is at most a warning.",
+      .lookAlikes =
+          "Queries that fail. A failure that another rule explains is added to that finding.",
+      .fix = "Check each status, and correct the arguments.",
+      .drivers =
+          "Limits differ: a work-group size, an allocation or an image format that a desktop "
+          "accepts "
+          "may be refused on a board.",
+      .spec = "The failed function's list of errors",
+      .precedence = Precedence::Last,
+      .make = makeRule<FailedCall>};
+}
+
+}  // namespace bufscope::rules

@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include "model/rules/rule.h"
+
+namespace bufscope::rules {
+namespace {
+
+class HostWriteOutsideMap : public Rule {
+ public:
+  using Rule::Rule;
+
+  void onObservation(const Observation& seen) override {
+    if (seen.fact.kind != wire::FactKind::StrayBytesUsed) return;
+    const bool atStore = seen.caught && !seen.fact.has(wire::kByTransfer);
+    const Moment at = atStore ? *seen.caught : seen.command->call;
+    // The command's own rules have the first word, once it has returned.
+    postpone(at, [this, seen, at](const Patience& patience) {
+      const std::optional<bool> holds = isBorneOut(seen, patience);
+      if (!holds || (seen.command->returned == kOpenEnd && !patience.over)) return false;
+      if (*holds && !seen.command->refused && !sharesHostMemory(*seen.memory) &&
+          !findings().isBlamedOn(seen.command->call.call, *seen.memory))
+        report({.severity = mayBeOutput(seen) ? Severity::Warning : Severity::Error,
+                .at = at,
+                .buffers = {seen.memory.get()},
+                .evidence = Evidence::Measured,
+                .access = seen.fact.has(wire::kIfCoherent) ? &seen : nullptr},
+               [&] { return explain(seen); });
+      return true;
+    });
+  }
+
+ private:
+  /// A kernel with an input of its own may replace those bytes without ever reading them.
+  static bool mayBeOutput(const Observation& seen) {
+    const Command& command = *seen.command;
+    return seen.use->access == Access::MayWrite &&
+           std::ranges::any_of(command.uses, [&](const Use& use) { return command.reads(use); });
+  }
+  Explanation explain(const Observation& seen) const {
+    const Memory& memory = *seen.memory;
+    const Command& command = *seen.command;
+    Explanation text{
+        .title = "The host writes a buffer's array outside a map",
+        .message = fmt::format("{} with no map for writing open, and {} then uses it. A driver "
+                               "that keeps its own copy "
+                               "of a CL_MEM_USE_HOST_PTR array never sees those bytes.",
+                               accessText(seen, fmt::format("the array under {}", named(memory))),
+                               named(command)),
+        .fix = fmt::format(
+            "Fill the array inside the window: map {} for writing and wait for the map, write, "
+            "unmap, and then enqueue {}. Or publish the bytes with clEnqueueWriteBuffer from the "
+            "array itself.",
+            named(memory), named(command)),
+        .related = {{fmt::format("{} is created over the array here", named(memory.root())),
+                     memory.root().created},
+                    {fmt::format("{} uses it here", named(command)), command.call}}};
+    if (mayBeOutput(seen))
+      text.fix += " If the kernel only writes it, create it CL_MEM_WRITE_ONLY.";
+    if (seen.caught) text.related.push_back({"the array is written here", *seen.caught});
+    if (!seen.emptyMap) return text;
+    const bool invalidates = (seen.emptyMap->flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0;
+    text.message = fmt::format(
+        "{} with no map open. The map at {} comes too late, and {} then uses the buffer. A map and "
+        "an unmap do not publish earlier writes: {}",
+        accessText(seen, fmt::format("the array under {}", named(memory))),
+        place(seen.emptyMap->call), named(command),
+        invalidates ? "CL_MAP_WRITE_INVALIDATE_REGION lets the driver throw them away."
+                    : "the map may put the device's older bytes over them.");
+    text.related.push_back({"mapped only afterwards, and unmapped unwritten", seen.emptyMap->call});
+    return text;
+  }
+};
+
+}  // namespace
+
+RuleKind host_write_outside_map() {
+  return {
+      .id = "host-write-outside-map",
+      .severity = Severity::Error,
+      .summary =
+          "The host writes a CL_MEM_USE_HOST_PTR array outside a map, and a command uses it.",
+      .explanation =
+          "Once the buffer exists, even before its first kernel, the array is the host's to write "
+          "only inside a map for writing. Writes by another thread, another process, a system call "
+          "or io_uring count too. Fingerprints find them at the next command; --check access names "
+          "the store. It is a warning where the array may be only the output of a kernel with "
+          "other inputs.",
+      .lookAlikes =
+          "Writes before the buffer is made. Bytes that clEnqueueWriteBuffer then publishes from "
+          "the "
+          "same array, or that a command or a map window replaces. An array in shared virtual "
+          "memory.",
+      .fix = "Map for writing, wait for the map, fill the array, unmap, and then launch.",
+      .drivers =
+          "It works where kernels use the array itself and caches are coherent (PoCL, and Intel "
+          "GPUs "
+          "if it is aligned). NVIDIA, Mali and Rusticl on a Raspberry Pi keep a copy, and the "
+          "kernel "
+          "gets old data.",
+      .spec = "Creating Buffer Objects",
+      .make = makeRule<HostWriteOutsideMap>};
+}
+
+}  // namespace bufscope::rules

@@ -1,0 +1,243 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "model/rules/rule.h"
+
+namespace bufscope::rules {
+namespace {
+
+using wire::Action;
+
+class InvalidateDiscardsData : public Rule {
+ public:
+  using Rule::Rule;
+
+  void onEnqueue(const CommandPtr& command) override {
+    if (command->refused || !command->contentsChecked) return;
+    for (const Use& use : command->uses) {
+      const BufferId root = use.memory->root().info.id;
+      if (const auto known = states_.find(root); known != states_.end())
+        update(known->second, command, use);
+      // What comes from the host, the host can write again.
+      if (!use.writes() || command->hostAddress != 0 || command->action() == Action::Migrate)
+        continue;
+      std::vector<Result>& results = states_[root].results;
+      std::erase_if(results, [&](const Result& result) {
+        return result.command->call.stack == command->call.stack &&
+               result.use->region == use.region && result.use->parameter == use.parameter;
+      });
+      if (results.size() == kMaxResults) results.erase(results.begin());
+      results.push_back({command, &use});
+    }
+  }
+
+  void onChange(Memory& memory) override {
+    if (memory.info.destroyed != kOpenEnd) states_.erase(memory.info.id);
+  }
+
+  void onObservation(const Observation& seen) override {
+    // Filling it before the map is a mistake of its own, and no result is what the host wanted.
+    if (seen.fact.kind != wire::FactKind::WindowUnwritten || seen.fact.has(wire::kFilledBefore) ||
+        seen.fact.size < kFewestBytes || (seen.memory->image && !seen.fact.has(wire::kWhole)))
+      return;
+    const auto state = states_.find(seen.memory->root().info.id);
+    if (state == states_.end()) return;
+    Discard discard{seen, seen.fact.has(wire::kWhole) ? seen.use->region
+                                                      : Region{seen.fact.offset, seen.fact.size}};
+    for (const Result& result : state->second.results)
+      if (overlap(result.use->region, discard.region)) discard.results.push_back(result);
+    auto& discards = state->second.discards;
+    if (!discard.results.empty() && discards.size() < kMaxResults)
+      discards.push_back(std::move(discard));
+  }
+
+ private:
+  static constexpr std::size_t kMaxResults = 8;
+  /// Fewer may be equal by chance.
+  static constexpr std::uint64_t kFewestBytes = 4;
+  /// Faster than any one thread fills memory.
+  static constexpr std::uint64_t kBytesPerNanosecond = 200;
+
+  struct Result {
+    CommandPtr command;
+    const Use* use = nullptr;
+    bool taken = false;    ///< Something has read it.
+    bool fetched = false;  ///< The host has, and may write it back as it is.
+  };
+  struct Discard {
+    Observation seen;
+    Region region;
+    std::vector<Result> results;
+  };
+  struct State {
+    std::vector<Result> results;
+    std::vector<Discard> discards;
+  };
+
+  static bool invalidates(const Command& command) {
+    return (command.flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0;
+  }
+
+  void update(State& state, const CommandPtr& command, const Use& use) {
+    const bool maps = command->action() == Action::Map;
+    const bool unmaps = command->action() == Action::Unmap;
+    const bool isOutput = command->isKernels(use) && use.memory->hasFlag(CL_MEM_WRITE_ONLY);
+    const bool reads =
+        maps ? (command->flags & CL_MAP_READ) != 0
+             : !isOutput && (use.access == Access::Read || use.access == Access::MayWrite);
+    if (use.access == Access::Write || (unmaps && invalidates(*command)))
+      std::erase_if(state.results,
+                    [&](const Result& each) { return overlap(each.use->region, use.region); });
+    if (unmaps || (use.access == Access::None && !maps)) return;
+    for (Result& result : state.results) {
+      if (!reads || !overlap(result.use->region, use.region)) continue;
+      result.taken = true;
+      result.fetched |= maps || command->hostAddress != 0;
+    }
+    std::erase_if(state.discards, [&](const Discard& discard) {
+      if (!overlap(discard.region, use.region)) return false;
+      if (reads) judge(discard, command, use);
+      return true;
+    });
+  }
+
+  /// What is known of whether the window threw this result away.
+  enum class Loss { None, Likely, Certain };
+
+  static std::optional<Loss> lossOf(const Discard& discard, const Result& result,
+                                    const Patience& patience) {
+    const Observation& seen = discard.seen;
+    const Command& producer = *result.command;
+    const Use& use = *result.use;
+    const auto access = accessOf(producer, use, patience);
+    const auto aliased = seen.emulated ? false : showsDevice(*seen.memory, patience);
+    if (!access || !aliased) return std::nullopt;
+    const bool written =
+        access == Access::Write ||
+        ((seen.emulated || access == Access::MayWrite) && isSeenToWrite(producer, use));
+    if (!written && access == Access::Read) return Loss::None;
+
+    if (!seen.fact.has(wire::kWhole)) {
+      // A result that has been used may well be followed by a shorter input.
+      if (!written || result.taken || !(seen.emulated || *aliased)) return Loss::None;
+      if (!use.seen && (!seen.emulated || use.access != Access::Write)) return Loss::None;
+      const Region& made = use.seen ? use.seen->region : use.region;
+      const std::uint64_t first = std::max(made.offset, discard.region.offset);
+      const std::uint64_t last = std::min(made.end(), discard.region.end());
+      if (last <= first || 2 * (last - first) < made.bytes()) return Loss::None;
+      return seen.emulated ? Loss::Certain : Loss::Likely;
+    }
+    if (seen.emulated) return written ? Loss::Certain : Loss::Likely;
+
+    // Otherwise the host may have written the bytes that were there already.
+    const bool noTimeToWrite =
+        static_cast<std::uint64_t>(seen.when.end - seen.when.start) * kBytesPerNanosecond <
+        discard.region.bytes();
+    const bool isFill = !producer.isKernels(use) && producer.uses.size() == 1;
+    const bool onlyOutput = std::ranges::count_if(producer.uses, &Use::writes) == 1;
+    if (noTimeToWrite) return Loss::Likely;
+    if (isFill || !(written || onlyOutput)) return Loss::None;
+    return (*aliased && written && !result.fetched) || !result.taken ? Loss::Likely : Loss::None;
+  }
+
+  void judge(const Discard& discard, const CommandPtr& reader, const Use& use) {
+    Moment at = discard.seen.command->call;
+    at.time =
+        std::min(discard.seen.command->returned, discard.seen.when.end);  // After the wait in it.
+    postpone(at, [this, discard, reader, &use, at](const Patience& patience) {
+      // A sample shows nothing by itself, but does go to show that it happened again.
+      if (discard.seen.fact.has(wire::kSampled) &&
+          (!discard.seen.fact.has(wire::kWhole) || !hasReported(at)))
+        return true;
+      const Result* lost = nullptr;
+      Loss worst = Loss::None;
+      for (const Result& result : discard.results) {
+        const auto loss = lossOf(discard, result, patience);
+        if (!loss) return false;
+        if (loss == Loss::None || loss < worst) continue;
+        worst = *loss;
+        lost = &result;
+      }
+      if (lost == nullptr || sharesHostMemory(*use.memory)) return true;
+      // A kernel may well keep to the part that the host did write.
+      const bool reaches = discard.seen.fact.has(wire::kWhole) || !reader->isKernels(use);
+      const bool proven = worst == Loss::Certain && reaches &&
+                          (reader->reads(use) || reader->action() == Action::Map);
+      report({proven ? Severity::Error : Severity::Warning,
+              at,
+              {discard.seen.memory.get()},
+              Evidence::Measured},
+             [&] { return explain(discard, *lost, *reader, use); });
+      return true;
+    });
+  }
+
+  Explanation explain(const Discard& discard, const Result& lost, const Command& reader,
+                      const Use& use) const {
+    const Observation& seen = discard.seen;
+    const Memory& memory = *seen.memory;
+    const std::string part =
+        seen.fact.has(wire::kWhole) ? "the window" : rangeText(memory, discard.region);
+    const char* verb = reader.action() == Action::Map ? "maps"
+                       : reader.reads(use)            ? "reads"
+                                                      : "uses";
+    Explanation text{
+        .title = "An invalidating map discards a result",
+        .message = fmt::format(
+            "This map of {} has CL_MAP_WRITE_INVALIDATE_REGION, which throws away what {} left "
+            "there. {}, and {} then {} it.",
+            named(memory), named(*lost.command),
+            seen.fact.has(wire::kNeverAwaited) ? "It is unmapped before anything has waited for it"
+            : seen.emulated                    ? fmt::format("The host leaves {} unwritten", part)
+                            : fmt::format("The host changes nothing in {}", part),
+            named(reader), verb),
+        .fix =
+            seen.fact.has(wire::kWhole)
+                ? "Remove this map and its unmap: commands need no sync between them. Map to "
+                  "invalidate only to replace every byte, in this order: map, fill, unmap, launch."
+                : "Map with CL_MAP_WRITE, which keeps the contents, or map only the bytes that the "
+                  "host replaces.",
+        .related = {
+            {fmt::format("{} leaves its result here", named(*lost.command)), lost.command->call},
+            {fmt::format("{} {} what is left here", named(reader), verb), reader.call}}};
+    if (seen.during) text.related.push_back({"unmapped here, unwritten", *seen.during});
+    if (!seen.emulated)
+      text.message +=
+          " The host may have written the same bytes again, which a run with --emulate noncoherent "
+          "would tell.";
+    return text;
+  }
+
+  /// By storage.
+  std::unordered_map<BufferId, State> states_;
+};
+
+}  // namespace
+
+RuleKind invalidate_discards_data() {
+  return {
+      .id = "invalidate-discards-data",
+      .severity = Severity::Error,
+      .summary =
+          "An invalidating map throws a result away, and a later command reads what is left.",
+      .explanation =
+          "CL_MAP_WRITE_INVALIDATE_REGION promises that the host will replace every byte, so it is "
+          "no "
+          "way to sync caches. Fingerprints cannot tell an unwritten window from one that was "
+          "written "
+          "with the same bytes, so this is a warning unless emulation, which poisons the window, "
+          "proves it.",
+      .lookAlikes =
+          "Replacing every byte. Writing the same input again, where no kernel wrote. A shorter "
+          "input "
+          "after a result that has been used.",
+      .fix = "Remove the map, or use CL_MAP_WRITE if the host changes only a part.",
+      .drivers =
+          "It is harmless where the map is the buffer itself (PoCL, Intel GPUs). NVIDIA and "
+          "Rusticl "
+          "on a Raspberry Pi copy the host's old bytes over the result at the unmap.",
+      .spec = "Mapping Buffer Objects",
+      .make = makeRule<InvalidateDiscardsData>};
+}
+
+}  // namespace bufscope::rules

@@ -1,0 +1,61 @@
+#include "model/rules/holding_events.h"
+#include "model/rules/pile_up.h"
+
+namespace bufscope::rules {
+namespace {
+
+class OverRelease : public Rule {
+ public:
+  using Rule::Rule;
+
+  void onCallBegin(const Process& process, const Call&) override { process_ = &process; }
+
+  void onExcessRelease(Object& object, const Call& call) override {
+    report({Severity::Error, call, memoriesOf(object)}, [&] { return explain(object, call); });
+  }
+
+ private:
+  Explanation explain(const Object& object, const Call& call) const {
+    const std::string taken = object.retains == 0
+                                  ? "its one reference"
+                                  : fmt::format("all {} references", countText(object.retains + 1));
+    Explanation text{
+        .title = fmt::format("A{} {} is released once too often",
+                             object.type == ObjectType::Event ? "n" : "", nameOf(object.type)),
+        .message = fmt::format(
+            "{} releases {}, but the program gave {} back at {}. The result is undefined.",
+            call.function(), named(object), taken, place(object.released)),
+        .fix = "Remove this release, or retain the object where a second owner takes it.",
+        .related = {{"created here", object.created},
+                    {"last reference released here", object.released}}};
+    explainHoldingEvents(text, object, *process_, findings().stacks());
+    return text;
+  }
+
+  const Process* process_ = nullptr;
+};
+
+}  // namespace
+
+RuleKind over_release() {
+  return {
+      .id = "over-release",
+      .severity = Severity::Error,
+      .summary = "The program releases a reference that it does not hold.",
+      .explanation =
+          "A program holds one reference for creating an object and one for each retain. A release "
+          "past those frees what the driver or another object still uses. The count that a query "
+          "gives includes the driver's own references, and is no reason to release more.",
+      .lookAlikes =
+          "A new object at a released object's address. A retain and release of a handle that a "
+          "query gave out.",
+      .fix = "Remove the extra release. If a count looked too high, look for unreleased events.",
+      .drivers =
+          "It passes where the driver has references of its own to lose, as Rusticl 22.3 has for "
+          "each live event. Elsewhere it corrupts the heap or crashes, as on PoCL.",
+      .spec = "Retaining and Releasing Memory Objects",
+      .precedence = Precedence::First,
+      .make = makeRule<OverRelease>};
+}
+
+}  // namespace bufscope::rules

@@ -1,0 +1,191 @@
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "model/rules/rule.h"
+
+namespace bufscope::rules {
+namespace {
+
+class OverlappingHostMemory : public Rule {
+ public:
+  using Rule::Rule;
+
+  void onCreate(Object& object) override {
+    if (object.type != ObjectType::Memory) return;
+    const auto memory = std::static_pointer_cast<Memory>(object.shared_from_this());
+    if (memory->hasParent || memory->hostAddress == 0) return;
+    Arrays& arrays = arrays_[memory->info.process];
+    const Region range = hostRange(*memory);
+    arrays.longest = std::max(arrays.longest, range.bytes());
+
+    std::size_t looks = kMaxNeighbours;
+    for (auto next = arrays.byStart.lower_bound(range.end());
+         next != arrays.byStart.begin() && looks-- > 0;) {
+      const MemoryPtr& earlier = (--next)->second;
+      if (next->first + arrays.longest <= range.offset) break;
+      if (!earlier->isAlive())
+        next = arrays.byStart.erase(next);
+      else if (overlap(hostRange(*earlier), range))
+        pairUp(earlier, memory);
+    }
+    arrays.byStart.emplace(range.offset, memory);
+    if (arrays.byStart.size() >= arrays.sweepAt) sweep(arrays);
+  }
+
+  void onEnqueue(const CommandPtr& command) override {
+    if (command->refused || command->action() == wire::Action::Unmap) return;
+    for (const Use& use : command->uses) {
+      Memory& root = use.memory->root();
+      if (root.hostAddress == 0) continue;
+      const MappingPtr mapping = command->mapping.lock();
+      const Touch touch{command, mapping && mapping->forWriting() ? Access::Write : use.access};
+      State& state = stateOf(root);
+      state.last = touch;
+      for (const auto& pair : state.pairs) add(*pair, &root == pair->second.memory.get(), touch);
+    }
+  }
+
+  void onProcessEnd(const Process& process) override { arrays_.erase(process.info.id); }
+
+ private:
+  /// It bounds the cost of a creation in a program that leaks buffers over one array.
+  static constexpr std::size_t kMaxNeighbours = 16;
+
+  struct Touch {
+    CommandPtr command;
+    Access access{};
+  };
+  struct Pair {
+    struct Member {
+      MemoryPtr memory;
+      Touch gravest;
+    };
+    Member first;
+    Member second;
+    std::optional<Severity> reported;
+  };
+  struct State {
+    MemoryPtr memory;
+    Touch last;
+    std::vector<std::shared_ptr<Pair>> pairs;
+  };
+  struct Arrays {
+    std::multimap<std::uint64_t, MemoryPtr> byStart;
+    std::uint64_t longest = 0;
+    std::size_t sweepAt = 64;
+  };
+
+  /// Of an image only the first row is sure: a driver may report a pitch of its own.
+  static Region hostRange(const Memory& memory) {
+    return {memory.hostAddress, memory.image ? memory.image->rowBytes : memory.info.bytes};
+  }
+
+  void sweep(Arrays& arrays) {
+    std::erase_if(arrays.byStart, [](const auto& entry) { return !entry.second->isAlive(); });
+    std::erase_if(states_, [](const auto& entry) { return !entry.second.memory->isAlive(); });
+    arrays.sweepAt = 2 * std::max(arrays.byStart.size(), states_.size()) + 64;
+  }
+
+  void pairUp(const MemoryPtr& earlier, const MemoryPtr& later) {
+    const auto pair = std::make_shared<Pair>(Pair{{earlier}, {later}});
+    for (const MemoryPtr& memory : {earlier, later}) {
+      auto& pairs = stateOf(*memory).pairs;
+      if (pairs.size() == kMaxNeighbours) pairs.erase(pairs.begin());
+      pairs.push_back(pair);
+    }
+    const Touch& last = stateOf(*earlier).last;
+    if (last.command && !last.command->isComplete()) pair->first.gravest = last;
+  }
+
+  State& stateOf(Memory& root) {
+    State& state = states_[root.info.id];
+    if (!state.memory) state.memory = std::static_pointer_cast<Memory>(root.shared_from_this());
+    return state;
+  }
+
+  void add(Pair& pair, bool toSecond, const Touch& touch) {
+    if (!pair.first.memory->isAlive() || !pair.second.memory->isAlive()) return;
+    Touch& gravest = (toSecond ? pair.second : pair.first).gravest;
+    if (!gravest.command || touch.access > gravest.access) gravest = touch;
+    if (!pair.first.gravest.command || !pair.second.gravest.command) return;
+    const Access access = std::max(pair.first.gravest.access, pair.second.gravest.access);
+    const Severity severity = access == Access::Write ? Severity::Error : Severity::Warning;
+    if (pair.reported >= severity) return;
+    pair.reported = severity;
+    reportOn(pair, severity, Evidence::Observed);
+    if (access == Access::MayWrite) awaitEvidence(pair);
+  }
+
+  void reportOn(const Pair& pair, Severity severity, Evidence evidence) {
+    report({severity,
+            pair.second.memory->created,
+            {pair.second.memory.get(), pair.first.memory.get()},
+            evidence},
+           [&] { return explain(pair); });
+  }
+
+  void awaitEvidence(const Pair& pair) {
+    postpone(pair.second.memory->created, [this, pair](const Patience& patience) {
+      for (const Pair::Member* member : {&pair.first, &pair.second})
+        for (const Use& use : member->gravest.command->uses) {
+          if (&use.memory->root() != member->memory.get()) continue;
+          const auto access = accessOf(*member->gravest.command, use, patience);
+          if (access == Access::Write) reportOn(pair, Severity::Error, Evidence::Measured);
+          if (!access || access == Access::Write) return access.has_value();
+        }
+      return true;
+    });
+  }
+
+  Explanation explain(const Pair& pair) const {
+    const Memory& first = *pair.first.memory;
+    const Memory& second = *pair.second.memory;
+    const std::string other = named(first) == named(second) ? "an earlier buffer" : named(first);
+    const auto useOf = [](const Pair::Member& member) {
+      return Explanation::Cause{
+          fmt::format("{} uses {}", named(*member.gravest.command), named(*member.memory)),
+          member.gravest.command->call};
+    };
+    return {
+        .title = "Two buffers are made over the same host memory",
+        .message = fmt::format("{} is made over host memory that {}, from {}, still stands on, and "
+                               "commands use both. The result is undefined.",
+                               capitalised(named(second)), other, place(first.created)),
+        .fix =
+            "Use one buffer for both, with sub-buffers for its parts; or wait for the commands of "
+            "the first and release it before this call.",
+        .related = {{fmt::format("{} is created here", named(first)), first.created},
+                    useOf(pair.first),
+                    useOf(pair.second)}};
+  }
+
+  std::map<ProcessId, Arrays> arrays_;
+  std::unordered_map<BufferId, State> states_;
+};
+
+}  // namespace
+
+RuleKind overlapping_host_memory() {
+  return {
+      .id = "overlapping-host-memory",
+      .severity = Severity::Error,
+      .summary = "Commands use two live CL_MEM_USE_HOST_PTR buffers over the same host bytes.",
+      .explanation =
+          "Each buffer may have a device copy of its own, and nothing keeps the two in step. The "
+          "specification makes it undefined even for reading. It is a warning unless one of them "
+          "is "
+          "sure to be written.",
+      .lookAlikes =
+          "Creating the second without using both from then on. Sub-buffers. Adjacent ranges. An "
+          "earlier buffer that is released, with its commands done.",
+      .fix = "Make one buffer over the array, and sub-buffers of it.",
+      .drivers =
+          "It works where kernels use the array itself, as on PoCL. NVIDIA, Mali and Rusticl on a "
+          "Raspberry Pi give each buffer its own copy.",
+      .spec = "Creating Buffer Objects",
+      .precedence = Precedence::First,
+      .make = makeRule<OverlappingHostMemory>};
+}
+
+}  // namespace bufscope::rules

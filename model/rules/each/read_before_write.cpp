@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "model/rules/rule.h"
+
+namespace bufscope::rules {
+namespace {
+
+/// Ranges of bytes. A rectangle counts with the gaps between its rows.
+class Written {
+ public:
+  void add(const Region& region) {
+    std::uint64_t begin = region.offset;
+    std::uint64_t end = region.end();
+    auto next = startsByEnd_.lower_bound(begin);
+    if (next != startsByEnd_.end() && next->second <= begin && next->first >= end) return;
+    for (; next != startsByEnd_.end() && next->second <= end; next = startsByEnd_.erase(next)) {
+      begin = std::min(begin, next->second);
+      end = std::max(end, next->first);
+    }
+    startsByEnd_[end] = begin;
+  }
+
+  bool meets(const Region& region) const {
+    const auto next = startsByEnd_.upper_bound(region.offset);
+    return next != startsByEnd_.end() && next->second < region.end();
+  }
+  bool isEmpty() const { return startsByEnd_.empty(); }
+
+ private:
+  std::map<std::uint64_t, std::uint64_t> startsByEnd_;
+};
+
+class ReadBeforeWrite : public Rule {
+ public:
+  using Rule::Rule;
+
+  void onCreate(Object& object) override {
+    if (object.type != ObjectType::Memory) return;
+    const auto& memory = static_cast<const Memory&>(object);
+    if (!memory.hasParent && !memory.hasFlag(CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) &&
+        memory.info.kind != BufferKind::Pipe)
+      written_[memory.info.id];
+  }
+
+  void onChange(Memory& memory) override {
+    if (memory.info.destroyed != kOpenEnd) written_.erase(memory.info.id);
+  }
+
+  /// A write counts from its enqueue, even a failed one: those are other rules' findings.
+  void onEnqueue(const CommandPtr& command) override {
+    for (const Use& use : command->uses) {
+      // A map for reading is a common way to get pinned memory to read into.
+      if (!use.writes() && command->action() != wire::Action::Map) continue;
+      const Memory& root = use.memory->root();
+      const auto found = written_.find(root.info.id);
+      if (found == written_.end()) continue;
+      if (use.region.bytes() >= root.info.bytes)
+        written_.erase(found);
+      else
+        found->second.add(use.region);
+    }
+  }
+
+  void onAdmit(const CommandPtr& command) override {
+    for (const Use& use : command->uses) {
+      const Memory& root = use.memory->root();
+      const auto found = command->reads(use) ? written_.find(root.info.id) : written_.end();
+      if (found == written_.end() || root.exposed || use.region.bytes() == 0 ||
+          found->second.meets(use.region) || isBlamed(command->call))
+        continue;
+      report({Severity::Warning, command->call, {use.memory.get()}},
+             [&] { return explain(*command, use, found->second.isEmpty()); });
+      found->second.add(use.region);
+    }
+  }
+
+ private:
+  static Explanation explain(const Command& command, const Use& use, bool untouched) {
+    const Memory& memory = *use.memory;
+    Explanation text{
+        .title = "A command reads memory that nothing has written",
+        .message =
+            fmt::format("{} reads {}{}, which nothing has written. A new buffer holds whatever "
+                        "was in its memory before.",
+                        capitalised(named(command)),
+                        untouched ? "" : rangeText(memory, use.region) + " of ", named(memory)),
+        .fix = "Write or fill it first, or create it with CL_MEM_COPY_HOST_PTR.",
+        .related = {
+            {fmt::format("{} is created here, with no contents", named(memory)), memory.created}}};
+    if (command.isKernels(use))
+      text.fix += fmt::format(" If the kernel does not use {}, pass a null buffer.",
+                              parameterText(command, use));
+    return text;
+  }
+
+  /// For each storage that is not yet written all over.
+  std::unordered_map<BufferId, Written> written_;
+};
+
+}  // namespace
+
+RuleKind read_before_write() {
+  return {
+      .id = "read-before-write",
+      .severity = Severity::Warning,
+      .summary = "A command reads a buffer, or a transfer a range, that nothing has written.",
+      .explanation =
+          "A buffer made without a host pointer has no defined contents. This fires when a const "
+          "kernel argument, or the source of a transfer, has not one byte that anything may have "
+          "written.",
+      .lookAlikes =
+          "A write through a map, a parent or a sub-buffer. An argument that is not const. A range "
+          "that is partly written. Imported memory.",
+      .fix = "Fill or write the buffer before its first use.",
+      .drivers =
+          "Memory fresh from the system is zero, so it works at first. Drivers that reuse freed "
+          "buffers' memory hand out old data.",
+      .spec = "Creating Buffer Objects",
+      .make = makeRule<ReadBeforeWrite>};
+}
+
+}  // namespace bufscope::rules

@@ -1,0 +1,166 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "model/rules/habit_rule.h"
+
+namespace bufscope::rules {
+namespace {
+
+struct UploadTally {
+  std::string buffer;
+  Moment first;  ///< The upload that the first repeat repeats.
+  Recurrence repeats;
+  std::uint64_t proven = 0;  ///< The other repeats were not compared in full.
+  std::uint64_t bytes = 0;
+  Recurrence::Sum copying;
+};
+
+class RedundantTransfer : public HabitRule<UploadTally> {
+ public:
+  using HabitRule::HabitRule;
+
+  void onObservation(const Observation& seen) override {
+    if (seen.fact.kind != wire::FactKind::Upload) return;
+    if (Standing* last = standingAt(*seen.use); last != nullptr && last->id == seen.fact.other)
+      last->next = {seen.command->followed, !seen.stores()};
+  }
+
+  void onEnqueue(const CommandPtr& command) override {
+    if (command->refused) return;
+    const bool uploads = command->action() == wire::Action::Transfer && command->hostAddress != 0;
+    const bool opensForWriting =
+        command->action() == wire::Action::Map && command->flags != CL_MAP_READ;
+    for (const Use& use : command->uses) {
+      if (uploads && use.writes())
+        upload(*command, use);
+      else if (use.writes() || opensForWriting)
+        forget(use);
+    }
+  }
+
+  void onTimed(const Command& command, Interval interval, bool estimated) override {
+    if (command.action() != wire::Action::Transfer) return;
+    if (untimed_.erase(command.call.call) != 0 && !estimated)
+      tallyAt(command.call).copying.add(interval.end - interval.start);
+  }
+
+  void onRelease(Object& object, const Moment& /*moment*/) override {
+    if (object.type == ObjectType::Memory && !object.isHeld())
+      standing_.erase(static_cast<Memory&>(object).info.id);
+  }
+
+ private:
+  static constexpr std::size_t kMostPlaces = 64;
+  static constexpr std::uint64_t kFewestProven = 2;
+
+  /// An upload whose bytes are still in the buffer.
+  struct Standing {
+    struct Comparison {
+      std::uint64_t id = 0;
+      bool same = false;
+    };
+    Region region;
+    std::uint64_t id = 0;
+    Moment at;
+    Comparison next;
+    bool wasSame = false;   ///< At the latest comparison.
+    std::int64_t lead = 0;  ///< Of comparisons that found the same bytes over those that did not.
+  };
+
+  Standing* standingAt(const Use& use) {
+    const auto places = standing_.find(use.memory->root().info.id);
+    if (places == standing_.end()) return nullptr;
+    const auto found = std::ranges::find(places->second, use.region, &Standing::region);
+    return found != places->second.end() ? &*found : nullptr;
+  }
+
+  void forget(const Use& use) {
+    if (const auto places = standing_.find(use.memory->root().info.id); places != standing_.end())
+      std::erase_if(places->second,
+                    [&use](const Standing& each) { return overlap(each.region, use.region); });
+  }
+
+  void upload(const Command& command, const Use& use) {
+    const Memory& root = use.memory->root();
+    if (root.exposed || !root.isHeld()) return;
+    Standing* last = standingAt(use);
+    if (last == nullptr) {
+      forget(use);
+      std::vector<Standing>& places = standing_[root.info.id];
+      if (places.size() < kMostPlaces)
+        places.push_back({use.region, command.followed, command.call});
+      return;
+    }
+    const bool compared = last->next.id != 0 && last->next.id == command.followed;
+    if (compared) {
+      last->wasSame = last->next.same;
+      last->lead += last->wasSame ? 1 : -1;
+    }
+    // Data that only happens to repeat now and then cannot be uploaded any less often.
+    if (last->wasSame && last->lead >= 0) count(command, use, last->at, compared);
+    last->id = command.followed;
+    last->at = command.call;
+  }
+
+  void count(const Command& command, const Use& use, const Moment& before, bool proven) {
+    UploadTally& tally = tallyAt(command.call);
+    if (tally.repeats.count() == 0) {
+      tally.buffer = named(*use.memory);
+      tally.first = before;
+    }
+    tally.repeats.add(command.call.time);
+    tally.bytes += use.region.bytes();
+    if (!command.timed) untimed_.insert(command.call.call);
+    if (!proven) return;
+    ++tally.proven;
+    occur(command.queue->info.process, command.call, use.memory);
+  }
+
+  bool isConvincing(const UploadTally& tally) const override {
+    return tally.proven >= kFewestProven && (tally.repeats.isWorthBytes(tally.bytes) ||
+                                             tally.repeats.isWorth(tally.copying.usual()));
+  }
+
+  Explanation explain(const UploadTally& tally) const override {
+    const std::uint64_t presumed = tally.repeats.count() - tally.proven;
+    return {
+        .title = fmt::format("The same bytes are uploaded to {} again", tally.buffer),
+        .message = fmt::format(
+            "{} sent the very bytes that {} held already.{} Leaving them out would save {}{}.",
+            counted(tally.proven, "upload"), tally.buffer,
+            presumed == 0 ? ""
+                          : fmt::format(" So, probably, did {} more, which were not compared in "
+                                        "full to keep the check cheap.",
+                                        countText(presumed)),
+            bytesText(tally.bytes),
+            tally.copying.all == 0 ? ""
+                                   : " and " + durationText(tally.copying.all) + " of copying"),
+        .fix = "Upload it once, before the loop, or only when it has changed.",
+        .related = {{"uploaded before here", tally.first}}};
+  }
+
+  std::unordered_map<BufferId, std::vector<Standing>> standing_;
+  std::unordered_set<CallId> untimed_;
+};
+
+}  // namespace
+
+RuleKind redundant_transfer() {
+  return {
+      .id = "redundant-transfer",
+      .severity = Severity::Note,
+      .summary = "The same bytes are uploaded again to a buffer that nothing has changed.",
+      .explanation =
+          "Fingerprints show that a write sends exactly what the last write to that range did, and "
+          "no command or map in between could have changed it. It is reported from 1 MiB in all "
+          "and a second, or from 1 ms and 1% of the loop. It needs --check contents.",
+      .lookAlikes =
+          "Resetting a buffer that a kernel may write, and data that repeats only now and then.",
+      .fix = "Upload constant data once, and other data only when it has changed.",
+      .drivers = "None skips such a write. Discrete GPUs send it over the bus each time.",
+      .spec = "Reading, Writing and Copying Buffer Objects",
+      .precedence = Precedence::Last,
+      .make = makeRule<RedundantTransfer>};
+}
+
+}  // namespace bufscope::rules

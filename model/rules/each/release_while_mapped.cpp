@@ -1,0 +1,69 @@
+#include <algorithm>
+#include <set>
+
+#include "model/rules/pile_up.h"
+
+namespace bufscope::rules {
+namespace {
+
+class ReleaseWhileMapped : public Rule {
+ public:
+  using Rule::Rule;
+
+  void onRelease(Object& object, const Moment& release) override {
+    if (object.type != ObjectType::Memory || object.isHeld()) return;
+    const auto& memory = static_cast<const Memory&>(object);
+    if (memory.openMaps.empty() || memory.root().opaquelyUsed) return;
+    const Mapping& open = *memory.openMaps.begin()->second;
+    const Moment& map = open.map->call;
+    const auto repeats = std::ranges::count_if(memory.openMaps, [&](const auto& other) {
+      return other.second->map->call.stack == map.stack &&
+             overlap(other.second->region, open.region);
+    });
+    // That is a map-leak, or the sequel to an unmap with the wrong pointer.
+    if (static_cast<std::size_t>(repeats) >= kPile || missedUnmaps_.erase(memory.info.id) != 0)
+      return;
+    report({Severity::Warning, release, {&memory}}, [&] {
+      return Explanation{
+          .title = "A buffer is released while it is mapped",
+          .message = fmt::format("The last reference to {} goes with {} open, from {}. The pointer "
+                                 "is dead from here on.",
+                                 named(memory), counted(memory.openMaps.size(), "map"), place(map)),
+          .fix =
+              "Enqueue clEnqueueUnmapMemObject before the release. There is no need to wait for "
+              "it.",
+          .related = {{"mapped here", map}}};
+    });
+  }
+
+  void onEnqueue(const CommandPtr& command) override {
+    if (command->action() != wire::Action::Unmap || !command->mapping.expired()) return;
+    for (const Use& use : command->uses)
+      if (!use.memory->openMaps.empty()) missedUnmaps_.insert(use.memory->info.id);
+  }
+
+ private:
+  std::set<BufferId> missedUnmaps_;
+};
+
+}  // namespace
+
+RuleKind release_while_mapped() {
+  return {
+      .id = "release-while-mapped",
+      .severity = Severity::Warning,
+      .summary = "The last reference to an object goes while a map of it is open.",
+      .explanation =
+          "The specification does not say what becomes of a map when its object is released. The "
+          "pointer may dangle at once, or the object may never be freed.",
+      .lookAlikes =
+          "An unmap that is enqueued but has not run. Dropping a reference that is not the last.",
+      .fix = "Enqueue the unmap before the release.",
+      .drivers =
+          "PoCL keeps a mapped object alive, so it leaks. Others free it and leave the pointer "
+          "dangling.",
+      .spec = "Retaining and Releasing Memory Objects",
+      .make = makeRule<ReleaseWhileMapped>};
+}
+
+}  // namespace bufscope::rules

@@ -1,0 +1,147 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "model/rules/rule.h"
+
+namespace bufscope::rules {
+namespace {
+
+class ResultNeverFetched : public Rule {
+ public:
+  using Rule::Rule;
+
+  void onEnqueue(const CommandPtr& command) override {
+    for (const Use& use : command->uses) takeResult(*command, use);
+    if (command->refused || std::ranges::none_of(command->uses, [&](const Use& use) {
+          return command->isKernels(use) && use.writes() && use.memory->hostAddress != 0;
+        }))
+      return;
+    const auto launch = std::make_shared<Launch>(Launch{command, hasUnseenOutput(*command)});
+    for (const Use& use : command->uses)
+      if (command->isKernels(use) && use.writes())
+        results_[use.memory->root().info.id] = {launch, &use};
+    if (results_.size() < sweepAt_) return;
+    std::erase_if(results_, [](const auto& entry) { return entry.second.isExcused(); });
+    sweepAt_ = 2 * results_.size() + 64;
+  }
+
+  void onProcessEnd(const Process& process) override {
+    std::erase_if(results_, [&](const auto& entry) {
+      const Result& result = entry.second;
+      const Memory& memory = *result.use->memory;
+      const Command& launch = *result.launch->command;
+      if (memory.info.process != process.info.id) return false;
+      // Without a wait the host cannot be reading the array: the work was simply dropped.
+      if (!result.isExcused() && memory.hostAddress != 0 && !memory.root().exposed &&
+          launch.isComplete() && (process.endedOrderly || !memory.root().isAlive()) &&
+          !fetchedFrom_.contains({siteOf(launch.call), result.use->parameter}) &&
+          !sharesHostMemory(memory) &&
+          !findings().concerns("host-read-outside-map", memory.root().info.id))
+        judge(result.launch->command, *result.use);
+      return true;
+    });
+  }
+
+ private:
+  struct Launch {
+    CommandPtr command;
+    bool hasOtherResult = false;
+  };
+  struct Result {
+    /// An argument that is merely not const is an input, as long as the launch has another result.
+    bool isExcused() const {
+      const bool isOutput = use->access == Access::Write || use->memory->hasFlag(CL_MEM_WRITE_ONLY);
+      return launch->hasOtherResult && !isOutput;
+    }
+    std::shared_ptr<Launch> launch;
+    const Use* use = nullptr;
+  };
+
+  void judge(const CommandPtr& launch, const Use& use) {
+    postpone(launch->call, [this, launch, &use](const Patience& patience) {
+      const auto access = accessOf(*launch, use, patience);
+      // The last launch may only have written the result of the one before once more.
+      if (access && (access != Access::Read || isSeenToWrite(*launch, use)))
+        report({Severity::Warning, launch->call, {use.memory.get()}},
+               [&] { return explain(*launch, use); });
+      return access.has_value();
+    });
+  }
+
+  /// Such as shared virtual memory.
+  static bool hasUnseenOutput(const Command& launch) {
+    if (!launch.kernel) return true;
+    const auto declared =
+        std::ranges::count_if(launch.kernel->parameters, [](const auto& parameter) {
+          return parameter.use == wire::ArgumentUse::MayWrite ||
+                 parameter.use == wire::ArgumentUse::Writes;
+        });
+    return declared > std::ranges::count_if(launch.uses, [](const Use& use) {
+             return use.writes() || !use.declared;
+           });
+  }
+
+  void takeResult(const Command& command, const Use& use) {
+    const auto found = results_.find(use.memory->root().info.id);
+    if (found == results_.end() || command.action() == wire::Action::Unmap) return;
+    const Result& result = found->second;
+    const Moment& producer = result.launch->command->call;
+    // The same launch in the next frame, or a command that overwrites it, takes nothing from it.
+    const bool relaunch =
+        command.kernel == result.launch->command->kernel && use.parameter == result.use->parameter;
+    const bool discards = command.action() == wire::Action::Map &&
+                          (command.flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0;
+    if (use.access == Access::Write || discards || (command.isKernels(use) && relaunch)) return;
+    result.launch->hasOtherResult = true;
+    // From then on a last frame that is left unfetched at shutdown is no mistake.
+    for (const Use& output : result.launch->command->uses)
+      if (&output == result.use ? !use.writes() : Result{result.launch, &output}.isExcused())
+        fetchedFrom_.insert({siteOf(producer), output.parameter});
+    results_.erase(found);
+  }
+
+  static Explanation explain(const Command& launch, const Use& use) {
+    const Memory& memory = *use.memory;
+    return {
+        .title = "A kernel's result is never fetched",
+        .message = fmt::format(
+            "{} {} {}, a CL_MEM_USE_HOST_PTR buffer, and no command ever maps, "
+            "reads or uses the result. Waiting does not bring it into the host's array.",
+            capitalised(named(launch)), verbOf(launch, use), named(memory)),
+        .fix = fmt::format("Map {} with CL_MAP_READ before reading the array, and unmap it after.",
+                           named(memory)),
+        .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
+  }
+
+  /// By storage: what the last such launch may have left in it.
+  std::map<BufferId, Result> results_;
+  std::set<std::pair<std::uint32_t, std::uint32_t>> fetchedFrom_;  ///< Site and parameter.
+  std::size_t sweepAt_ = 64;
+};
+
+}  // namespace
+
+RuleKind result_never_fetched() {
+  return {
+      .id = "result-never-fetched",
+      .severity = Severity::Warning,
+      .summary = "A kernel's result in a CL_MEM_USE_HOST_PTR buffer is never mapped, read or used.",
+      .explanation =
+          "A driver may run kernels on its own copy of the host's array. The array is only brought "
+          "up to date by a map, or by a read into it; clFinish and the release do not do it. A "
+          "program that waits for such a kernel and never fetches is likely reading the array "
+          "itself.",
+      .lookAlikes =
+          "Reading the buffer into its own array. A result that another kernel uses. An input that "
+          "is not const, when another result of the launch is used. A last frame that is dropped.",
+      .fix = "Map the buffer for reading before using the array.",
+      .drivers =
+          "It works where the kernel writes the array itself (PoCL, and Intel GPUs if it is "
+          "aligned). NVIDIA, Mali and Rusticl on a Raspberry Pi keep a copy, and the array stays "
+          "old.",
+      .spec = "Creating Buffer Objects",
+      .make = makeRule<ResultNeverFetched>};
+}
+
+}  // namespace bufscope::rules

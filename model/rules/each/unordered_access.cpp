@@ -1,0 +1,150 @@
+#include "model/rules/recent_uses.h"
+#include "model/rules/rule.h"
+
+namespace bufscope::rules {
+namespace {
+
+struct Side {
+  const Command& command;
+  const Use& use;
+};
+
+class UnorderedAccess : public Rule {
+ public:
+  using Rule::Rule;
+
+  void onAdmit(const CommandPtr& command) override {
+    for (const Use& use : command->uses) {
+      // Kernels at the two ends of a pipe are meant to run together.
+      if (use.access == Access::None || use.memory->info.kind == BufferKind::Pipe) continue;
+      check({*command, use});
+      uses_.add(command, use);
+    }
+  }
+  void onComplete(const Command& command) override { uses_.forget(command); }
+
+ private:
+  /// A kernel is taken to touch all of an argument, which proves nothing about a part of it.
+  static bool isProven(const Side& a, const Side& b) {
+    const auto covers = [](const Side& whole, const Side& kernel) {
+      const Region& range = whole.use.region;
+      return !kernel.command.isKernels(kernel.use) ||
+             (range.offset <= kernel.use.region.offset && range.end() >= kernel.use.region.end() &&
+              range.bytes() >= kernel.use.region.bytes());
+    };
+    return (a.use.access == Access::Write || b.use.access == Access::Write) && covers(a, b) &&
+           covers(b, a);
+  }
+
+  void check(const Side& side) {
+    std::optional<RecentUses::Entry> worst;
+    bool proven = false;
+    uses_.findUnordered(side.command, *side.use.memory, [&](const RecentUses::Entry& other) {
+      if ((!side.use.writes() && !other.use->writes()) ||
+          !overlap(side.use.region, other.use->region))
+        return false;
+      proven = isProven(side, {*other.command, *other.use});
+      if (proven || !worst) worst = other;
+      return proven;
+    });
+    if (!worst) return;
+    const Side other{*worst->command, *worst->use};
+    const bool isLater = side.command.call.call > other.command.call.call;
+    const Side& later = isLater ? side : other;
+    if (isBlamed(later.command.call)) return;
+    const Side& earlier = isLater ? other : side;
+    suspect(later.command.call);
+    postpone(later.command.call,
+             [this, earlier, later, proven, first = earlier.command.shared_from_this(),
+              second = later.command.shared_from_this()](const Patience& patience) {
+               if (proven) {
+                 judge(earlier, later, Evidence::Observed);
+                 return true;
+               }
+               const auto firstAccess = accessOf(*first, earlier.use, patience);
+               const auto secondAccess = accessOf(*second, later.use, patience);
+               if (!firstAccess || !secondAccess) return false;
+               Use firstUse = earlier.use;
+               Use secondUse = later.use;
+               firstUse.access = *firstAccess;
+               secondUse.access = *secondAccess;
+               const bool measured = isProven({*first, firstUse}, {*second, secondUse});
+               if (firstUse.writes() || secondUse.writes())
+                 judge({*first, firstUse}, {*second, secondUse},
+                       measured ? Evidence::Measured : Evidence::Observed);
+               return true;
+             });
+  }
+
+  void judge(const Side& earlier, const Side& later, Evidence evidence) {
+    const bool proven = isProven(earlier, later);
+    report({.severity = proven ? Severity::Error : Severity::Warning,
+            .at = later.command.call,
+            .buffers = {later.use.memory.get(), earlier.use.memory.get()},
+            .evidence = evidence,
+            .cause = earlier.command.call.stack},
+           [&] { return explain(earlier, later, proven); });
+  }
+
+  static std::string describe(const Side& side) {
+    const std::string range = rangeText(*side.use.memory, side.use.region);
+    return fmt::format("{} on {} {} {}{}", named(side.command), named(*side.command.queue),
+                       verbOf(side.command, side.use), range == "all" ? "" : range + " of ",
+                       named(*side.use.memory));
+  }
+
+  static Explanation explain(const Side& earlier, const Side& later, bool proven) {
+    const bool oneQueue = earlier.command.queue == later.command.queue;
+    Explanation text{
+        .title = "Nothing orders two commands on the same memory",
+        .message = fmt::format(
+            "{}, and {}. {}", capitalised(describe(earlier)), describe(later),
+            oneQueue ? "The queue is out of order, and no event or barrier lies between them."
+                     : "No event or wait lies between them, so either may run first."),
+        .fix = oneQueue
+                   ? "Pass the first command's event in this one's wait list, or enqueue a barrier "
+                     "between them."
+                   : "Pass the first command's event in this one's wait list, and flush its queue.",
+        .related = {
+            {fmt::format("{} is enqueued here", named(earlier.command)), earlier.command.call}}};
+    if (proven) return text;
+    const Side& doubtful = earlier.use.access == Access::MayWrite ? earlier : later;
+    if (earlier.use.access != Access::Write && later.use.access != Access::Write)
+      text.fix += fmt::format(" If {} only reads it, declare {} const.", named(doubtful.command),
+                              parameterText(doubtful.command, doubtful.use));
+    else
+      text.fix += " If the kernel keeps to other bytes, give it a sub-buffer of those.";
+    return text;
+  }
+
+  RecentUses uses_;
+};
+
+}  // namespace
+
+RuleKind unordered_access() {
+  return {
+      .id = "unordered-access",
+      .severity = Severity::Error,
+      .summary = "Two commands touch the same bytes, one writes, and nothing orders them.",
+      .explanation =
+          "Commands on different queues, or on an out-of-order queue, are ordered only by events, "
+          "barriers and waits on the host. Time and clFlush order nothing. Transfers count by "
+          "their "
+          "exact bytes, row by row, and a kernel touches the whole of each argument. It is a "
+          "warning "
+          "where the kernel only may write, or the other command covers only part of its argument.",
+      .lookAlikes =
+          "Commands that only read. Ranges, rectangles or sub-buffers that do not meet. Order "
+          "through "
+          "a marker, a barrier, a callback, a polled event, or a user event that is set later.",
+      .fix = "Make the later command wait for the earlier one's event.",
+      .drivers =
+          "Drivers that run all queues on one engine in order of submission hide it. Those with "
+          "separate copy engines (NVIDIA, AMD) or a thread pool (PoCL) run the two together.",
+      .spec = "Execution Model: Host-Side and Device-Side Commands",
+      .precedence = Precedence::Last,
+      .make = makeRule<UnorderedAccess>};
+}
+
+}  // namespace bufscope::rules

@@ -1,0 +1,71 @@
+#include <set>
+
+#include "model/rules/rule.h"
+
+namespace bufscope::rules {
+namespace {
+
+class UseAfterFork : public Rule {
+ public:
+  using Rule::Rule;
+
+  void onCallBegin(const Process& process, const Call& call) override {
+    if (!process.forkedFrom || reported_.contains(process.info.id)) return;
+    for (std::size_t i = 0; i < call.fields.size(); ++i) {
+      const auto type = typeOf(call.fields[i]);
+      const Object* inherited = type ? inheritedBy(process, *type, call.values[i]) : nullptr;
+      if (inherited == nullptr) continue;
+      reported_.insert(process.info.id);  // Its later calls are the same mistake.
+      return report({Severity::Warning, call}, [&] { return explain(process, call, *inherited); });
+    }
+  }
+
+ private:
+  static const Object* inheritedBy(const Process& child, ObjectType type, std::uint64_t handle) {
+    const Object* own = child.objects.find(type, handle);
+    if (own != nullptr && !own->adopted) return nullptr;
+    for (const Process* parent = child.forkedFrom.get(); parent != nullptr;
+         parent = parent->forkedFrom.get())
+      if (const Object* object = parent->objects.find(type, handle);
+          object != nullptr && !object->adopted)
+        return object;
+    return nullptr;
+  }
+
+  static Explanation explain(const Process& child, const Call& call, const Object& object) {
+    return {.title = "A forked child uses its parent's OpenCL objects",
+            .message = fmt::format(
+                "Process {} passes {}, which its parent made before the fork, to {}. "
+                "The driver's threads and its hold on the device do not survive a fork.",
+                child.info.pid, named(object), call.function()),
+            .fix =
+                "Fork before the first OpenCL call, or have the child exec. A child that needs no "
+                "OpenCL should leave by _exit, which runs no destructors.",
+            .related = {{"the parent creates it here", object.created}}};
+  }
+
+  std::set<ProcessId> reported_;
+};
+
+}  // namespace
+
+RuleKind use_after_fork() {
+  return {
+      .id = "use-after-fork",
+      .severity = Severity::Warning,
+      .summary = "A forked child uses OpenCL objects of its parent.",
+      .explanation =
+          "A child gets a copy of the driver's memory but none of its threads. The specification "
+          "promises nothing across a fork. Each child's first such call is reported.",
+      .lookAlikes = "A child that execs, or makes no OpenCL call. A fork before the first call.",
+      .fix = "Fork first, and set OpenCL up in each process.",
+      .drivers =
+          "Calls that only touch the host's bookkeeping seem to work. The first wait hangs on "
+          "PoCL, "
+          "whose worker threads are gone.",
+      .spec = "Multiple Host Threads (it is silent on fork)",
+      .precedence = Precedence::First,
+      .make = makeRule<UseAfterFork>};
+}
+
+}  // namespace bufscope::rules

@@ -1,0 +1,65 @@
+#include "model/rules/rule.h"
+
+namespace bufscope::rules {
+namespace {
+
+class WriteThroughReadMap : public Rule {
+ public:
+  using Rule::Rule;
+
+  void onObservation(const Observation& seen) override {
+    if (seen.fact.kind != wire::FactKind::ReadWindowWritten || sharesHostMemory(*seen.memory))
+      return;
+    // A guard tells of each page.
+    if (std::exchange(lastMap_, seen.command->call.call) == seen.command->call.call) return;
+    report({.severity = Severity::Error,
+            .at = seen.command->call,
+            .buffers = {seen.memory.get()},
+            .evidence = Evidence::Measured,
+            .access = &seen},
+           [&] { return explain(seen); });
+  }
+
+ private:
+  static Explanation explain(const Observation& seen) {
+    const Memory& memory = *seen.memory;
+    Explanation text{
+        .title = "The host writes through a map for reading",
+        .message = fmt::format("{} while it is mapped with CL_MAP_READ alone. A driver that maps a "
+                               "copy does not copy it back, and the write is lost.",
+                               accessText(seen, named(memory))),
+        .fix = "Map it with CL_MAP_READ | CL_MAP_WRITE, or work on a copy of your own.",
+        .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
+    if (seen.caught)
+      text.related.push_back({"it is written here", *seen.caught});
+    else if (seen.during)
+      text.related.push_back({"by here, it has changed", *seen.during});
+    return text;
+  }
+
+  CallId lastMap_{};
+};
+
+}  // namespace
+
+RuleKind write_through_read_map() {
+  return {
+      .id = "write-through-read-map",
+      .severity = Severity::Error,
+      .summary = "Bytes change under a map that was opened for reading only.",
+      .explanation =
+          "CL_MAP_READ tells the driver that nothing has to go back to the device. Whether a write "
+          "reaches the buffer all the same depends on the driver.",
+      .lookAlikes =
+          "A second map for writing that covers the address. Pinned memory that a transfer reads "
+          "into.",
+      .fix = "Add CL_MAP_WRITE to the map's flags.",
+      .drivers =
+          "The write gets through where the map is the buffer itself (PoCL, Intel GPUs). NVIDIA "
+          "and "
+          "Rusticl from 24.2 drop it, and Mali does not clean it from the cache.",
+      .spec = "Mapping Buffer Objects",
+      .make = makeRule<WriteThroughReadMap>};
+}
+
+}  // namespace bufscope::rules

@@ -1,0 +1,90 @@
+#include "model/rules/evidence.h"
+
+#include <fmt/format.h>
+
+#include "model/data/wording.h"
+#include "model/sharing/verdict.h"
+
+namespace bufscope {
+namespace {
+
+using wire::MapMemory;
+
+/// How long after a launch its effect may still be told.
+constexpr Time kWaitForEffect = 2'000'000'000;
+
+std::string whereText(const Observation& seen) {
+  const wire::Fact& fact = seen.fact;
+  const bool inHostSide = fact.kind == wire::FactKind::InFlight;
+  if (!seen.memory || fact.size == 0 || seen.memory->image) return "";
+  const std::uint64_t origin = inHostSide ? 0 : std::min(seen.memory->origin, fact.offset);
+  const std::uint64_t first = fact.offset - origin;
+  if (first == 0 && fact.size >= seen.memory->info.bytes) return "";
+  if (seen.caught && !fact.has(wire::kBySystemCall | wire::kByTransfer))
+    return fmt::format(", at byte {},", countText(first));
+  return fmt::format(", within bytes {} to {},", countText(first),
+                     countText(first + fact.size - 1));
+}
+
+}  // namespace
+
+std::optional<MapMemory> mapMemoryOf(const Memory& memory, const Patience& patience) {
+  const Memory& root = memory.root();
+  if (root.device == nullptr || root.onSeveralDevices || root.exposed) return MapMemory::Unknown;
+  if (!root.device->probe) return patience.over ? std::optional(MapMemory::Unknown) : std::nullopt;
+  // An image over a buffer may be converted on its way, whatever the buffer does.
+  if (memory.image && !root.image) return MapMemory::Unknown;
+  return root.device->probe->mapMemoryOf(traitsOf(root));
+}
+
+std::optional<bool> showsDevice(const Memory& memory, const Patience& patience) {
+  const auto behind = mapMemoryOf(memory, patience);
+  if (!behind) return std::nullopt;
+  return behind == MapMemory::Aliased && !memory.root().device->probe->hasStaleCaches();
+}
+
+std::optional<bool> isBorneOut(const Observation& seen, const Patience& patience) {
+  if (!seen.fact.has(wire::kIfAliased | wire::kIfCoherent)) return true;
+  if (!seen.memory) return false;
+  const auto shows = showsDevice(*seen.memory, patience);
+  if (shows != false || seen.fact.has(wire::kIfAliased)) return shows;
+  // A device that works on a copy never writes behind the host's caches.
+  return mapMemoryOf(*seen.memory, patience) == MapMemory::Reserved;
+}
+
+std::optional<Access> accessOf(const Command& command, const Use& use, const Patience& patience) {
+  if (use.access != Access::MayWrite || !command.contentsChecked) return use.access;
+  if (use.seen) {
+    const auto trusted = use.seen->ifAliased ? showsDevice(*use.memory, patience) : true;
+    if (!trusted) return std::nullopt;
+    if (*trusted && !use.seen->changed) return Access::Read;
+    if (*trusted) return use.seen->amongOthers ? Access::MayWrite : Access::Write;
+  } else if (!patience.over && patience.now < command.call.time + kWaitForEffect) {
+    return std::nullopt;
+  }
+  // Most launches go unseen, to keep the check cheap, and are taken to do as the seen ones did.
+  if (!command.kernel) return use.access;
+  const auto habit = command.kernel->habits.find(use.parameter);
+  if (habit == command.kernel->habits.end() || habit->second.changes || !habit->second.kept)
+    return use.access;
+  const auto trusted =
+      habit->second.keptIfAliased ? showsDevice(*habit->second.kept, patience) : true;
+  if (!trusted) return std::nullopt;
+  return *trusted ? Access::Read : use.access;
+}
+
+bool isSeenToWrite(const Command& command, const Use& use) {
+  if (!command.kernel) return false;
+  const auto habit = command.kernel->habits.find(use.parameter);
+  return habit != command.kernel->habits.end() && habit->second.changes;
+}
+
+std::string accessText(const Observation& seen, std::string_view object) {
+  const char* who = seen.fact.has(wire::kByTransfer)     ? "A transfer"
+                    : seen.fact.has(wire::kBySystemCall) ? "A system call"
+                                                         : "The host";
+  const char* verb = !seen.caught ? "changed" : seen.stores() ? "writes" : "reads";
+  return fmt::format("{} {} {}{}", who, verb, object, whereText(seen));
+}
+
+}  // namespace bufscope

@@ -1,0 +1,65 @@
+#include "model/rules/phrases.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "model/track/object_table.h"
+
+namespace bufscope {
+
+std::string named(const Memory& memory) {
+  return memory.named ? fmt::format("'{}'", memory.info.name) : "the " + memory.info.name;
+}
+
+std::string named(const Object& object) {
+  if (object.type == ObjectType::Memory) return named(static_cast<const Memory&>(object));
+  if (object.type == ObjectType::Queue)
+    return fmt::format("queue {}", number(static_cast<const Queue&>(object).info.id));
+  if (object.type == ObjectType::Kernel) {
+    if (const auto& signature = static_cast<const Kernel&>(object).signature)
+      return fmt::format("the kernel '{}'", signature->name);
+  }
+  return fmt::format("the {}", nameOf(object.type));
+}
+
+std::string named(const Command& command) {
+  return command.kernel ? fmt::format("kernel '{}'", command.name()) : std::string(command.name());
+}
+
+std::string_view verbOf(const Command& command, const Use& use) {
+  if (use.writes()) return use.access == Access::Write ? "writes" : "may write";
+  return command.reads(use) ? "reads" : "uses";
+}
+
+std::string rangeText(const Memory& memory, const Region& region) {
+  if (memory.image || region.rows > 1 || region.slices > 1)
+    return region.bytes() >= memory.info.bytes ? "all" : "a rectangle";
+  if (region == memory.whole()) return "all";
+  return fmt::format("bytes {} to {}", region.offset - memory.origin,
+                     region.end() - memory.origin - 1);
+}
+
+std::string parameterText(const Command& command, const Use& use) {
+  if (use.parameter == Use::kNoParameter) return "an argument";
+  if (command.kernel && use.parameter < command.kernel->parameters.size() &&
+      !command.kernel->parameters[use.parameter].name.empty())
+    return fmt::format("parameter '{}'", command.kernel->parameters[use.parameter].name);
+  return fmt::format("argument {}", use.parameter);
+}
+
+std::string_view releaseFunctionOf(ObjectType type) {
+  constexpr std::array<std::string_view, kObjectTypes> kFunctions{
+      "clReleaseContext", "clReleaseCommandQueue",    "clReleaseMemObject",
+      "clReleaseProgram", "clReleaseKernel",          "clReleaseEvent",
+      "clReleaseSampler", "clReleaseCommandBufferKHR"};
+  return kFunctions.at(number(type));
+}
+
+std::string capitalised(std::string text) {
+  const bool isFunction = text.starts_with("cl");
+  if (!text.empty() && text[0] >= 'a' && text[0] <= 'z' && !isFunction) text[0] += 'A' - 'a';
+  return text;
+}
+
+}  // namespace bufscope

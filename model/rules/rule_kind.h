@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "model/data/finding.h"
+
+namespace bufscope {
+
+class Findings;
+class Rule;
+
+/// Where several rules fit one call, the first to hear of it has it, so specific rules hear first.
+enum class Precedence { First, Normal, Last };
+
+/// A rule, and the one source of all that is said about it in general.
+struct RuleKind {
+  std::string_view id;
+  Severity severity{};  ///< The gravest that it gives.
+  std::string_view summary;
+  std::string_view explanation;
+  std::string_view lookAlikes;  ///< What is legal, and gets no finding.
+  std::string_view fix;
+  std::string_view drivers;  ///< Where it bites, and why it may work elsewhere.
+  std::string_view spec;     ///< The title of a section of the OpenCL API specification.
+  Precedence precedence = Precedence::Normal;
+  std::unique_ptr<Rule> (*make)(const RuleKind&, Findings&) = nullptr;
+};
+
+/// In order of precedence, then of id.
+const std::vector<RuleKind>& allRules();
+/// Null if there is none.
+const RuleKind* findRule(std::string_view id);
+
+}  // namespace bufscope

@@ -1,0 +1,66 @@
+#include "model/session/analysis.h"
+
+#include "model/data/error.h"
+#include "model/stream/frames.h"
+
+namespace bufscope {
+
+Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchive> archive)
+    : writer_(file),
+      stacks_(writer_.symbols(), std::move(archive)),
+      findings_(stacks_,
+                [this](const Finding& finding, const Occurrence& occurrence) {
+                  writer_.timeline().mark(finding, occurrence);
+                }),
+      tracker_(stacks_),
+      copies_(
+          tracker_.devices(),
+          [this](TrackId track, const Span& span, std::string_view label) {
+            writer_.timeline().add(track, span, label);
+          },
+          [this](Memory& memory) { writer_.onChange(memory); }) {
+  tracker_.add(writer_, Observers::Role::Witness);
+  tracker_.add(writer_.timeline(), Observers::Role::Witness);
+  tracker_.add(copies_, Observers::Role::Witness);
+  tracker_.add(writer_.times(), Observers::Role::Witness);
+  tracker_.add(writer_.times().sweep(), Observers::Role::Witness);
+  for (const RuleKind& kind : allRules())
+    tracker_.add(*rules_.emplace_back(kind.make(kind, findings_)), Observers::Role::Judge);
+}
+
+bool Analysis::add(std::string_view frame) {
+  writer_.addFrame(frame);
+  damaged_ = !decodeFrame(frame, [this](const wire::Record& record) { tracker_.feed(record); });
+  copies_.reconsider(false);
+  findings_.reconsider({tracker_.now()});
+  return !damaged_;
+}
+
+void Analysis::publish(std::chrono::milliseconds period) {
+  using Steady = std::chrono::steady_clock;
+  const Steady::time_point start = Steady::now();
+  if (start < nextCommit_) return;
+  const Summary summary = tracker_.summary();
+  writer_.commit(summary, tracker_, findings_);
+  published_ = summary.calls > 0;
+  nextCommit_ = start + std::max<Steady::duration>(period, 5 * (Steady::now() - start));
+}
+
+Summary Analysis::finish() {
+  if (!tracker_.failure().empty()) throw Error(tracker_.failure());
+  tracker_.finish();
+  copies_.reconsider(true);
+  findings_.reconsider({tracker_.now(), true});
+  Summary summary = tracker_.summary();
+  if (summary.calls == 0)
+    throw Error(damaged_ ? "the capture is damaged before its first OpenCL call"
+                         : "the capture ends before the program's first OpenCL call");
+  if (damaged_) {
+    summary.complete = false;
+    summary.remarks.emplace_back("The capture is damaged, and is shown as far as it is good.");
+  }
+  writer_.commit(summary, tracker_, findings_);
+  return summary;
+}
+
+}  // namespace bufscope

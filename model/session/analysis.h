@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+
+#include "model/rules/rule.h"
+#include "model/sharing/copy_ledger.h"
+#include "model/store/session_writer.h"
+
+namespace bufscope {
+
+/// The pipeline from a stream's frames to a session file: decode, track, judge, store.
+class Analysis {
+ public:
+  Analysis(const std::filesystem::path& file, std::optional<SymbolArchive> archive);
+
+  void setStreamVersion(std::uint32_t version) { writer_.setStreamVersion(version); }
+  /// False if the frame is damaged. Nothing after it can be trusted.
+  bool add(std::string_view frame);
+  /// Commits, if `period` has passed and commits would not take more than a fifth of the time.
+  void publish(std::chrono::milliseconds period);
+  /// Throws Error if the stream has no calls to show.
+  Summary finish();
+
+  /// Whether the file is of some use even if nothing more can be written.
+  bool hasPublishedCalls() const { return published_ && tracker_.failure().empty(); }
+
+ private:
+  SessionWriter writer_;
+  StackCatalog stacks_;
+  Findings findings_;
+  std::vector<std::unique_ptr<Rule>> rules_;
+  Tracker tracker_;
+  CopyLedger copies_;
+  bool damaged_ = false;
+  bool published_ = false;
+  std::chrono::steady_clock::time_point nextCommit_;
+};
+
+}  // namespace bufscope

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <stop_token>
+
+#include "model/query/session.h"
+
+namespace bufscope {
+
+struct OpenOptions {
+  std::stop_token stop;
+  std::function<void(double fraction)> progress;  ///< Called only if the file must be analysed.
+};
+
+/// Opens a session or a raw capture, which stays as it is. A raw capture, an interrupted recording
+/// and a session of another version are first analysed into a temporary file, which goes with the
+/// last pointer to the result. Throws Error or Cancelled.
+std::shared_ptr<Session> openSession(const std::filesystem::path& file,
+                                     const OpenOptions& options = {});
+
+}  // namespace bufscope

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/data/entities.h"
+
+namespace bufscope {
+
+struct RecordOptions {
+  std::vector<std::string> command;
+  /// Passed on to bufscope-target, such as {"--inject", "layer"}.
+  std::vector<std::string> captureArguments;
+  bool live = false;  ///< Publish several times a second, for a window that watches.
+};
+
+/// Runs a program under bufscope-target and analyses its stream into a session file.
+class Recording {
+ public:
+  /// Starts the program. With an empty `output` the session is a temporary file, which goes with
+  /// this object. Throws Error, before anything runs, if `output` cannot be written.
+  Recording(const RecordOptions& options, const std::filesystem::path& output);
+  ~Recording();
+
+  /// The file being written. A Session may read it from now on.
+  const std::filesystem::path& file() const;
+
+  /// Analyses until the program has ended. Throws Error if it could not be started, made no OpenCL
+  /// call, or the session could not be written; the program has ended then too.
+  Summary run();
+
+  /// Interrupts the program as Ctrl+C does, and kills it if it still runs three seconds later.
+  /// May be called from any thread.
+  void stop();
+  /// Passes on a signal that this process received. May be called from a signal handler.
+  void relaySignal(int signal);
+
+  /// After run(), and with no Session open on file(): moves the session to `output`, which only
+  /// now replaces a file of that name. Afterwards file() is `output`. Does nothing if that is
+  /// empty.
+  void keep();
+  /// After run(): writes a copy of the session, replacing `destination` only on success.
+  void saveAs(const std::filesystem::path& destination) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace bufscope

@@ -1,0 +1,123 @@
+#include "model/store/session_writer.h"
+
+#include "model/data/wording.h"
+#include "model/database/schema.h"
+
+namespace bufscope {
+
+SessionWriter::SessionWriter(const std::filesystem::path& file)
+    : database_(file, Database::Mode::Write), symbols_(database_), timeline_(database_) {
+  // The tables go into the file itself first, so that it is a session even without its log.
+  database_.execute("PRAGMA synchronous = OFF; BEGIN");
+  schema::create(database_);
+  database_.run("INSERT INTO session VALUES(0, ?, ?)", schema::kAnalysisVersion,
+                "bufscope " BUFSCOPE_VERSION);
+  write(Summary());
+  database_.execute("COMMIT; PRAGMA journal_mode = WAL; PRAGMA cache_size = -16000; BEGIN");
+}
+
+void SessionWriter::setStreamVersion(std::uint32_t version) {
+  database_.run("UPDATE session SET stream_version = ?", version);
+}
+
+void SessionWriter::addFrame(std::string_view frame) {
+  database_.run("INSERT INTO stream VALUES(NULL, ?)", Blob{frame});
+}
+
+void SessionWriter::onProcess(const Process& process) {
+  const ProcessInfo& info = process.info;
+  database_.run("INSERT INTO processes VALUES(?, ?, ?)", info.id, info.pid, info.executable);
+}
+
+void SessionWriter::onThread(const ThreadInfo& thread) {
+  database_.run("INSERT INTO threads VALUES(?, ?, ?, ?)", thread.id, thread.process, thread.tid,
+                thread.name);
+}
+
+void SessionWriter::onCreate(Object& object) {
+  if (object.type == ObjectType::Memory) onChange(static_cast<Memory&>(object));
+  if (object.type != ObjectType::Queue) return;
+  const QueueInfo& info = static_cast<Queue&>(object).info;
+  database_.run("INSERT INTO queues VALUES(?, ?, ?, ?, ?)", info.id, info.process, info.device,
+                info.outOfOrder, info.createdAt);
+}
+
+void SessionWriter::onRetain(Object& object, const Moment& /*moment*/) {
+  if (object.type == ObjectType::Memory && object.references == 1)
+    onChange(static_cast<Memory&>(object));
+}
+
+void SessionWriter::onRelease(Object& object, const Moment& /*moment*/) {
+  if (object.type == ObjectType::Memory && !object.isHeld()) onChange(static_cast<Memory&>(object));
+}
+
+void SessionWriter::onChange(Memory& memory) {
+  MemoryPtr& changed = changedBuffers_[memory.info.id];
+  if (!changed) changed = std::static_pointer_cast<Memory>(memory.shared_from_this());
+}
+
+void SessionWriter::writeBuffers() {
+  for (const auto& [id, memory] : std::exchange(changedBuffers_, {})) {
+    const BufferInfo& info = memory->info;
+    const ZeroCopy& shared = info.zeroCopy;
+    database_.run(
+        "INSERT OR REPLACE INTO buffers "
+        "VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        id, info.process, info.parent, nameOf(info.kind), info.name, info.bytes, info.flags,
+        info.adopted, info.createdAt, info.created, schema::ifEnded(info.released),
+        schema::ifEnded(info.destroyed), info.maps, info.mapPointerStable, nameOf(shared.verdict),
+        shared.evidence ? nameOf(*shared.evidence) : "none", timeline_.labelOf(shared.reason),
+        shared.copiedBytes, shared.copyTime, shared.isReckoned);
+  }
+}
+
+void SessionWriter::write(const Summary& summary) {
+  database_.run("INSERT OR REPLACE INTO run VALUES(1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                summary.directory, summary.host, summary.exitCode, summary.signal, summary.check,
+                summary.emulated, summary.finished, summary.complete, summary.calls,
+                summary.lostRecords, summary.duration, summary.handedOverBytes,
+                summary.fingerprintedBytes);
+  database_.run("DELETE FROM arguments");
+  for (const std::string& text : summary.argv)
+    database_.run("INSERT INTO arguments VALUES(NULL, ?)", text);
+  database_.run("DELETE FROM remarks");
+  for (const std::string& text : summary.remarks)
+    database_.run("INSERT INTO remarks VALUES(NULL, ?)", text);
+}
+
+void SessionWriter::write(const Finding& finding) {
+  database_.run("INSERT OR REPLACE INTO findings VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                finding.id, finding.rule, nameOf(finding.severity), nameOf(finding.evidence),
+                finding.count, finding.title, finding.message, finding.fix, finding.drivers,
+                finding.spec, finding.thread, finding.stack, finding.call, finding.time);
+  for (std::size_t& done = buffersWritten_[finding.id]; done < finding.buffers.size(); ++done)
+    database_.run("INSERT INTO finding_buffers VALUES(?, ?, ?)", finding.id, done,
+                  finding.buffers[done]);
+  database_.run("DELETE FROM finding_steps WHERE finding = ?", finding.id);
+  int position = 0;
+  for (const Step& step : finding.related)
+    database_.run("INSERT INTO finding_steps VALUES(?, ?, ?, ?, ?, ?)", finding.id, position++,
+                  step.role, step.stack, step.call, step.time);
+}
+
+void SessionWriter::commit(const Summary& summary, const Tracker& tracker, Findings& findings) {
+  write(summary);
+  writeBuffers();
+  for (const Finding* finding : findings.takeChanged()) write(*finding);
+  for (const Device& device : tracker.devices()) {
+    const DeviceInfo& info = device.info;
+    database_.run("INSERT OR REPLACE INTO devices VALUES(?, ?, ?, ?, ?, ?, ?)", info.id, info.name,
+                  info.platform, info.driverVersion, info.reportsUnifiedMemory, info.timedCommands,
+                  info.estimatedCommands);
+  }
+  times_.flush(findings.stacks(), summary.finished);
+  timeline_.flush(tracker.unfinishedCalls());
+  // The checkpoint keeps the file itself up to date, for whoever copies it after a crash.
+  database_.execute("COMMIT; PRAGMA wal_checkpoint(PASSIVE); BEGIN");
+}
+
+void sealSession(const std::filesystem::path& file) {
+  Database(file, Database::Mode::Write).execute("PRAGMA journal_mode = DELETE");
+}
+
+}  // namespace bufscope

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "model/store/symbol_store.h"
+#include "model/store/time_writer.h"
+#include "model/store/timeline_writer.h"
+#include "model/track/tracker.h"
+
+namespace bufscope {
+
+/// Writes a session file. What it is given becomes visible, and survives a crash, at each commit.
+class SessionWriter : public Observer {
+ public:
+  /// `file` exists and is empty.
+  explicit SessionWriter(const std::filesystem::path& file);
+
+  SymbolStore& symbols() { return symbols_; }
+  TimelineWriter& timeline() { return timeline_; }
+  TimeWriter& times() { return times_; }
+
+  void setStreamVersion(std::uint32_t version);
+  void addFrame(std::string_view frame);
+  void commit(const Summary& summary, const Tracker& tracker, Findings& findings);
+
+  void onProcess(const Process& process) override;
+  void onThread(const ThreadInfo& thread) override;
+  void onCreate(Object& object) override;
+  void onRetain(Object& object, const Moment& moment) override;
+  void onRelease(Object& object, const Moment& moment) override;
+  void onChange(Memory& memory) override;
+
+ private:
+  void write(const Summary& summary);
+  void write(const Finding& finding);
+  void writeBuffers();
+
+  Database database_;
+  SymbolStore symbols_;
+  TimelineWriter timeline_;
+  TimeWriter times_{database_, timeline_};
+  std::map<BufferId, MemoryPtr> changedBuffers_;
+  std::map<FindingId, std::size_t> buffersWritten_;
+};
+
+/// Makes a session that has been written into one file, with no log beside it. Nothing may have it
+/// open.
+void sealSession(const std::filesystem::path& file);
+
+}  // namespace bufscope

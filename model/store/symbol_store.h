@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "model/database/sqlite.h"
+#include "model/track/stack_catalog.h"
+
+namespace bufscope {
+
+/// Keeps stacks, symbols and source lines in the session.
+class SymbolStore : public StackCatalog::Sink {
+ public:
+  explicit SymbolStore(Database& database) : database_(database) {}
+
+  void addAddress(const SymbolArchive::Address& address, std::span<const Frame> frames) override;
+  void addStack(StackId id, std::span<const SymbolArchive::Address* const> addresses,
+                std::size_t userFrame) override;
+  void addSourceLine(const std::string& file, bool newerThanProgram, int line,
+                     const std::string& text) override;
+
+ private:
+  Database& database_;
+  std::unordered_map<const SymbolArchive::Address*, std::int64_t> addressIds_;
+  std::map<std::string, std::int64_t> fileIds_;
+};
+
+/// All that a SymbolStore has kept, for analysing the session afresh.
+SymbolArchive readSymbolArchive(Database& database);
+
+}  // namespace bufscope

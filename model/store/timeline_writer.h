@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+
+#include "model/rules/findings.h"
+#include "model/store/track_store.h"
+#include "model/track/observer.h"
+
+namespace bufscope {
+
+/// Draws what the tracker sees onto tracks, and adds it up.
+class TimelineWriter : public Observer {
+ public:
+  explicit TimelineWriter(Database& database) : database_(database), tracks_(database) {}
+
+  void onCallEnd(const Call& call) override;
+  void onCreate(Object& object) override;
+  void onRetain(Object& object, const Moment& moment) override;
+  void onRelease(Object& object, const Moment& moment) override;
+  void onDriverCount(Memory& memory, const Moment& moment, std::uint32_t count) override;
+  void onEnqueue(const CommandPtr& command) override;
+  void onTimed(const Command& command, Interval interval, bool estimated) override;
+  void onObservation(const Observation& seen) override;
+  void onCacheRequest(const CacheRequest& request) override;
+  void onCameraHold(const CameraHold& hold) override;
+  void onProcessEnd(const Process& process) override;
+  void onFrameMark(Time time) override;
+  void onLoss(Interval interval, std::uint64_t records) override;
+
+  LabelId labelOf(std::string_view text);
+  LabelId labelOf(const Moment& call);
+  void add(TrackId track, Span span, std::string_view label);
+  void mark(const Finding& finding, const Occurrence& occurrence);
+  void flush(const std::vector<const Call*>& unfinished);
+
+ private:
+  struct CallCount {
+    std::uint64_t calls = 0;
+    std::uint64_t failures = 0;
+    Time duration = 0;
+  };
+
+  Span spanOf(const Call& call);
+  Span spanOf(const Mapping& mapping);
+  void draw(const Observation& seen);
+  void addLevel(TrackId track, const Moment& moment, std::int64_t value);
+  void countHeld(const Object& object, const Moment& moment, int change);
+
+  Database& database_;
+  TrackStore tracks_;
+  std::map<std::string, LabelId, std::less<>> labels_;
+  std::array<LabelId, wire::kApiLimit> functionLabels_{};
+  std::vector<std::pair<TrackId, CallId>> shownUnfinished_;
+
+  std::vector<CallCount> callCounts_;  ///< By label.
+  std::int64_t liveEvents_ = 0;
+  std::uint64_t liveBytes_ = 0;
+  Totals totals_;
+};
+
+}  // namespace bufscope

@@ -1,0 +1,54 @@
+#include "model/stream/frames.h"
+
+#include <fmt/format.h>
+#include <zstd.h>
+
+#include <cstring>
+
+#include "capture/wire/frame_codec.h"
+#include "capture/wire/stream_format.h"
+#include "model/data/error.h"
+
+namespace bufscope {
+
+void checkStreamVersion(std::uint64_t version, const std::string& name) {
+  if (version > wire::kStreamVersion)
+    throw Error(
+        fmt::format("{} has capture format {} and needs a newer bufscope; this one reads up to {}",
+                    name, version, wire::kStreamVersion));
+}
+
+FrameReader::FrameReader(ByteSource source, const std::string& name) : source_(std::move(source)) {
+  wire::StreamHeader header;
+  if (source_(&header, sizeof header) != sizeof header || header.magic != wire::kStreamMagic)
+    throw Error(name + " is not a bufscope session or capture");
+  checkStreamVersion(version_ = header.version, name);
+}
+
+std::optional<std::string> FrameReader::next() {
+  wire::FrameHeader header;
+  if (source_(&header, sizeof header) != sizeof header || header.packedBytes > wire::kMaxFrameBytes)
+    return std::nullopt;
+  std::string frame(sizeof header + header.packedBytes, '\0');
+  std::memcpy(frame.data(), &header, sizeof header);
+  if (source_(frame.data() + sizeof header, header.packedBytes) != header.packedBytes)
+    return std::nullopt;
+  return frame;
+}
+
+bool decodeFrame(std::string_view frame, const std::function<void(const wire::Record&)>& visit) {
+  wire::FrameHeader header;
+  if (frame.size() < sizeof header) return false;
+  std::memcpy(&header, frame.data(), sizeof header);
+  frame.remove_prefix(sizeof header);
+  if (header.plainBytes > wire::kMaxFrameBytes) return false;
+  std::string plain(header.plainBytes, '\0');
+  if (ZSTD_decompress(plain.data(), plain.size(), frame.data(), frame.size()) != plain.size())
+    return false;
+
+  wire::FrameDecoder decoder(plain);
+  for (wire::Record record; decoder.next(record);) visit(record);
+  return !decoder.damaged();
+}
+
+}  // namespace bufscope

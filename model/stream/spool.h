@@ -1,0 +1,37 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <string>
+#include <thread>
+
+#include "capture/posix/files.h"
+
+namespace bufscope {
+
+/// Takes a socket's bytes as fast as they come and keeps them in a nameless file, so that the
+/// program never waits for the analysis. If the disk is full, the sender waits instead.
+class Spool {
+ public:
+  Spool(int socket, const std::filesystem::path& directory);
+  /// Shuts the socket for reading, which makes the sender's writes fail.
+  ~Spool();
+
+  /// Waits for the bytes. Gives fewer only at the end.
+  std::size_t read(void* into, std::size_t size);
+
+ private:
+  void fill();
+
+  int socket_;
+  posix::Descriptor file_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  off_t written_ = 0;
+  off_t taken_ = 0;
+  std::string overflow_;  ///< Comes after what is in the file.
+  bool ended_ = false;
+  std::thread filler_;
+};
+
+}  // namespace bufscope

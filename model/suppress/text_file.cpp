@@ -1,0 +1,68 @@
+#include "model/suppress/text_file.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <iconv.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "capture/posix/files.h"
+#include "model/data/error.h"
+#include "model/data/wording.h"
+
+namespace bufscope {
+namespace {
+
+std::string readBytes(const std::string& file, std::size_t maxBytes) {
+  const posix::Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string bytes(maxBytes + 1, '\0');
+  std::size_t size = 0;
+  ssize_t count = input ? 1 : -1;
+  while (count > 0 && size < bytes.size()) {
+    count = TEMP_FAILURE_RETRY(read(input.get(), &bytes[size], bytes.size() - size));
+    if (count > 0) size += count;
+  }
+  if (count < 0) throw Error(fmt::format("cannot read {}: {}", file, std::strerror(errno)));
+  if (size > maxBytes) throw Error(fmt::format("{} is larger than {}", file, bytesText(maxBytes)));
+  bytes.resize(size);
+  return bytes;
+}
+
+std::string fromUtf16(std::string bytes, const std::string& file) {
+  std::string text(bytes.size() * 2, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t inLeft = bytes.size();
+  std::size_t outLeft = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (converter != reinterpret_cast<iconv_t>(-1)) {
+    iconv(converter, &in, &inLeft, &out, &outLeft);
+    iconv_close(converter);
+  }
+  if (inLeft != 0) throw Error(file + " could not be read as UTF-16; save it as UTF-8");
+  text.resize(text.size() - outLeft);
+  return text;
+}
+
+}  // namespace
+
+std::vector<std::string> readTextLines(const std::string& file, std::size_t maxBytes) {
+  constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
+  std::string text = readBytes(file, maxBytes);
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = fromUtf16(text, file);
+  if (text.find('\0') != std::string::npos)
+    throw Error(file + " is not text, or is in an encoding that cannot be told; save it as UTF-8");
+
+  std::vector<std::string> lines;
+  for (std::string_view rest = text; !rest.empty();) {
+    // Not only on the first line, since files get joined with cat.
+    while (rest.starts_with(kUtf8Mark)) rest.remove_prefix(kUtf8Mark.size());
+    rest.remove_prefix(lines.emplace_back(rest.substr(0, rest.find_first_of("\r\n"))).size());
+    if (rest.starts_with('\r')) rest.remove_prefix(1);
+    if (rest.starts_with('\n')) rest.remove_prefix(1);
+  }
+  return lines;
+}
+
+}  // namespace bufscope

@@ -1,0 +1,16 @@
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
+
+add_library(bufscope_symbols STATIC
+  debug_file.cpp
+  debug_info.cpp
+  elf_file.cpp
+  function_name.cpp
+  receiver.cpp
+  regular_file.cpp
+  source_file.cpp
+  source_tokens.cpp
+  symbolizer.cpp
+  unit_index.cpp
+  user_frame.cpp
+  variable_name.cpp)
+target_link_libraries(bufscope_symbols PUBLIC bufscope_data PRIVATE PkgConfig::LIBDW)

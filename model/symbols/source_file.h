@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace bufscope {
+
+inline constexpr std::size_t kMaxSourceBytes = std::size_t{16} << 20;
+inline constexpr std::size_t kMaxSourceLineBytes = 2000;
+
+/// The lines of a text file as valid UTF-8, without line ends, each cut to kMaxSourceLineBytes.
+/// Nothing if the file is missing, not regular, binary or larger than kMaxSourceBytes.
+std::optional<std::vector<std::string>> readSourceLines(const std::string& path);
+
+/// Whether `source` was modified after `module`. False if either is missing.
+bool isNewerThan(const std::string& source, const std::string& module);
+
+}  // namespace bufscope

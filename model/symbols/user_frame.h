@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "model/data/stack.h"
+
+namespace bufscope {
+
+/// The innermost frame of the user's own code, or 0 if there is none. `frames` is innermost first.
+std::size_t findUserFrame(std::span<const Frame> frames);
+
+/// Whether the frame only passes a call along: the agent, loader, driver, a binding or the runtime.
+bool isWrapperFrame(const Frame& frame);
+
+}  // namespace bufscope

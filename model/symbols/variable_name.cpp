@@ -1,0 +1,142 @@
+#include "model/symbols/variable_name.h"
+
+#include <algorithm>
+#include <cctype>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "model/symbols/function_name.h"
+#include "model/symbols/receiver.h"
+#include "model/symbols/source_tokens.h"
+#include "model/symbols/user_frame.h"
+
+namespace bufscope {
+namespace {
+
+constexpr std::string_view kCreatingCalls[] = {
+    "clCreateBuffer",   "clCreateSubBuffer", "clCreateImage",  "clCreatePipe",
+    "clCreateFrom",     "clSVMAlloc",        "clImportMemory", "clHostMemAlloc",
+    "clDeviceMemAlloc", "clSharedMemAlloc",  "createSubBuffer"};
+
+bool isMacroName(std::string_view name) {
+  return std::ranges::none_of(name, [](unsigned char c) { return std::islower(c); });
+}
+
+/// Finds the call that a frame was making, among the tokens around its line.
+class CallFinder {
+ public:
+  /// `callee` is the function that the stack shows being called, or empty.
+  CallFinder(const SourceTokens& tokens, std::string_view callee)
+      : tokens_(tokens), callee_(callee) {}
+
+  /// The bracket that opens the call's arguments, or kNoToken.
+  int find(const Frame& frame, bool sourceMayDiffer) const {
+    const int pointedAt = callAt(tokens_.at(frame.line, frame.column));
+    if (pointedAt != kNoToken) {
+      if (isExpected(pointedAt)) return pointedAt;
+      // All that a macro expands to has the macro's column, its arguments included.
+      const std::vector<int> inside = expected(callsInside(pointedAt));
+      if (!inside.empty() && isMacroName(tokens_[pointedAt - 1].text)) return only(inside);
+      return pointedAt;
+    }
+    const std::vector<int> calls = callsOn(frame.line);
+    const std::vector<int> likely = expected(calls);
+    return only(likely.empty() && frame.column == 0 && !sourceMayDiffer ? calls : likely);
+  }
+
+ private:
+  static int only(const std::vector<int>& calls) { return calls.size() == 1 ? calls[0] : kNoToken; }
+
+  /// GCC points at a call's opening bracket, or at the closing one of a declaration. Clang points
+  /// at the start of the call or at the declared name. Both point at a macro's name.
+  int callAt(int token) const {
+    if (token == kNoToken) return kNoToken;
+    if (tokens_[token].closes()) token = tokens_[token].partner;
+    if (tokens_[token].is("new")) ++token;
+    while (tokens_[token].isName() || tokens_[token].isAny({"::", ".", "->"})) ++token;
+    return isCall(tokens_, token) ? token : kNoToken;
+  }
+
+  bool isExpected(int open) const {
+    const std::string& name = tokens_[open - 1].text;
+    const int type = declaredType(tokens_, open - 1);
+    return name == callee_ || isMemoryClass(type == kNoToken ? name : tokens_[type].text) ||
+           std::ranges::any_of(kCreatingCalls, [&](auto call) { return name.starts_with(call); });
+  }
+
+  std::vector<int> expected(std::vector<int> calls) const {
+    std::erase_if(calls, [&](int open) { return !isExpected(open); });
+    return calls;
+  }
+
+  int endOf(int open) const {
+    return tokens_[open].partner == kNoToken ? tokens_.size() - 1 : tokens_[open].partner;
+  }
+
+  std::vector<int> callsInside(int outer) const {
+    std::vector<int> calls;
+    for (int i = outer + 1; i < endOf(outer); ++i) {
+      if (isCall(tokens_, i)) calls.push_back(i);
+    }
+    return calls;
+  }
+
+  std::vector<int> callsOn(int line) const {
+    std::vector<int> calls;
+    for (int i = 0; i < tokens_.size() && tokens_[i - 1].line <= line; ++i) {
+      if (isCall(tokens_, i) && tokens_[endOf(i)].line >= line) calls.push_back(i);
+    }
+    return calls;
+  }
+
+  const SourceTokens& tokens_;
+  std::string_view callee_;
+};
+
+/// The variable passed, by address or by reference, as an argument of the call at `open`.
+Receiver argumentOf(const SourceTokens& tokens, int open, std::size_t position) {
+  const std::vector<TokenRange> arguments = tokens.items(open);
+  if (position >= arguments.size()) return {};
+  TokenRange argument = arguments[position];
+  if (tokens[argument.first].is("&")) ++argument.first;
+  if (tokens.startOfPath(argument.last) != argument.first) return {};
+  return {tokens.spell(argument)};
+}
+
+/// What receives the buffer in `frame`, given how the function it called handed the buffer back.
+Receiver receiverIn(const Frame& frame, std::string_view callee, const Receiver& inner,
+                    const ExcerptSource& excerptOf) {
+  if (frame.line <= 0) return {};
+  const Excerpt excerpt = excerptOf(frame);
+  const SourceTokens tokens(excerpt);
+  const int call = CallFinder(tokens, callee).find(frame, excerpt.newerThanProgram);
+  if (call == kNoToken) return {};
+  if (inner.returned) return receiverOf(tokens, call);
+  // Through a macro or a tail call, the positions of the arguments are anyone's guess.
+  const bool direct = tokens[call - 1].is(callee) || callee == kLambdaName;
+  return direct ? argumentOf(tokens, call, *inner.outParameter) : Receiver{};
+}
+
+}  // namespace
+
+std::string variableName(const Stack& stack, const ExcerptSource& excerptOf) {
+  if (!stack.location()) return {};
+  // What a library call returns is seldom the buffer that the library made along the way.
+  const auto location = stack.frames.begin() + static_cast<std::ptrdiff_t>(stack.userFrame);
+  if (!std::all_of(stack.frames.begin(), location, isWrapperFrame)) return {};
+
+  std::string name;
+  std::string_view callee;
+  Receiver receiver{.returned = true};
+  for (auto frame = location; frame != stack.frames.end(); ++frame) {
+    if (frame != location && isWrapperFrame(*frame)) continue;
+    receiver = receiverIn(*frame, callee, receiver, excerptOf);
+    if (!receiver.name.empty()) name = receiver.name;
+    if (!receiver.returned && !receiver.outParameter) break;
+    callee = unqualifiedName(frame->function);
+  }
+  return name;
+}
+
+}  // namespace bufscope

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "model/data/time_split.h"
+#include "model/track/observer.h"
+
+namespace bufscope {
+
+/// Gives each instant of a run to one TimePart, and splits each blocking call. Device times come
+/// late and in any order, so it works in batches, up to the oldest thing whose times are to come.
+class TimeSweep : public Observer {
+ public:
+  /// What a command does with its time.
+  struct Work {
+    TimePart part{};
+    /// Not 0 for OtherCommands that later evidence may explain. The sink chooses the number.
+    std::uint32_t doubt = 0;
+  };
+  struct Wait {
+    Moment call;
+    ProcessId process{};
+    Time end = 0;
+    Time earlier = 0;
+    bool isSplit = true;
+    std::shared_ptr<const Command> behind;  ///< The earlier command that ran longest meanwhile.
+    Time behindRan = 0;
+  };
+
+  /// Apart from workOf(), these come in order of time. `sums` count from the start of the run.
+  class Sink {
+   public:
+    virtual ~Sink() = default;
+    virtual Work workOf(const Command& command) = 0;
+    virtual void addWait(const Wait& wait, const TimeParts& sums) = 0;
+    virtual void addMark(Time time, const TimeParts& sums) = 0;
+    virtual void addDoubtful(std::uint32_t doubt, Time duration) = 0;
+  };
+
+  explicit TimeSweep(Sink& sink) : sink_(sink) {}
+
+  void onCallBegin(const Process& process, const Call& call) override;
+  void onCallEnd(const Call& call) override;
+  void onEnqueue(const CommandPtr& command) override;
+  void onTimed(const Command& command, Interval interval, bool estimated) override;
+  void onObservation(const Observation& seen) override;
+  void onCacheRequest(const CacheRequest& request) override;
+  void onFrameMark(Time time) override;
+  void onProcessEnd(const Process& process) override;
+
+  /// Tells the sink of all that is settled, or at the end of the stream of everything.
+  void advance(bool toEnd);
+
+ private:
+  static constexpr Time kHoldsHostUp = 200'000;
+  static constexpr std::size_t kBatch = 2048;
+  /// Past these, it goes on without what is still to come.
+  static constexpr std::size_t kMostEdges = 1 << 18;
+  static constexpr std::size_t kMostUntimed = 1 << 16;
+
+  struct Edge {
+    /// In the order in which they count at one instant.
+    enum class Type : std::uint8_t { WaitBegins, Begins, Ends, WaitEnds, Mark };
+
+    Time time = 0;
+    Type type{};
+    Work work;
+    Time began = 0;
+    std::shared_ptr<const Command> command;
+    std::shared_ptr<Wait> wait;
+  };
+  struct OpenCall {
+    CallId call{};
+    ProcessId process{};
+    Time since = kOpenEnd;
+  };
+
+  void add(Interval interval, Work work, std::shared_ptr<const Command> command);
+  void advanceIfDue();
+  Time settledUntil();
+  void spendUntil(Time time);
+  void pass(const Edge& edge);
+  void endCommand(const Edge& edge);
+
+  Sink& sink_;
+  std::vector<Edge> edges_;
+  std::size_t advanceAt_ = kBatch;
+  std::deque<CommandPtr> untimed_;
+  std::vector<OpenCall> openCalls_;  ///< The outermost, by thread.
+  Time lastReturn_ = 0;
+
+  Time position_ = 0;
+  TimeParts sums_;
+  std::array<std::int64_t, kTimeParts> running_{};
+  std::uint32_t doubt_ = 0;
+  std::vector<std::shared_ptr<Wait>> waits_;
+};
+
+}  // namespace bufscope

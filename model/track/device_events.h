@@ -1,0 +1,31 @@
+#pragma once
+
+#include "capture/wire/devices.h"
+#include "model/track/objects.h"
+
+// What the program and its driver ask of the kernel, in terms of the tracker's objects.
+namespace bufscope {
+
+/// That maintenance was asked for. What the kernel then did is not known.
+struct CacheRequest {
+  const Memory* memory = nullptr;
+  std::uint64_t bytes = 0;
+  wire::CacheRequester requester{};
+  bool cleans = false;
+  bool invalidates = false;
+  Interval when;
+  Moment at;  ///< The ioctl, or else the OpenCL call that it was made in, if any.
+};
+
+/// Bytes of a memory object that are queued to a V4L2 capture device.
+struct CameraHold {
+  bool isOver() const { return when.end != kOpenEnd; }
+
+  MemoryPtr memory;  ///< It has no parent.
+  Region region;
+  std::uint64_t index = 0;  ///< Of the V4L2 buffer.
+  Moment queued;            ///< Its stack is unknown if that came before the first OpenCL call.
+  Interval when;            ///< Within the object's life.
+};
+
+}  // namespace bufscope

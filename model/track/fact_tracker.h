@@ -1,0 +1,36 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "model/track/observer.h"
+#include "model/track/process.h"
+
+namespace bufscope {
+
+/// Joins the agent's facts to one process's commands and memory objects. It drops those that the
+/// guaranteed order, which the tracker knows better, does not bear out.
+class FactTracker {
+ public:
+  FactTracker(Process& process, Observers& observers) : process_(process), observers_(observers) {}
+
+  /// When its call begins.
+  void follow(const CommandPtr& command);
+  void add(Observation seen);
+  void close();
+
+ private:
+  CommandPtr commandOf(std::uint64_t id) const;
+
+  Process& process_;
+  Observers& observers_;
+  std::unordered_map<std::uint64_t, std::weak_ptr<Command>> commands_;
+  /// A fact can come after its command is complete and gone.
+  std::deque<CommandPtr> recent_;
+  std::size_t sweepAt_ = 0;
+};
+
+/// For facts on its pointer, which may come at any time after the unmap.
+void rememberClosedMap(const Mapping& mapping);
+
+}  // namespace bufscope

@@ -1,0 +1,313 @@
+#include "model/track/object_tracker.h"
+
+#include <fmt/format.h>
+
+#include "model/data/wording.h"
+#include "model/track/memory_description.h"
+#include "model/track/uses.h"
+
+namespace bufscope {
+namespace {
+
+using wire::Action;
+using wire::Api;
+using wire::ArgumentUse;
+using wire::Field;
+
+/// Far above any device's CL_DEVICE_MAX_PARAMETER_SIZE.
+constexpr std::uint64_t kMaxKernelArguments = 4096;
+/// An image over an image over a sub-buffer is as deep as OpenCL goes.
+constexpr int kMaxAncestors = 8;
+
+int ancestorsOf(const Object& object) { return object.owner ? 1 + ancestorsOf(*object.owner) : 0; }
+
+/// Lets go of what a dead object pointed to.
+void dismantle(Object& object) {
+  if (object.type == ObjectType::Kernel) static_cast<Kernel&>(object).arguments = {};
+  if (object.type == ObjectType::Event)
+    for (const MemoryPtr& memory : std::exchange(static_cast<Event&>(object).memories, {}))
+      --memory->heldEvents;
+  if (object.type == ObjectType::CommandBuffer) static_cast<CommandBuffer&>(object).uses = {};
+}
+
+}  // namespace
+
+void ObjectTracker::addDependent(Object& object) {
+  if (!object.isAlive() && object.owner) addDependent(*object.owner);
+  ++object.dependents;
+}
+
+void ObjectTracker::dropDependent(Object& object) {
+  --object.dependents;
+  if (!object.isAlive() && object.owner) dropDependent(*object.owner);
+}
+
+void ObjectTracker::announce(Object& object) {
+  if (std::exchange(object.announced, true)) return;
+  if (object.type == ObjectType::Queue) {
+    QueueInfo& info = static_cast<Queue&>(object).info;
+    info.id = QueueId{++counters_.queues};
+    info.process = process_.info.id;
+    info.createdAt = object.created.stack;
+  } else if (object.type == ObjectType::Memory) {
+    auto& memory = static_cast<Memory&>(object);
+    BufferInfo& info = memory.info;
+    info.id = BufferId{++counters_.buffers};
+    info.process = process_.info.id;
+    info.adopted = object.adopted;
+    info.createdAt = object.created.stack;
+    info.created = object.created.time;
+    memory.exposed |= object.adopted;
+    if (!object.adopted) info.name = stacks_.variableAt(info.createdAt);
+    memory.named = !info.name.empty();
+    if (!memory.named)
+      info.name = fmt::format("{} {} {}", nameOf(info.kind), object.adopted ? "seen at" : "at",
+                              stacks_.place(info.createdAt));
+  }
+  observers_.notify<&Observer::onCreate>(object);
+}
+
+void ObjectTracker::noteUse(Object& object, const Call& call, const Kernel::Argument* argument) {
+  for (Object* used = &object; used != nullptr; used = used->owner.get()) used->lastUse = call.call;
+  if (object.isHeld() || object.obtained) return;
+  if (object.type == ObjectType::Event && object.runningCallbacks > 0) return;
+  observers_.notify<&Observer::onUseAfterRelease>(object, call, argument);
+}
+
+void ObjectTracker::useKernelArguments(const Call& call) {
+  Kernel* kernel = process_.objects.find<Kernel>(call.inputs().get(Field::Kernel));
+  if (kernel == nullptr) return;
+  for (Kernel::Argument& argument : kernel->arguments) {
+    argument.launched = true;
+    if (argument.object) noteUse(*argument.object, call, &argument);
+  }
+}
+
+void ObjectTracker::beginOpaque(const Call& call) {
+  for (const std::uint64_t word : call.values) {
+    for (std::size_t type = 0; type < kObjectTypes; ++type)
+      if (Object* object = process_.objects.find(static_cast<ObjectType>(type), word))
+        object->lastUse = call.call;
+    if (Memory* memory = process_.objects.find<Memory>(word))
+      memory->root().exposed = memory->root().opaquelyUsed = true;
+    if (auto* recorded = process_.objects.find<CommandBuffer>(word)) {
+      for (const Use& use : std::exchange(recorded->uses, {})) use.memory->root().exposed = true;
+    }
+  }
+}
+
+void ObjectTracker::begin(const Call& call) {
+  const Action action = call.action();
+  if (action == Action::Opaque) return beginOpaque(call);
+
+  Memory* firstMemory = nullptr;
+  for (std::size_t i = 0; i < call.fields.size(); ++i) {
+    const auto type = typeOf(call.fields[i]);
+    Object* object = type ? process_.objects.find(*type, call.values[i]) : nullptr;
+    if (object == nullptr) continue;
+    if (firstMemory == nullptr && object->type == ObjectType::Memory)
+      firstMemory = static_cast<Memory*>(object);
+    if (action != Action::Release) noteUse(*object, call);
+  }
+  const wire::Record inputs = call.inputs();
+  if (const auto count = inputs.find(Field::DriverCount); count && firstMemory != nullptr) {
+    firstMemory->driverCount = static_cast<std::uint32_t>(*count);
+    observers_.notify<&Observer::onDriverCount>(*firstMemory, call, firstMemory->driverCount);
+  }
+
+  if (action == Action::Launch || action == Action::RecordLaunch) {
+    useKernelArguments(call);
+  } else if (action == Action::SetArgument) {
+    const Kernel* kernel = process_.objects.find<Kernel>(inputs.get(Field::Kernel));
+    if (Object* object = kernel != nullptr ? argumentObject(*kernel, call) : nullptr)
+      noteUse(*object, call);
+  } else if ((action == Action::Retain || action == Action::Release) && !call.fields.empty()) {
+    const auto type = typeOf(call.fields[0]);
+    Object* object = type ? process_.objects.find(*type, call.values[0]) : nullptr;
+    if (object == nullptr || object->adopted) return;
+    action == Action::Retain ? retain(*object, call) : release(*object, call);
+  }
+}
+
+void ObjectTracker::retain(Object& object, const Call& call) {
+  if (!object.isAlive() && object.owner) addDependent(*object.owner);
+  ++object.references;
+  ++object.retains;
+  if (object.type == ObjectType::Memory) static_cast<Memory&>(object).info.released = kOpenEnd;
+  observers_.notify<&Observer::onRetain>(object, call);
+}
+
+void ObjectTracker::release(Object& object, const Call& call) {
+  if (!object.isHeld()) return observers_.notify<&Observer::onExcessRelease>(object, call);
+  if (--object.references == 0) {
+    object.released = call;
+    object.obtained = false;
+    if (object.type == ObjectType::Memory) static_cast<Memory&>(object).info.released = call.time;
+  }
+  observers_.notify<&Observer::onRelease>(object, call);
+  if (object.isAlive()) return;
+  if (object.owner) dropDependent(*object.owner);
+  dismantle(object);
+}
+
+Object* ObjectTracker::argumentObject(const Kernel& kernel, const Call& call) {
+  const std::uint64_t index = call.inputs().get(Field::Index);
+  const std::uint64_t value = call.inputs().get(Field::Value);
+  if (value == 0) return nullptr;
+  const bool described = kernel.signature && index < kernel.signature->parameters.size();
+  const ArgumentUse use =
+      described ? kernel.signature->parameters[index].use : ArgumentUse::Unknown;
+  if (use != ArgumentUse::Unknown && use != ArgumentUse::NotMemory)
+    return &process_.objects.findOrAdopt(ObjectType::Memory, value, call);
+
+  // A number can look like a handle that has been released, but hardly like one that is held.
+  Object* object = process_.objects.find(ObjectType::Sampler, value);
+  if (use == ArgumentUse::Unknown && (object == nullptr || !object->isHeld()))
+    object = process_.objects.find(ObjectType::Memory, value);
+  return object != nullptr && object->isHeld() ? object : nullptr;
+}
+
+void ObjectTracker::setArgument(const Call& call) {
+  const wire::Record inputs = call.inputs();
+  const std::uint64_t index = inputs.get(Field::Index);
+  const auto kernel = process_.objects.share<Kernel>(inputs.get(Field::Kernel), call);
+  if (!kernel || index >= kMaxKernelArguments) return;
+  if (index >= kernel->arguments.size()) kernel->arguments.resize(index + 1);
+  observers_.notify<&Observer::onSetArgument>(*kernel, static_cast<std::uint32_t>(index), call);
+
+  Object* object = argumentObject(*kernel, call);
+  Kernel::Argument& argument = kernel->arguments[index];
+  argument.set = call;
+  argument.launched = false;
+  if (argument.object.get() == object) return;
+  argument.object = object != nullptr ? object->shared_from_this() : nullptr;
+  if (object == nullptr || object->type != ObjectType::Memory) return;
+
+  auto& memory = static_cast<Memory&>(*object);
+  announce(memory);
+  if (memory.named || !kernel->signature || index >= kernel->signature->parameters.size()) return;
+  const std::string& parameter = kernel->signature->parameters[index].name;
+  if (parameter.empty()) return;
+  memory.info.name = parameter;
+  memory.named = true;
+  observers_.notify<&Observer::onChange>(memory);
+}
+
+Object& ObjectTracker::create(ObjectType type, std::uint64_t handle, const Call& call,
+                              std::shared_ptr<Object> owner) {
+  Object& object = process_.objects.create(type, handle, call);
+  if (owner && ancestorsOf(*owner) < kMaxAncestors) {
+    announce(*owner);
+    addDependent(*owner);
+    object.owner = std::move(owner);
+  }
+  return object;
+}
+
+Event& ObjectTracker::createEvent(std::uint64_t handle, const Call& call,
+                                  std::shared_ptr<Object> owner) {
+  return static_cast<Event&>(create(ObjectType::Event, handle, call, std::move(owner)));
+}
+
+std::shared_ptr<Object> ObjectTracker::ownerFor(const Call& call, const wire::Record& outputs) {
+  ObjectTable& objects = process_.objects;
+  if (const std::uint64_t parent = outputs.get(Field::Parent))
+    return objects.share<Memory>(parent, call);
+  // Each creating call names what it makes its object from first.
+  const auto type = call.fields.empty() ? std::nullopt : typeOf(call.fields[0]);
+  if (!type || call.values[0] == 0) return nullptr;
+  Object& first = objects.findOrAdopt(*type, call.values[0], call);
+  return call.api == Api::clCloneKernel ? first.owner : first.shared_from_this();
+}
+
+void ObjectTracker::describeQueue(Queue& queue, const Call& call) {
+  const wire::Record inputs = call.inputs();
+  const std::uint64_t flags =
+      propertyOf(inputs, CL_QUEUE_PROPERTIES).value_or(inputs.get(Field::Flags));
+  queue.info.outOfOrder = queue.order.outOfOrder =
+      (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+  const auto device = process_.devices.find(inputs.get(Field::Device));
+  if (device == process_.devices.end()) return;
+  queue.device = device->second;
+  queue.info.device = queue.device->info.id;
+}
+
+void ObjectTracker::createFrom(const Call& call, const wire::Record& outputs) {
+  const bool makesAllKernels = call.api == Api::clCreateKernelsInProgram;
+  const Field field = makesAllKernels ? Field::Kernel : wire::infoOf(call.api).result.field;
+  const auto type = typeOf(field);
+  if (!type) return;
+  outputs.forEach(field, [&](std::uint64_t handle) {
+    if (handle == 0) return;
+    // Asking for the default on-device queue again gives the same one, retained.
+    Object* held = process_.objects.find(*type, handle);
+    if (*type == ObjectType::Queue && held != nullptr && held->isHeld() && !held->adopted)
+      return retain(*held, call);
+
+    const auto original =
+        call.api == Api::clCloneKernel
+            ? process_.objects.share<Kernel>(call.inputs().get(Field::Kernel), call)
+            : nullptr;
+    Object& object = create(*type, handle, call, ownerFor(call, outputs));
+    if (*type == ObjectType::Queue) describeQueue(static_cast<Queue&>(object), call);
+    if (*type == ObjectType::Memory) describeMemory(static_cast<Memory&>(object), call, outputs);
+    // PoCL gives a dummy context with an error, which no program knows to release. A link that
+    // fails does give a program, for its log.
+    object.adopted = call.status != 0 && call.api != Api::clLinkProgram;
+    if (original) {
+      static_cast<Kernel&>(object).signature = original->signature;
+      static_cast<Kernel&>(object).arguments = original->arguments;
+    }
+    announce(object);
+  });
+}
+
+void ObjectTracker::end(const Call& call, const wire::Record& outputs) {
+  const Action action = call.action();
+  if (action == Action::Create || action == Action::CreateShared) return createFrom(call, outputs);
+  if (action == Action::Opaque) return process_.objects.forgetReleasedBefore(call.call);
+  if (call.status != 0) return;
+
+  if (action == Action::SetArgument) {
+    setArgument(call);
+  } else if (action == Action::RecordTransfer || action == Action::RecordLaunch) {
+    auto* recorded = process_.objects.find<CommandBuffer>(call.inputs().get(Field::CommandBuffer));
+    if (recorded == nullptr) return;
+    for (Use& use : usesOf(call, process_.objects)) recorded->uses.push_back(std::move(use));
+  } else if (const auto handle = outputs.find(Field::Obtained)) {
+    for (std::size_t type = 0; type < kObjectTypes; ++type)
+      if (Object* object = process_.objects.find(static_cast<ObjectType>(type), *handle))
+        object->obtained = true;
+  }
+}
+
+void ObjectTracker::describeKernel(const wire::Record& record) {
+  Kernel* kernel = process_.objects.find<Kernel>(record.get(Field::Kernel));
+  if (kernel == nullptr) return;
+  const auto names = record.textParts(record.fields.size() + 1);
+  auto signature = std::make_shared<KernelSignature>();
+  signature->name = names[0].empty() ? "a kernel" : names[0];
+  record.forEach(Field::ArgumentUse, [&](std::uint64_t use) {
+    signature->parameters.push_back(
+        {std::string(names[signature->parameters.size() + 1]), static_cast<ArgumentUse>(use)});
+  });
+  kernel->signature = std::move(signature);
+}
+
+void ObjectTracker::name(const wire::Record& record) {
+  Memory* memory = process_.objects.find<Memory>(record.get(Field::Memory));
+  if (memory == nullptr || !memory->announced || record.text.empty()) return;
+  memory->info.name = record.text;
+  memory->named = true;
+  observers_.notify<&Observer::onChange>(*memory);
+}
+
+void ObjectTracker::destroyed(const wire::Record& record, Time time) {
+  Memory* memory = process_.objects.find<Memory>(record.get(Field::Memory));
+  if (memory == nullptr || !memory->announced) return;
+  memory->info.destroyed = time;
+  observers_.notify<&Observer::onChange>(*memory);
+  memory->openMaps.clear();
+}
+
+}  // namespace bufscope

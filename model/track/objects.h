@@ -1,0 +1,250 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "capture/wire/probe_result.h"
+#include "model/data/entities.h"
+#include "model/track/call.h"
+#include "model/track/device_clock.h"
+#include "model/track/order.h"
+#include "model/track/region.h"
+
+// The program's OpenCL objects and commands, as the tracker knows them.
+namespace bufscope {
+
+enum class ObjectType : std::uint8_t {
+  Context,
+  Queue,
+  Memory,
+  Program,
+  Kernel,
+  Event,
+  Sampler,
+  CommandBuffer
+};
+inline constexpr std::size_t kObjectTypes = 8;
+
+/// One life of a handle. A later object at the same address is another Object.
+struct Object : std::enable_shared_from_this<Object> {
+  virtual ~Object() = default;
+
+  bool isHeld() const { return references > 0; }
+  /// Whether the driver must still have it: for the program, a command, or an object made from it.
+  bool isAlive() const { return isHeld() || dependents > 0; }
+
+  ObjectType type{};
+  /// Its creation was not seen, so its count is unknown and it is never blamed.
+  bool adopted = false;
+  bool announced = false;
+  /// A query gave the handle out after the last release, which makes it the program's to use again.
+  bool obtained = false;
+  std::uint32_t references = 1;  ///< The program's own.
+  std::uint32_t retains = 0;
+  std::uint32_t dependents = 0;
+  std::uint32_t pendingCallbacks = 0;
+  std::uint32_t runningCallbacks = 0;  ///< Each is handed the object, whoever has released it.
+  std::uint64_t handle = 0;
+  Moment created;
+  Moment released;  ///< The release that let the last reference go.
+  CallId lastUse{};
+  std::shared_ptr<Object> owner;  ///< What it was made from, and keeps alive.
+};
+
+struct Device {
+  DeviceInfo info;
+  DeviceClock clock;
+  bool profilingLeftOff = false;
+  std::optional<wire::ProbeResult> probe;  ///< It may come only after the program has ended.
+};
+
+struct Queue : Object {
+  static constexpr ObjectType kType = ObjectType::Queue;
+
+  QueueInfo info;
+  Device* device = nullptr;
+  QueueOrder order;
+  std::uint64_t flushedUpTo = 0;
+  std::size_t unfinished = 0;
+
+  std::uint64_t length() const { return order.strand ? order.strand->issued : 0; }
+};
+
+struct Memory;
+using MemoryPtr = std::shared_ptr<Memory>;
+
+struct Mapping {
+  bool forWriting() const { return (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0; }
+
+  Memory* memory = nullptr;  ///< Kept by `map`.
+  Region region;
+  cl_map_flags flags = 0;
+  std::uint64_t pointer = 0;
+  Time opened = 0;  ///< When the map call returned.
+  std::shared_ptr<Command> map;
+  std::shared_ptr<Command> unmap;
+};
+using MappingPtr = std::shared_ptr<Mapping>;
+
+struct Memory : Object {
+  static constexpr ObjectType kType = ObjectType::Memory;
+
+  Memory* parent() const { return hasParent ? static_cast<Memory*>(owner.get()) : nullptr; }
+  /// The object whose storage it shares. Regions count in the bytes of that one.
+  Memory& root() { return hasParent ? parent()->root() : *this; }
+  const Memory& root() const { return hasParent ? parent()->root() : *this; }
+  Region whole() const { return {origin, info.bytes}; }
+  bool hasFlag(cl_mem_flags flag) const { return (info.flags & flag) != 0; }
+
+  BufferInfo info;
+  bool hasParent = false;
+  bool named = false;  ///< By more than its site.
+  std::uint64_t origin = 0;
+  /// The array under a CL_MEM_USE_HOST_PTR object, unless host_ptr was a vendor's descriptor.
+  std::uint64_t hostAddress = 0;
+  /// Belongs to GL, EGL or another API, and must be acquired.
+  bool needsAcquire = false;
+  /// Something that the capture does not show may read or write it.
+  bool exposed = false;
+  /// It was passed to an unknown extension function, which may have mapped or acquired it.
+  bool opaquelyUsed = false;
+  std::uint32_t heldEvents = 0;   ///< Of commands that used it.
+  std::uint32_t driverCount = 0;  ///< As last read.
+
+  struct Image {
+    std::uint64_t elementSize = 1;
+    std::uint64_t rowBytes = 0;
+    std::uint64_t rowPitch = 0;
+    std::uint64_t slicePitch = 0;
+    bool isLinear = false;  ///< A 1D image buffer.
+  };
+  std::optional<Image> image;
+
+  /// By pointer: maps for which no unmap has been enqueued.
+  std::multimap<std::uint64_t, MappingPtr> openMaps;
+  std::uint64_t firstMapBase = 0;
+
+  // These are kept on the root.
+  const Device* device = nullptr;  ///< That of the commands that use it.
+  bool onSeveralDevices = false;
+  struct ClosedMap {
+    std::uint64_t followed = 0;
+    std::uint64_t pointer = 0;
+    std::weak_ptr<Memory> memory;
+    Moment map;
+    Moment unmap;
+  };
+  std::vector<ClosedMap> closedMaps;  ///< The first and the latest, one for each pointer.
+};
+
+enum class Access : std::uint8_t { None, Read, MayWrite, Write };
+
+/// What the bytes of an argument showed after a launch.
+struct SeenEffect {
+  bool changed = false;
+  bool amongOthers = false;  ///< Another command may have made the change.
+  bool ifAliased = false;    ///< They were the host's bytes, which may be only a copy.
+  Region region;             ///< The longest run that changed.
+};
+
+/// What a command does to one memory object.
+struct Use {
+  static constexpr std::uint32_t kNoParameter = UINT32_MAX;
+
+  bool writes() const { return access == Access::Write || access == Access::MayWrite; }
+
+  MemoryPtr memory;
+  Region region;
+  Access access{};
+  std::uint32_t parameter = kNoParameter;
+  /// The kernel's declaration says so. Otherwise the access follows from the object's flags.
+  bool declared = false;
+  std::shared_ptr<const SeenEffect> seen;
+};
+
+struct KernelSignature {
+  struct Parameter {
+    std::string name;
+    wire::ArgumentUse use{};
+  };
+  std::string name;
+  std::vector<Parameter> parameters;  ///< Empty if the driver would not say.
+
+  /// What launches have been seen to do through one parameter.
+  struct Habit {
+    bool changes = false;
+    std::shared_ptr<Memory> kept;  ///< An argument that stayed as it was.
+    bool keptIfAliased = true;
+  };
+  mutable std::map<std::uint32_t, Habit> habits;
+};
+
+struct Kernel : Object {
+  static constexpr ObjectType kType = ObjectType::Kernel;
+
+  struct Argument {
+    std::shared_ptr<Object> object;  ///< A memory object or a sampler, if it is either.
+    Moment set;
+    bool launched = false;
+  };
+  std::shared_ptr<const KernelSignature> signature;
+  std::vector<Argument> arguments;
+};
+
+struct Command : OrderNode, std::enable_shared_from_this<Command> {
+  wire::Action action() const { return wire::infoOf(call.api).action; }
+  /// The kernel's name, or else the call's.
+  std::string_view name() const { return kernel ? kernel->name : call.function(); }
+
+  bool isKernels(const Use& use) const {
+    return use.parameter != Use::kNoParameter || action() == wire::Action::Launch;
+  }
+  /// Whether it is sure to read through this use, and not only forbidden to write.
+  bool reads(const Use& use) const {
+    return use.access == Access::Read && (use.declared || !isKernels(use));
+  }
+
+  Moment call;
+  Time returned = kOpenEnd;
+  Time knownComplete = kOpenEnd;
+  std::shared_ptr<Queue> queue;  ///< Null for a user event.
+  std::shared_ptr<const KernelSignature> kernel;
+  std::vector<Use> uses;
+  std::vector<std::shared_ptr<Command>> waits;  ///< Until it has been enqueued.
+  std::weak_ptr<Mapping> mapping;               ///< What a map opens or an unmap closes.
+  std::uint64_t hostAddress = 0;                ///< The host's side of a transfer; unmap's pointer.
+  std::uint64_t flags = 0;                      ///< An unmap has those of its map.
+  std::uint64_t followed = 0;                   ///< The id that facts know it by.
+  bool contentsChecked = false;
+  std::int32_t status = 0;
+  bool blocking = false;
+  bool refused = false;
+  bool hasWaitList = false;
+  bool waitsUnknown = false;  ///< It waits for something that the capture does not show.
+  bool awaitsTimes = false;
+  bool timed = false;
+};
+using CommandPtr = std::shared_ptr<Command>;
+
+struct Event : Object {
+  static constexpr ObjectType kType = ObjectType::Event;
+
+  /// Gone once nothing more can follow from it, so that a million leaked events stay small.
+  std::weak_ptr<Command> command;
+  CommandPtr unsetUserEvent;
+  std::vector<MemoryPtr> memories;  ///< What its command used, which some drivers keep for it.
+};
+
+struct CommandBuffer : Object {
+  static constexpr ObjectType kType = ObjectType::CommandBuffer;
+
+  std::vector<Use> uses;
+};
+
+}  // namespace bufscope

@@ -1,0 +1,392 @@
+#include "model/track/tracker.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/data/wording.h"
+
+namespace bufscope {
+namespace {
+
+using wire::Field;
+using wire::Kind;
+
+/// 73 years, which leaves room to add times without overflow.
+constexpr std::uint64_t kLatestTime = std::uint64_t{1} << 61;
+constexpr std::size_t kMaxNesting = 256;
+constexpr std::size_t kMaxRemarks = 20;
+constexpr std::size_t kMaxProbeResults = 64;
+
+bool isOf(const wire::ProbeResult& result, const DeviceInfo& device) {
+  return result.device == device.name && result.platform == device.platform &&
+         result.driverVersion == device.driverVersion;
+}
+
+std::string timesRemark(const Device& device) {
+  const DeviceInfo& info = device.info;
+  if (info.estimatedCommands <= info.timedCommands) return "";
+  const char* drawn =
+      "Commands are drawn dashed, from their enqueue until they were known complete.";
+  if (device.profilingLeftOff)
+    return fmt::format("Profiling was left off on {}; --device-times always turns it on. {}",
+                       info.name, drawn);
+  return fmt::format("{} gave no usable device times for {} of {}. {}", info.name,
+                     countText(info.estimatedCommands),
+                     counted(info.estimatedCommands + info.timedCommands, "command"), drawn);
+}
+
+}  // namespace
+
+Tracker::Running::Running(std::shared_ptr<Process> started, Tracker& tracker)
+    : process(std::move(started)),
+      objects(*process, tracker.observers_, tracker.stacks_, tracker.counters_),
+      commands(*process, objects, tracker.observers_),
+      facts(*process, tracker.observers_),
+      devices(*process, tracker.observers_, tracker.momentCount_) {}
+
+Tracker::~Tracker() {
+  // After a failure the observers may be gone, but commands and queues still hold one another.
+  observers_ = {};
+  for (auto& [number, running] : running_) running.commands.close();
+}
+
+Time Tracker::timeOf(std::uint64_t clock) const {
+  return static_cast<Time>(std::min(clock - std::min(clock, origin_.value_or(0)), kLatestTime));
+}
+
+void Tracker::feed(const wire::Record& record) {
+  if (!origin_) origin_ = record.time;
+  const Time time = timeOf(record.time);
+  summary_.duration = std::max(summary_.duration, time);
+  const auto found = running_.find(record.process);
+  if (found == running_.end()) return feedRun(record);
+
+  Running& running = found->second;
+  observers_.muteJudges(running.process->recordsMissing);
+  // A fact takes no place in the order of calls.
+  const bool endsLastCall =
+      record.kind == Kind::Fact || record.kind == Kind::CacheRequest ||
+      (record.kind == Kind::CallEnd && running.lastBegun == &threadOf(running, record));
+  running.commands.advance(time, endsLastCall);
+  if (record.kind != Kind::ProcessEnd) return feedProcess(running, record, time);
+
+  endProcess(running, true);
+  if (running.process->hasForked) endedParents_[record.process] = running.process;
+  running_.erase(found);
+}
+
+void Tracker::feedRun(const wire::Record& record) {
+  if (record.kind == Kind::RunStart) {
+    const auto parts = record.textParts(2);
+    const std::uint64_t level =
+        std::min<std::uint64_t>(record.get(Field::Type), wire::kCheckLevelNames.size() - 1);
+    summary_.check = wire::kCheckLevelNames[level];
+    summary_.emulated = record.get(Field::Value) != 0;
+    checks_ = {static_cast<wire::CheckLevel>(level), summary_.emulated};
+    summary_.host = parts[0];
+    summary_.directory = parts[1];
+    summary_.argv.assign(parts.begin() + 2, parts.end());
+  } else if (record.kind == Kind::RunEnd) {
+    if (record.has(Field::Signal))
+      summary_.signal = static_cast<int>(record.get(Field::Signal));
+    else
+      summary_.exitCode = static_cast<int>(record.get(Field::ExitCode));
+  } else if (record.kind == Kind::Probe) {
+    addProbeResult(record);
+  } else if (record.kind == Kind::Failure) {
+    failure_ = record.text;
+  } else if (record.kind == Kind::ProcessStart && record.process != 0) {
+    startProcess(record);
+  }
+}
+
+void Tracker::feedProcess(Running& running, const wire::Record& record, Time time) {
+  Process& process = *running.process;
+  switch (record.kind) {
+    case Kind::CallBegin:
+    case Kind::CallbackBegin:
+      beginCall(running, record, time);
+      break;
+    case Kind::CallEnd:
+    case Kind::CallbackEnd:
+      endCall(running, record, time);
+      break;
+    case Kind::Timing:
+      running.commands.addTimes(record);
+      break;
+    case Kind::Thread:
+      process.introduced[record.thread] = {.tid = static_cast<std::int64_t>(record.get(Field::Id)),
+                                           .name = std::string(record.text)};
+      break;
+    case Kind::Module: {
+      const auto parts = record.textParts(2);
+      process.modules[record.get(Field::Module)] = stacks_.module(parts[0], parts[1]);
+      break;
+    }
+    case Kind::Stack:
+      addStack(process, record);
+      break;
+    case Kind::Device:
+      addDevice(process, record);
+      break;
+    case Kind::Kernel:
+      running.objects.describeKernel(record);
+      break;
+    case Kind::Destroyed:
+      running.objects.destroyed(record, time);
+      break;
+    case Kind::Name:
+      running.objects.name(record);
+      break;
+    case Kind::FrameMark:
+      observers_.notify<&Observer::onFrameMark>(time);
+      break;
+    case Kind::Fact:
+      addFact(running, record, time);
+      break;
+    case Kind::CacheRequest:
+    case Kind::FrameQueued:
+    case Kind::FrameReturned:
+      running.devices.add(record, {std::min(timeOf(record.get(Field::Since)), time), time});
+      break;
+    case Kind::Remark:
+      remark(std::string(record.text));
+      break;
+    case Kind::Fork:
+      process.hasForked = true;
+      break;
+    case Kind::OrderlyExit:
+      process.ranExitHandlers = true;
+      break;
+    case Kind::Loss:
+      process.recordsMissing = true;
+      summary_.lostRecords += record.get(Field::Count);
+      observers_.notify<&Observer::onLoss>(Interval{std::min(process.lastRecord, time), time},
+                                           record.get(Field::Count));
+      remark("Records were lost, and no rule judges what their process did after that.");
+      break;
+    case Kind::Unseen:
+      process.recordsMissing = cutShort_ = true;
+      remark(fmt::format("{} No rule judges what that process did afterwards.", record.text));
+      break;
+    default:
+      break;
+  }
+  process.lastRecord = time;
+}
+
+void Tracker::startProcess(const wire::Record& record) {
+  auto process = std::make_shared<Process>();
+  process->info = {ProcessId{++processCount_}, static_cast<std::int64_t>(record.get(Field::Id)),
+                   std::string(record.text)};
+  process->checks = checks_;
+  const auto parent = static_cast<std::uint32_t>(record.get(Field::Parent));
+  if (const auto alive = running_.find(parent); alive != running_.end())
+    process->forkedFrom = alive->second.process;
+  else if (const auto ended = endedParents_.find(parent); ended != endedParents_.end())
+    process->forkedFrom = ended->second;
+  if (process->forkedFrom) process->devices = process->forkedFrom->devices;
+  observers_.muteJudges(false);
+  observers_.notify<&Observer::onProcess>(*process);
+  running_.try_emplace(record.process, std::move(process), *this);
+}
+
+void Tracker::endProcess(Running& running, bool seenToEnd) {
+  Process& process = *running.process;
+  std::vector<Call*> unfinished;
+  for (auto& [number, thread] : process.threads)
+    for (std::size_t level = 0; level < thread.depth; ++level)
+      unfinished.push_back(&thread.calls[level]);
+  std::ranges::sort(unfinished, {}, &Call::call);
+  for (Call* call : unfinished) {
+    if (!call->isCallback) running.commands.abandon(*call);
+    call->command = nullptr;
+    abandoned_.push_back(*call);
+  }
+  process.endedOrderly = seenToEnd && process.ranExitHandlers && unfinished.empty();
+  running.devices.close();
+  observers_.notify<&Observer::onProcessEnd>(process);
+  running.commands.close();
+  running.facts.close();
+  process.threads.clear();
+}
+
+Thread& Tracker::threadOf(Running& running, const wire::Record& record) {
+  if (running.lastThread != nullptr && running.lastThreadNumber == record.thread)
+    return *running.lastThread;
+  Process& process = *running.process;
+  const auto [entry, isNew] = process.threads.try_emplace(record.thread);
+  Thread& thread = entry->second;
+  if (isNew) {
+    thread.id = ThreadId{++threadCount_};
+    const auto introduced = process.introduced.extract(record.thread);
+    ThreadInfo info = introduced ? introduced.mapped() : ThreadInfo();
+    info.id = thread.id;
+    info.process = process.info.id;
+    // A thread that has not named itself has the program's name.
+    const bool ownName = !baseName(process.info.executable).starts_with(info.name);
+    info.name = info.tid == process.info.pid
+                    ? "Main thread"
+                    : fmt::format("{} {}", ownName ? info.name : "Thread", info.tid);
+    observers_.notify<&Observer::onThread>(info);
+  }
+  running.lastThreadNumber = record.thread;
+  return *(running.lastThread = &thread);
+}
+
+void Tracker::beginCall(Running& running, const wire::Record& record, Time time) {
+  Process& process = *running.process;
+  Thread& thread = threadOf(running, record);
+  if (thread.depth == kMaxNesting) return;
+  if (thread.depth == thread.calls.size()) thread.calls.emplace_back();
+  Call& call = thread.calls[thread.depth++];
+  const auto stack = process.stacks.find(record.stack);
+  static_cast<Moment&>(call) = {CallId{++momentCount_}, time, thread.id,
+                                stack != process.stacks.end() ? stack->second : StackId{},
+                                static_cast<wire::Api>(record.code)};
+  call.process = process.info.id;
+  call.isCallback = record.kind == Kind::CallbackBegin;
+  call.blocks = false;
+  call.end = kOpenEnd;
+  call.status = 0;
+  call.fields.assign(record.fields.begin(), record.fields.end());
+  call.values.assign(record.values.begin(), record.values.end());
+  call.text = record.text;
+  if (call.isCallback) return running.commands.beginCallback(call);
+
+  ++summary_.calls;
+  running.lastBegun = &thread;
+  observers_.notify<&Observer::onCallBegin>(process, call);
+  running.objects.begin(call);
+  running.commands.begin(call);
+  if (call.command) running.facts.follow(call.command);
+}
+
+void Tracker::endCall(Running& running, const wire::Record& record, Time time) {
+  Thread& thread = threadOf(running, record);
+  if (thread.depth == 0) return;
+  Call& call = thread.calls[thread.depth - 1];
+  if (call.isCallback != (record.kind == Kind::CallbackEnd)) return;
+  call.end = std::max(time, call.time);
+  call.status = record.status();
+  if (call.isCallback) {
+    CommandTracker::endCallback(call);
+  } else {
+    running.objects.end(call, record);
+    running.commands.end(call, record);
+    running.devices.end(call, record);
+  }
+  observers_.notify<&Observer::onCallEnd>(call);
+  call.command = nullptr;
+  --thread.depth;
+}
+
+void Tracker::addStack(Process& process, const wire::Record& record) {
+  constexpr std::size_t kMaxFrames = 256;
+  std::vector<StackCatalog::RawFrame> frames;
+  for (std::size_t i = 1; i < record.fields.size() && frames.size() < kMaxFrames; ++i) {
+    if (record.fields[i] != Field::Address) continue;
+    const auto module = process.modules.find(record.values[i - 1]);
+    frames.emplace_back(module != process.modules.end() ? module->second : stacks_.module("", ""),
+                        record.values[i]);
+  }
+  process.stacks[static_cast<std::uint32_t>(record.get(Field::Id))] = stacks_.intern(frames);
+}
+
+void Tracker::addDevice(Process& process, const wire::Record& record) {
+  const auto parts = record.textParts(3);
+  const auto isLike = [&parts](const Device& device) {
+    return device.info.name == parts[0] && device.info.platform == parts[1];
+  };
+  Device*& known = process.devices[record.get(Field::Device)];
+  if (known != nullptr && isLike(*known)) return;
+  // Another process's device of this name is taken to be the same; this one's other handle is not.
+  for (Device& device : devices_) {
+    const bool taken = std::ranges::any_of(
+        process.devices, [&device](const auto& entry) { return entry.second == &device; });
+    if (!isLike(device) || taken) continue;
+    known = &device;
+    return;
+  }
+  const std::uint64_t flags = record.get(Field::Flags);
+  known = &devices_.emplace_back();
+  known->info = {static_cast<DeviceId>(devices_.size()), std::string(parts[0]),
+                 std::string(parts[1]), std::string(parts[2]), (flags & wire::kUnifiedMemory) != 0};
+  known->profilingLeftOff = (flags & wire::kProfilingLeftOff) != 0;
+  for (const wire::ProbeResult& result : probeResults_)
+    if (isOf(result, known->info)) known->probe = result;
+}
+
+void Tracker::addProbeResult(const wire::Record& record) {
+  const auto result = wire::readProbeResult(record);
+  if (!result) return;
+  for (Device& device : devices_)
+    if (isOf(*result, device.info)) device.probe = result;
+  if (probeResults_.size() < kMaxProbeResults) probeResults_.push_back(*result);
+}
+
+void Tracker::addFact(Running& running, const wire::Record& record, Time time) {
+  const wire::Fact fact = wire::readFact(record);
+  if (fact.kind == wire::FactKind::Coverage) {
+    summary_.handedOverBytes += fact.size;
+    summary_.fingerprintedBytes += std::min(fact.bytes, fact.size);
+    return;
+  }
+  Observation seen{.fact = fact, .emulated = checks_.emulated};
+  seen.when.end = fact.until != 0 ? std::min(timeOf(fact.until), time) : time;
+  seen.when.start = fact.since != 0 ? std::min(timeOf(fact.since), seen.when.end) : seen.when.end;
+  Process& process = *running.process;
+  // The driver's threads tell of copies, and get no lane for that.
+  const auto thread = process.threads.find(record.thread);
+  const bool hasLane = thread != process.threads.end();
+  if (hasLane && thread->second.depth > 0)
+    seen.during = thread->second.calls[thread->second.depth - 1];
+  if (const auto stack = process.stacks.find(static_cast<std::uint32_t>(fact.stack));
+      stack != process.stacks.end())
+    seen.caught =
+        Moment{CallId{++momentCount_}, seen.when.end, hasLane ? thread->second.id : ThreadId{},
+               stack->second, wire::Api::Opaque};
+  running.facts.add(std::move(seen));
+}
+
+void Tracker::remark(std::string text) {
+  auto& remarks = summary_.remarks;
+  if (remarks.size() < kMaxRemarks && std::ranges::find(remarks, text) == remarks.end())
+    remarks.push_back(std::move(text));
+}
+
+void Tracker::finish() {
+  if (!summary_.exitCode && !summary_.signal)
+    remark("The capture was cut short: it ends before the program did.");
+  else if (!running_.empty())
+    remark("A process that the program started was still running when the capture ended.");
+  cutShort_ |= !running_.empty();
+  for (auto& [number, running] : running_) {
+    observers_.muteJudges(running.process->recordsMissing);
+    running.commands.advance(summary_.duration, false);
+    endProcess(running, false);
+  }
+  running_.clear();
+  summary_.finished = true;
+  summary_.complete = summary_.exitCode && !cutShort_ && summary_.lostRecords == 0;
+}
+
+Summary Tracker::summary() const {
+  Summary summary = summary_;
+  for (const Device& device : devices_)
+    if (std::string text = timesRemark(device); !text.empty()) summary.remarks.push_back(text);
+  return summary;
+}
+
+std::vector<const Call*> Tracker::unfinishedCalls() const {
+  std::vector<const Call*> calls;
+  for (const Call& call : abandoned_) calls.push_back(&call);
+  for (const auto& [processNumber, running] : running_)
+    for (const auto& [threadNumber, thread] : running.process->threads)
+      for (std::size_t level = 0; level < thread.depth; ++level)
+        calls.push_back(&thread.calls[level]);
+  return calls;
+}
+
+}  // namespace bufscope

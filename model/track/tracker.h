@@ -1,0 +1,80 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "model/track/command_tracker.h"
+#include "model/track/device_tracker.h"
+#include "model/track/fact_tracker.h"
+
+namespace bufscope {
+
+/// Turns a stream's records into objects, commands and order, and tells its observers.
+/// Records are untrusted: one that makes no sense is passed over.
+class Tracker {
+ public:
+  explicit Tracker(StackCatalog& stacks) : stacks_(stacks) {}
+  ~Tracker();
+
+  /// Before the first record.
+  void add(Observer& observer, Observers::Role role) { observers_.add(observer, role); }
+
+  void feed(const wire::Record& record);
+  /// Ends the processes that the stream has not.
+  void finish();
+
+  Time now() const { return summary_.duration; }
+  Summary summary() const;
+  /// Why the stream has nothing in it, in the words of bufscope-target. Empty if it has.
+  const std::string& failure() const { return failure_; }
+  const std::deque<Device>& devices() const { return devices_; }
+  /// Calls and callbacks in progress, now or when their process ended.
+  std::vector<const Call*> unfinishedCalls() const;
+
+ private:
+  struct Running {
+    Running(std::shared_ptr<Process> started, Tracker& tracker);
+
+    std::shared_ptr<Process> process;
+    ObjectTracker objects;
+    CommandTracker commands;
+    FactTracker facts;
+    DeviceTracker devices;
+    const Thread* lastBegun = nullptr;
+    std::uint32_t lastThreadNumber = 0;
+    Thread* lastThread = nullptr;
+  };
+
+  void feedRun(const wire::Record& record);
+  void feedProcess(Running& running, const wire::Record& record, Time time);
+  void startProcess(const wire::Record& record);
+  void endProcess(Running& running, bool seenToEnd);
+  Thread& threadOf(Running& running, const wire::Record& record);
+  void beginCall(Running& running, const wire::Record& record, Time time);
+  void endCall(Running& running, const wire::Record& record, Time time);
+  void addStack(Process& process, const wire::Record& record);
+  void addDevice(Process& process, const wire::Record& record);
+  void addProbeResult(const wire::Record& record);
+  void addFact(Running& running, const wire::Record& record, Time time);
+  Time timeOf(std::uint64_t clock) const;
+  void remark(std::string text);
+
+  StackCatalog& stacks_;
+  Observers observers_;
+  std::map<std::uint32_t, Running> running_;
+  std::map<std::uint32_t, std::shared_ptr<const Process>> endedParents_;
+  std::deque<Device> devices_;
+  std::deque<Call> abandoned_;
+  ObjectTracker::Counters counters_;
+  std::uint32_t processCount_ = 0;
+  std::uint32_t threadCount_ = 0;
+  std::uint64_t momentCount_ = 0;
+  std::optional<std::uint64_t> origin_;
+  wire::Checks checks_;
+  std::vector<wire::ProbeResult> probeResults_;
+  bool cutShort_ = false;
+  Summary summary_;
+  std::string failure_;
+};
+
+}  // namespace bufscope
