@@ -1,0 +1,5 @@
+add_subdirectory(options)
+add_subdirectory(cli)
+if(BUFSCOPE_GUI)
+  add_subdirectory(gui)
+endif()

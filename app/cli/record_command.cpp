@@ -1,0 +1,84 @@
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+
+#include "app/cli/commands.h"
+#include "app/cli/report_command.h"
+#include "model/data/wording.h"
+
+namespace bufscope {
+namespace {
+
+std::atomic<Recording*> current = nullptr;
+
+void relay(int signal) {
+  if (Recording* recording = current; recording != nullptr && signal != SIGXFSZ)
+    recording->relaySignal(signal);
+}
+
+/// While it lives, signals are the program's affair, and this process stays to finish the session.
+/// Handlers, unlike SIG_IGN, are not inherited by the program.
+class SignalRelay {
+ public:
+  SignalRelay() {
+    struct sigaction action {};
+    action.sa_handler = relay;
+    action.sa_flags = SA_RESTART;
+    for (std::size_t i = 0; i < kSignals.size(); ++i) {
+      sigaction(kSignals[i], nullptr, &previous_[i]);
+      if (previous_[i].sa_handler != SIG_IGN) sigaction(kSignals[i], &action, nullptr);
+    }
+  }
+  SignalRelay(const SignalRelay&) = delete;
+  ~SignalRelay() {
+    for (std::size_t i = 0; i < kSignals.size(); ++i)
+      sigaction(kSignals[i], &previous_[i], nullptr);
+  }
+
+  static Summary run(Recording& recording) {
+    const std::unique_ptr<Recording, void (*)(Recording*)> relayedTo(
+        current = &recording, [](Recording*) { current = nullptr; });
+    Summary summary = recording.run();
+    recording.keep();
+    return summary;
+  }
+
+ private:
+  static constexpr std::array kSignals{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGXFSZ};
+  std::array<struct sigaction, kSignals.size()> previous_{};
+};
+
+}  // namespace
+
+int record(const Invocation& invocation) {
+  const bool chosen = !invocation.output.empty();
+  const std::string output =
+      chosen ? invocation.output
+             : std::string(baseName(invocation.record.command.front())) + ".bufscope";
+  const SignalRelay relay;
+  Recording recording(invocation.record, output);
+  const Summary summary = SignalRelay::run(recording);
+  if (!chosen)
+    std::fprintf(stderr, "bufscope: %s recorded in %s\n", counted(summary.calls, "call").c_str(),
+                 output.c_str());
+  if (summary.signal) return 128 + *summary.signal;
+  if (summary.exitCode) return *summary.exitCode;
+  throw std::runtime_error("bufscope-target ended before the program did; " + output +
+                           " has what was recorded until then");
+}
+
+int check(const Invocation& invocation) {
+  Reporter reporter(invocation.report, STDERR_FILENO);
+  std::optional<SignalRelay> relay(std::in_place);
+  Recording recording(invocation.record, invocation.output);
+  const Summary summary = SignalRelay::run(recording);
+  relay.reset();
+  Session session(recording.file());
+  const int status = reporter.report(session);
+  return summary.exitCode == 0 ? status : kFindingsStatus;
+}
+
+}  // namespace bufscope

@@ -1,0 +1,77 @@
+#include "app/cli/report_command.h"
+
+#include <algorithm>
+
+#include "app/cli/commands.h"
+#include "model/diff/diff.h"
+#include "model/report/generated_suppressions.h"
+#include "model/report/sarif_report.h"
+#include "model/session/open.h"
+#include "model/suppress/suppression_file.h"
+
+namespace bufscope {
+namespace {
+
+std::vector<Suppression> readAll(const std::vector<std::string>& files) {
+  std::vector<Suppression> entries;
+  for (const std::string& file : files)
+    std::ranges::move(readSuppressions(file), std::back_inserter(entries));
+  return entries;
+}
+
+}  // namespace
+
+Reporter::Reporter(const ReportOptions& options, int descriptor)
+    : options_(options),
+      suppressions_(readAll(options.suppressionFiles)),
+      destination_(options.file, descriptor) {
+  if (!options.generatedSuppressions.empty()) generated_.emplace(options.generatedSuppressions);
+}
+
+int Reporter::deliver(const std::string& text, const Report& report,
+                      const std::vector<Finding>& judged) {
+  destination_.write(text);
+  destination_.finish();
+  if (generated_) {
+    generated_->write(
+        generateSuppressions(report, judged, SourceRoot(report, options_.sourceRoot)));
+    generated_->finish();
+  }
+  const auto fails = [this](const Finding& finding) {
+    return options_.failOn && finding.severity >= *options_.failOn;
+  };
+  return std::ranges::any_of(judged, fails) ? kFindingsStatus : 0;
+}
+
+int Reporter::report(Session& session) {
+  const Report report(session, suppressions_);
+  const std::string text = options_.format == "json" ? jsonReport(report)
+                           : options_.format == "sarif"
+                               ? sarifReport(report, SourceRoot(report, options_.sourceRoot))
+                               : textReport(report, destination_.takesColour());
+  return deliver(text, report, report.findings);
+}
+
+int Reporter::compare(Session& before, Session& after) {
+  const Report earlier(before, suppressions_);
+  const Report later(after, suppressions_);
+  const Diff diff(earlier, later);
+  const std::string text = options_.format == "json" ? jsonDiff(diff)
+                           : options_.format == "sarif"
+                               ? sarifDiff(diff, SourceRoot(later, options_.sourceRoot))
+                               : textDiff(diff, destination_.takesColour());
+  return deliver(text, later, diff.added);
+}
+
+int report(const Invocation& invocation) {
+  Reporter reporter(invocation.report, STDOUT_FILENO);
+  return reporter.report(*openSession(invocation.session));
+}
+
+int diff(const Invocation& invocation) {
+  Reporter reporter(invocation.report, STDOUT_FILENO);
+  const auto before = openSession(invocation.baseline);
+  return reporter.compare(*before, *openSession(invocation.session));
+}
+
+}  // namespace bufscope

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "app/cli/destination.h"
+#include "app/options/invocation.h"
+#include "model/report/report.h"
+
+namespace bufscope {
+
+/// Made before the program runs, so that a bad option or suppression file costs no run.
+class Reporter {
+ public:
+  /// `descriptor` takes the report unless the options name a file.
+  Reporter(const ReportOptions& options, int descriptor);
+
+  // Each gives the exit status that the findings call for.
+  int report(Session& session);
+  int compare(Session& before, Session& after);
+
+ private:
+  /// `judged` are the findings of `report` that can fail the job.
+  int deliver(const std::string& text, const Report& report, const std::vector<Finding>& judged);
+
+  const ReportOptions& options_;
+  std::vector<Suppression> suppressions_;
+  Destination destination_;
+  std::optional<Destination> generated_;
+};
+
+}  // namespace bufscope

@@ -1,0 +1,94 @@
+#include "app/gui/appearance.h"
+
+#include <QApplication>
+#include <QFontDatabase>
+#include <QIcon>
+#include <QSettings>
+
+#include "views/shared/theme.h"
+
+namespace bufscope {
+namespace {
+
+constexpr const char* kThemeKey = "theme";
+
+QStringList themeNames() { return {"system", "light", "dark"}; }
+
+/// The first call comes before any palette of ours is set.
+const Theme& systemTheme() {
+  static const Theme& theme = themeOf(QApplication::palette());
+  return theme;
+}
+
+/// Flattens Fusion's frames and gradients, which would compete with the timeline.
+QString styleSheetFor(const Theme& theme) {
+  QString sheet = R"(
+    QMenuBar { background: @panel; border-bottom: 1px solid @border; }
+    QMenuBar::item { padding: 9px 12px; background: transparent; }
+    QMenuBar::item:selected { background: @selected; }
+    QToolBar { background: transparent; border: 0; padding: 0 8px; spacing: 6px; }
+    QToolBar QToolButton, QPushButton { background: @background; border: 1px solid @border; border-radius: 4px; padding: 2px 8px; }
+    QPushButton { padding: 6px 16px; }
+    QToolBar QToolButton:hover, QPushButton:hover, QPushButton:focus { border-color: @accent; }
+    QToolBar QToolButton:checked, QToolBar QToolButton:pressed, QPushButton:pressed { background: @selected; }
+    QToolBar QToolButton:disabled { background: @background; border-color: @border; }
+    QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
+    QSplitter::handle { background: @border; }
+    QTabBar { qproperty-drawBase: 0; }
+    QTabBar::tab { border: 0; border-bottom: 2px solid transparent; margin-left: 12px; padding: 6px 2px; color: @muted; }
+    QTabBar::tab:selected { border-color: @accent; color: @text; }
+    QHeaderView::section { background: @background; color: @muted; border: 0; border-bottom: 1px solid @border; padding: 4px 0 4px 12px; font-size: 11px; font-weight: 600; }
+    QTextEdit { background: @background; border: 1px solid @border; border-radius: 4px; }
+    QScrollBar { background: @panel; border: 0; }
+    QScrollBar:vertical { width: 10px; }
+    QScrollBar:horizontal { height: 10px; }
+    QScrollBar::handle { background: @lifetime; border-radius: 3px; margin: 2px; }
+    QScrollBar::handle:vertical { min-height: 28px; }
+    QScrollBar::handle:horizontal { min-width: 28px; }
+    QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+    QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+    QToolTip { background: @background; color: @text; border: 1px solid @lifetime; padding: 4px; }
+  )";
+  return sheet.replace("@background", theme.background.name())
+      .replace("@panel", theme.panel.name())
+      .replace("@border", theme.border.name())
+      .replace("@text", theme.text.name())
+      .replace("@muted", theme.muted.name())
+      .replace("@accent", theme.accent.name())
+      .replace("@selected", theme.selected.name())
+      .replace("@lifetime", theme.lifetime.name());
+}
+
+}  // namespace
+
+void setUpAppearance() {
+  systemTheme();
+  QApplication::setStyle("Fusion");
+  QFont font = fontFor(TextRole::Body);
+  if (QFontDatabase::hasFamily("Inter")) font.setFamilies({"Inter"});
+  // Colour fringes would show in exported pictures and on tinted bars.
+  font.setStyleStrategy(QFont::NoSubpixelAntialias);
+  QApplication::setFont(font);
+}
+
+ThemeChoice savedTheme() {
+  const qsizetype index = themeNames().indexOf(QSettings().value(kThemeKey).toString());
+  return index < 0 ? ThemeChoice::System : static_cast<ThemeChoice>(index);
+}
+
+void saveTheme(ThemeChoice choice) {
+  QSettings().setValue(kThemeKey, themeNames().at(number(choice)));
+}
+
+void applyTheme(ThemeChoice choice) {
+  const Theme& chosen = choice == ThemeChoice::Dark ? darkTheme() : lightTheme();
+  const Theme& theme = choice == ThemeChoice::System ? systemTheme() : chosen;
+  // Widgets under a style sheet keep the palette that they had when it was set.
+  qApp->setStyleSheet({});
+  QApplication::setPalette(theme.palette());
+  qApp->setStyleSheet(styleSheetFor(theme));
+}
+
+QIcon applicationIcon() { return QIcon(":/icons/bufscope.png"); }
+
+}  // namespace bufscope

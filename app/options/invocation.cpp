@@ -1,0 +1,180 @@
+#include "app/options/invocation.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+
+#include "app/options/file_clash.h"
+
+namespace bufscope {
+namespace {
+
+CLI::Option* addChoice(CLI::App& command, const std::string& name,
+                       const std::vector<std::string>& choices, const std::string& description,
+                       const std::function<void(const std::string&)>& take) {
+  return command.add_option_function<std::string>(name, take, description)
+      ->transform(CLI::IsMember(choices, CLI::ignore_case));
+}
+
+void addCaptureOptions(CLI::App& command, RecordOptions& record) {
+  const auto addPassedOn = [&](const std::string& name, const std::vector<std::string>& choices,
+                               const std::string& description) {
+    addChoice(command, name, choices, description, [&record, name](const std::string& value) {
+      record.captureArguments.insert(record.captureArguments.end(), {name, value});
+    });
+  };
+  addPassedOn("--check", {"calls", "contents", "access"},
+              "Check the calls alone, memory contents too (default), or each load and store");
+  addPassedOn("--emulate", {"noncoherent"},
+              "Act like the least forgiving driver; --check access implies it");
+  addPassedOn("--inject", {"auto", "preload", "layer", "drop-in"},
+              "How the agent gets into the program (default auto)");
+  addPassedOn("--device-times", {"auto", "always", "never"},
+              "Turn profiling on to get device times (default auto)");
+  command.add_flag_callback(
+      "--no-probe", [&record] { record.captureArguments.emplace_back("--no-probe"); },
+      "Do not measure what the driver does with memory");
+  command.footer("The program and its arguments follow \"--\".");
+}
+
+void addReportOptions(CLI::App& command, ReportOptions& report) {
+  addChoice(command, "--format", {"text", "json", "sarif"}, "The report's format (default text)",
+            [&report](const std::string& value) { report.format = value; });
+  addChoice(command, "--fail-on", {"error", "warning", "note", "never"},
+            "Exit with 1 on a finding this grave (default error)",
+            [&report](const std::string& value) {
+              report.failOn = value == "error"     ? Severity::Error
+                              : value == "warning" ? Severity::Warning
+                                                   : Severity::Note;
+              if (value == "never") report.failOn.reset();
+            });
+  command.add_option("--report-file", report.file, "Write the report to this file");
+  command
+      .add_option("--suppress", report.suppressionFiles,
+                  "Set aside the findings that this file lists (repeatable)")
+      ->allow_extra_args(false);
+  command.add_option("--generate-suppressions", report.generatedSuppressions,
+                     "Write a suppression file that covers the findings reported");
+  command
+      .add_option("--source-root", report.sourceRoot,
+                  "What paths in SARIF and suppressions are relative to (default: the git root)")
+      ->check(CLI::ExistingDirectory);
+}
+
+void addExportOptions(CLI::App& command, ExportOptions& exported) {
+  addChoice(command, "--format", {"perfetto", "csv", "png"}, "What to write",
+            [&exported](const std::string& value) { exported.format = value; })
+      ->required();
+  command.add_option_function<std::uint32_t>(
+      "--buffer", [&exported](std::uint32_t id) { exported.buffer = BufferId{id}; },
+      "Only the buffer with this id");
+  const auto addTime = [&command](const char* name, std::optional<Time>& time, const char* text) {
+    command
+        .add_option_function<double>(
+            name,
+            [name, &time](double milliseconds) {
+              if (std::isnan(milliseconds)) throw CLI::ValidationError(name, "not a number");
+              time = std::llround(milliseconds * 1e6);
+            },
+            text)
+        ->check(CLI::Range(0.0, 1e12).description("MS"));
+  };
+  addTime("--from", exported.from, "Begin this many milliseconds into the run");
+  addTime("--to", exported.to, "End this many milliseconds into the run");
+}
+
+void describeCommands(CLI::App& app, Invocation& invocation) {
+  const auto add = [&](const char* name, Action action, const char* description) -> CLI::App& {
+    return *app.add_subcommand(name, description)->callback([&invocation, action] {
+      invocation.action = action;
+    });
+  };
+  const auto addSession = [&invocation](CLI::App& command) {
+    return command.add_option("session", invocation.session, "A session or a raw capture");
+  };
+  addSession(app);
+
+  CLI::App& run = add("run", Action::Run, "Open the window and watch a program live");
+  addCaptureOptions(run, invocation.record);
+  run.add_option("-o,--output", invocation.output, "Save the session here");
+
+  CLI::App& record = add("record", Action::Record, "Record a program, with no window");
+  addCaptureOptions(record, invocation.record);
+  record.add_option("-o,--output", invocation.output,
+                    "The session file (default PROGRAM.bufscope)");
+
+  CLI::App& check = add("check", Action::Check, "Record a program, then report to stderr");
+  addCaptureOptions(check, invocation.record);
+  addReportOptions(check, invocation.report);
+  check.add_option("-o,--output", invocation.output, "Save the session here");
+
+  CLI::App& report = add("report", Action::Report, "Print a session's findings");
+  addSession(report)->required();
+  addReportOptions(report, invocation.report);
+
+  CLI::App& diff = add("diff", Action::Diff, "Compare two sessions, and fail only on new findings");
+  diff.add_option("before", invocation.baseline, "The earlier session")->required();
+  diff.add_option("after", invocation.session, "The later session")->required();
+  addReportOptions(diff, invocation.report);
+
+  CLI::App& explain = add("explain", Action::Explain, "Explain a rule, or list them all");
+  explain.add_option("rule", invocation.rule, "A rule's id");
+  explain.add_flag("--markdown", invocation.markdown, "Print all rules as a manual page");
+
+  CLI::App& probe = add("probe", Action::Probe, "Measure which memory is zero-copy on each device");
+  addChoice(probe, "--format", {"text", "json"}, "The format (default text)",
+            [&invocation](const std::string& value) { invocation.report.format = value; });
+  probe.add_flag("--refresh", invocation.refresh, "Measure again what is cached");
+
+  CLI::App& exported = add("export", Action::Export, "Write a session's timeline to a file");
+  addSession(exported)->required();
+  addExportOptions(exported, invocation.exported);
+  exported.add_option("-o,--output", invocation.output, "The file to write")->required();
+}
+
+void checkTogether(const Invocation& invocation) {
+  const bool launches = invocation.action == Action::Run || invocation.action == Action::Record ||
+                        invocation.action == Action::Check;
+  if (launches && invocation.record.command.empty())
+    throw CLI::ValidationError("name the program after \"--\", as in: -- ./app --its-option");
+  if (!launches && !invocation.record.command.empty())
+    throw CLI::ValidationError("only run, record and check take a program after \"--\"");
+  const ExportOptions& exported = invocation.exported;
+  if (exported.to && exported.from.value_or(0) >= *exported.to)
+    throw CLI::ValidationError("--to must be later than --from");
+  if (const auto clash = findFileClash(invocation)) throw CLI::ValidationError(*clash);
+}
+
+}  // namespace
+
+std::variant<Invocation, int> parseCommandLine(int argc, const char* const* argv) {
+  Invocation invocation;
+  // The program's own arguments are none of the parser's business.
+  const auto* const separator = std::find(argv, argv + argc, std::string_view("--"));
+  if (separator != argv + argc) invocation.record.command.assign(separator + 1, argv + argc);
+
+  CLI::App app("Shows the life of each OpenCL buffer in a program, and the mistakes made with it.",
+               "bufscope");
+  app.set_version_flag("--version", "bufscope " BUFSCOPE_VERSION);
+  app.require_subcommand(0, 1);
+  describeCommands(app, invocation);
+  try {
+    app.parse(static_cast<int>(separator - argv), argv);
+    checkTogether(invocation);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const auto commands = app.get_subcommands();
+    const bool forgotSeparator = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr &&
+                                 separator == argv + argc && !commands.empty() &&
+                                 !commands[0]->get_footer().empty();
+    std::cerr << "bufscope: " << error.what()
+              << (forgotSeparator ? "; put \"--\" before the program" : "") << " (see bufscope "
+              << (commands.empty() ? "" : commands[0]->get_name() + " ") << "--help)\n";
+    return kFailureStatus;
+  }
+  return invocation;
+}
+
+}  // namespace bufscope

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/data/finding.h"
+#include "model/session/recording.h"
+
+namespace bufscope {
+
+inline constexpr int kFailureStatus = 2;
+
+enum class Action { Open, Run, Record, Check, Report, Diff, Explain, Export, Probe };
+
+struct ReportOptions {
+  std::string format = "text";
+  std::optional<Severity> failOn = Severity::Error;  ///< Empty for "never".
+  std::string file;
+  std::vector<std::string> suppressionFiles;
+  std::string generatedSuppressions;  ///< The file to write entries to.
+  std::string sourceRoot;
+};
+
+struct ExportOptions {
+  std::string format;
+  std::optional<BufferId> buffer;
+  std::optional<Time> from;
+  std::optional<Time> to;
+};
+
+/// A command line. bufscope hands its own on to bufscope-gui for Open, Run and PNG export.
+struct Invocation {
+  Action action = Action::Open;
+  std::string session;   ///< The file to read. May be empty for Open.
+  std::string baseline;  ///< For Diff: the session that `session` is compared with.
+  std::string output;    ///< -o. May be empty for Run and Check.
+  std::string rule;
+  bool markdown = false;  ///< For Explain: all rules, as docs/rules.md has them.
+  bool refresh = false;   ///< For Probe: measure again what is cached.
+  RecordOptions record;
+  ReportOptions report;
+  ExportOptions exported;
+};
+
+/// Gives an exit status instead when it has printed help, the version or a usage error.
+std::variant<Invocation, int> parseCommandLine(int argc, const char* const* argv);
+
+}  // namespace bufscope

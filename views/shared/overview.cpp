@@ -1,0 +1,105 @@
+#include "views/shared/overview.h"
+
+#include <algorithm>
+
+#include "model/data/wording.h"
+#include "views/shared/text.h"
+
+namespace bufscope {
+namespace {
+
+template <typename Item, typename Id>
+const Item* withId(const std::vector<Item>& items, Id id) {
+  const auto found =
+      std::find_if(items.begin(), items.end(), [id](const Item& item) { return item.id == id; });
+  return found == items.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+void Places::add(Session& session, StackId stack) {
+  if (texts_.contains(stack)) return;
+  const Frame* frame = session.stack(stack).location();
+  texts_[stack] = frame ? toQt(placeText(*frame)) : QString();
+}
+
+QString Places::at(StackId stack) const {
+  const auto found = texts_.find(stack);
+  return found == texts_.end() ? QString() : found->second;
+}
+
+const BufferInfo* Overview::buffer(BufferId id) const {
+  const auto found = bufferIndex.find(id);
+  return found == bufferIndex.end() ? nullptr : &buffers[found->second];
+}
+
+const DeviceInfo* Overview::device(DeviceId id) const { return withId(devices, id); }
+const Finding* Overview::finding(FindingId id) const { return withId(findings, id); }
+const ThreadInfo* Overview::thread(ThreadId id) const { return withId(threads, id); }
+
+QString Overview::processText(ProcessId id) const {
+  const ProcessInfo* process = withId(processes, id);
+  if (!process || processes.size() < 2) return {};
+  return toQt(baseName(process->executable)) + QString(" (%1)").arg(process->pid);
+}
+
+QString Overview::bufferText(const BufferInfo& info) const {
+  QStringList parts;
+  if (const BufferInfo* parent = buffer(info.parent))
+    parts << toQt(nameOf(info.kind)) + " of " + toQt(parent->name);
+  else if (info.kind != BufferKind::Buffer)
+    parts << toQt(nameOf(info.kind));
+  parts << (info.adopted ? "creation not seen" : toQt(bytesText(info.bytes)));
+  const std::vector<std::string> flags = flagNames(info.flags);
+  for (const std::string& flag : flags) {
+    // The default would push the telling flags out of a narrow header.
+    if (flag != "READ_WRITE" || flags.size() == 1) parts << toQt(flag);
+  }
+  return dotted(parts);
+}
+
+QString Overview::lifetimeText(const BufferInfo& info) const {
+  QStringList lines{(info.adopted ? "First seen at " : "Created at ") + momentText(info.created)};
+  if (info.released != kOpenEnd)
+    lines << "Released at " + momentText(info.released);
+  else if (!info.adopted)
+    lines << (summary.finished ? "Never released" : "Not released yet");
+  if (info.destroyed != kOpenEnd) lines << "Freed by the driver at " + momentText(info.destroyed);
+  return lines.join('\n');
+}
+
+Overview loadOverview(Session& session) {
+  Overview overview{.summary = session.summary(),
+                    .devices = session.devices(),
+                    .processes = session.processes(),
+                    .threads = session.threads(),
+                    .queues = session.queues(),
+                    .buffers = session.buffers(),
+                    .findings = session.findings(),
+                    .unfinishedCalls = session.unfinishedCalls()};
+  for (std::size_t i = 0; i < overview.buffers.size(); ++i) {
+    overview.bufferIndex[overview.buffers[i].id] = i;
+    overview.places.add(session, overview.buffers[i].createdAt);
+  }
+  for (const std::uint32_t owner : session.ownersOf(TrackKind::HostAccesses))
+    overview.withHostAccesses.insert(BufferId{owner});
+  for (const std::uint32_t owner : session.ownersOf(TrackKind::ShadowCopies))
+    overview.withCopies.insert(BufferId{owner});
+  for (const std::uint32_t owner : session.ownersOf(TrackKind::CacheMaintenance))
+    overview.withCacheMarks.insert(BufferId{owner});
+  for (const std::uint32_t owner : session.ownersOf(TrackKind::CameraHolds))
+    overview.withCamera.insert(BufferId{owner});
+  overview.hasEvents = !session.ownersOf(TrackKind::LiveEvents).empty();
+  for (const QueueInfo& queue : overview.queues) overview.places.add(session, queue.createdAt);
+  for (const UnfinishedCall& call : overview.unfinishedCalls)
+    overview.places.add(session, call.stack);
+  // The gravest come first, so the first entry of each owner stands.
+  for (const Finding& finding : overview.findings) {
+    overview.places.add(session, finding.stack);
+    for (const BufferId id : finding.buffers) overview.worstOfBuffer.emplace(id, finding.severity);
+    if (finding.buffers.empty()) overview.worstOfThread.emplace(finding.thread, finding.severity);
+  }
+  return overview;
+}
+
+}  // namespace bufscope

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <QString>
+#include <optional>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "model/query/session.h"
+
+namespace bufscope {
+
+/// "camera.c:88" for each stack that has been looked up.
+class Places {
+ public:
+  void add(Session& session, StackId stack);
+  /// Empty if the stack is, or was not added.
+  QString at(StackId stack) const;
+
+ private:
+  std::unordered_map<StackId, QString> texts_;
+};
+
+/// What the views need of a session apart from its spans. It never changes once loaded, so the
+/// GUI thread and the worker share it.
+struct Overview {
+  Summary summary;
+  std::vector<DeviceInfo> devices;
+  std::vector<ProcessInfo> processes;
+  std::vector<ThreadInfo> threads;
+  std::vector<QueueInfo> queues;
+  std::vector<BufferInfo> buffers;
+  std::vector<Finding> findings;
+  std::vector<UnfinishedCall> unfinishedCalls;
+  Places places;  ///< Of queues, buffers, findings and unfinished calls.
+  std::unordered_map<BufferId, std::size_t> bufferIndex;
+  std::unordered_map<BufferId, Severity> worstOfBuffer;
+  std::unordered_map<ThreadId, Severity> worstOfThread;  ///< Findings that concern no buffer.
+  std::unordered_set<BufferId> withHostAccesses;
+  std::unordered_set<BufferId> withCopies;
+  std::unordered_set<BufferId> withCacheMarks;
+  std::unordered_set<BufferId> withCamera;
+  bool hasEvents = false;  ///< The program has held one.
+
+  // Each is null for an unknown id.
+  const BufferInfo* buffer(BufferId id) const;
+  const DeviceInfo* device(DeviceId id) const;
+  const Finding* finding(FindingId id) const;
+  const ThreadInfo* thread(ThreadId id) const;
+
+  /// "camera (4711)", or empty if the run has only one process.
+  QString processText(ProcessId id) const;
+  /// "4 MiB · USE_HOST_PTR", led by the kind if it is not a plain buffer.
+  QString bufferText(const BufferInfo& info) const;
+  /// When it was created, released and freed, a line each.
+  QString lifetimeText(const BufferInfo& info) const;
+};
+
+Overview loadOverview(Session& session);
+
+}  // namespace bufscope

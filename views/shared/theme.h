@@ -1,0 +1,63 @@
+#pragma once
+
+#include <QColor>
+#include <QFont>
+#include <QPalette>
+
+#include "model/data/finding.h"
+
+namespace bufscope {
+
+/// The colours of one kind of mark.
+struct Ink {
+  QColor fill;
+  QColor line;
+  QColor text;  ///< Readable on `fill`.
+};
+
+/// Colours by meaning, built on the Okabe-Ito set: blue is the host's, green the device's.
+struct Theme {
+  QColor background;
+  QColor panel;
+  QColor border;
+  QColor grid;
+  QColor text;
+  QColor muted;
+  QColor accent;
+  QColor selected;  ///< Behind a selected row or lane.
+  QColor lifetime;
+  QColor references;
+  QColor driver;  ///< What the driver holds, as opposed to the program.
+  Ink call;
+  Ink waitingCall;
+  Ink callback;
+  Ink transferRead;
+  Ink transferWrite;
+  Ink kernelRead;
+  Ink kernelMayWrite;
+  Ink kernelWrite;
+  Ink mapRead;
+  Ink mapWrite;
+  Ink strayAccess;  ///< The host's, outside a map.
+  Ink shadowCopy;
+  Ink cache;
+  Ink camera;
+  Ink note;
+  Ink warning;
+  Ink error;
+
+  const Ink& ink(Severity severity) const;
+  QPalette palette() const;
+};
+
+const Theme& lightTheme();
+const Theme& darkTheme();
+/// The theme that is as light or dark as the palette.
+const Theme& themeOf(const QPalette& palette);
+
+QColor translucent(QColor colour, int alpha);
+
+enum class TextRole : std::uint8_t { Heading, Body, Strong, Small, SmallStrong, Code };
+QFont fontFor(TextRole role);
+
+}  // namespace bufscope

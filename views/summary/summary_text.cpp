@@ -1,0 +1,68 @@
+#include "views/summary/summary_text.h"
+
+#include <algorithm>
+
+#include "model/data/wording.h"
+#include "model/query/checks_text.h"
+#include "model/query/zero_copy_text.h"
+#include "views/shared/text.h"
+
+namespace bufscope {
+
+QString programText(const Overview& overview) {
+  const std::vector<std::string>& argv = overview.summary.argv;
+  return argv.empty() ? QString() : toQt(baseName(argv.front()));
+}
+
+QString stateText(const Overview& overview) {
+  const Summary& summary = overview.summary;
+  if (summary.signal) return "ended by " + toQt(signalText(*summary.signal));
+  if (summary.exitCode) return QString("exited with status %1").arg(*summary.exitCode);
+  return summary.finished ? "capture cut short" : "running";
+}
+
+QString factsText(const Overview& overview) {
+  const Summary& summary = overview.summary;
+  const std::uint64_t lost = summary.lostRecords;
+  return dotted({toQt(durationText(summary.duration)), toQt(counted(summary.calls, "call")),
+                 lost == 0 ? "none lost" : toQt(counted(lost, "record")) + " lost"});
+}
+
+QString zeroCopyText(const Overview& overview) {
+  ZeroCopyTally tally;
+  for (const BufferInfo& buffer : overview.buffers) tally.add(buffer);
+  return toQt(tally.sentence(overview.summary));
+}
+
+QString checkedText(const Overview& overview) {
+  const QString share = toQt(coverageShareText(overview.summary));
+  return dotted({"Checked " + toQt(checkLevelText(overview.summary)),
+                 share.isEmpty() ? share : share + " of bytes fingerprinted"});
+}
+
+QString findingCountText(const Overview& overview, Severity severity) {
+  const auto count =
+      std::count_if(overview.findings.begin(), overview.findings.end(),
+                    [severity](const Finding& finding) { return finding.severity == severity; });
+  return count == 0 ? QString() : toQt(counted(count, nameOf(severity)));
+}
+
+QStringList remarkLines(const Overview& overview) {
+  QStringList lines;
+  if (overview.summary.emulated) lines << toQt(kEmulationRemark);
+  // While the program runs, some call is always in progress.
+  if (overview.summary.finished) {
+    for (const UnfinishedCall& call : overview.unfinishedCalls) {
+      const ThreadInfo* thread = overview.thread(call.thread);
+      const QString process = thread ? overview.processText(thread->process) : QString();
+      const QString place = overview.places.at(call.stack);
+      lines << (thread ? toQt(thread->name) : "A thread") +
+                   (process.isEmpty() ? "" : " of " + process) + " was in " + toQt(call.function) +
+                   (place.isEmpty() ? "" : " at " + place) + '.';
+    }
+  }
+  for (const std::string& remark : overview.summary.remarks) lines << toQt(remark);
+  return lines;
+}
+
+}  // namespace bufscope

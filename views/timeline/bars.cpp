@@ -1,0 +1,235 @@
+#include "views/timeline/bars.h"
+
+#include <QPainter>
+#include <algorithm>
+
+#include "views/shared/labels.h"
+#include "views/shared/span_text.h"
+
+namespace bufscope {
+namespace {
+
+constexpr double kThinnestBar = 2;
+constexpr double kThinnestOutlinedBar = 5;
+constexpr double kArrowLength = 7;
+constexpr double kCaptionMargin = 5;
+constexpr double kLeastRoomBeside = 45;
+constexpr double kThinnestNamedMap = 20;
+
+bool isUnfinishedCall(const Span& span) {
+  return span.end == kOpenEnd && span.kind <= SpanKind::FailedCall;
+}
+
+void paintOutline(QPainter& painter, const QRectF& bar, const Span& span) {
+  const QRectF edge = bar.adjusted(0.5, 0.5, -0.5, -0.5);
+  if (span.end != kOpenEnd) return painter.drawRoundedRect(edge, 2.5, 2.5);
+  const double neck = std::max(edge.left(), edge.right() - kArrowLength);
+  painter.drawPolygon(QPolygonF({edge.topLeft(),
+                                 {neck, edge.top()},
+                                 {edge.right(), edge.center().y()},
+                                 {neck, edge.bottom()},
+                                 edge.bottomLeft()}));
+}
+
+void paintHatching(QPainter& painter, const QRectF& area, const QColor& colour, bool rising) {
+  constexpr int kPitch = 7;
+  if (area.width() <= 0) return;
+  painter.save();
+  painter.setClipRect(area, Qt::IntersectClip);
+  painter.setPen(QPen(colour, 1));
+  const double low = rising ? area.bottom() : area.top();
+  const double high = rising ? area.top() : area.bottom();
+  for (int x = static_cast<int>(area.left() - area.height()); x < area.right(); x += kPitch)
+    painter.drawLine(QPointF(x, low), QPointF(x + area.height(), high));
+  painter.restore();
+}
+
+void paintPattern(QPainter& painter, const QRectF& bar, const Span& span, const Ink& ink) {
+  const QRectF inside = bar.adjusted(1, 1, span.end == kOpenEnd ? -kArrowLength : -1, -1);
+  // Stripes would drown the dashes of an estimate.
+  if (span.count > 1 && !span.estimated) {
+    const QColor stripe = translucent(ink.text, 70);
+    for (int x = static_cast<int>(inside.left()) + 2; x < inside.right() - 1; x += 3)
+      painter.fillRect(QRectF(x, inside.top(), 1, inside.height()), stripe);
+    return;
+  }
+  const bool invalidates = span.kind == SpanKind::MappedToInvalidate;
+  const QColor hatch = translucent(ink.line, 70);
+  if (invalidates || span.kind == SpanKind::MappedForWriting)
+    paintHatching(painter, inside, hatch, true);
+  if (invalidates) paintHatching(painter, inside, hatch, false);
+}
+
+QString captionThatFits(const QStringList& captions, const QFontMetricsF& metrics, double width) {
+  for (const QString& caption : captions)
+    if (metrics.horizontalAdvance(caption) <= width) return caption;
+  constexpr qsizetype kFewestLetters = 5;
+  const QString shortened = metrics.elidedText(captions.last(), Qt::ElideRight, width);
+  // Half a count would be a wrong count.
+  return shortened.size() > kFewestLetters && !shortened.startsWith(u'×') ? shortened : QString();
+}
+
+QRectF barOf(const Scene& scene, const Span& span, const QRectF& row) {
+  const double left = std::round(scene.scale.x(span.start));
+  double right = std::round(scene.scale.x(span.end));
+  if (span.end == kOpenEnd) right = std::max(scene.scale.right() - 2, left + kArrowLength + 2);
+  const QRectF bar(left, row.top(), std::max(right - left, kThinnestBar), row.height());
+  // A callback stands out around the calls that are made inside it.
+  return span.kind == SpanKind::Callback ? bar.adjusted(0, -3, 0, 3) : bar;
+}
+
+}  // namespace
+
+const Ink& inkOf(const Span& span, const Theme& theme) {
+  if (isUnfinishedCall(span) && span.kind != SpanKind::Callback) return theme.warning;
+  switch (span.kind) {
+    case SpanKind::Callback:
+      return theme.callback;
+    case SpanKind::WaitingCall:
+      return theme.waitingCall;
+    case SpanKind::FailedCall:
+      return theme.error;
+    case SpanKind::TransferRead:
+      return theme.transferRead;
+    case SpanKind::TransferWrite:
+      return theme.transferWrite;
+    case SpanKind::KernelRead:
+      return theme.kernelRead;
+    case SpanKind::KernelMayWrite:
+      return theme.kernelMayWrite;
+    case SpanKind::KernelWrite:
+    case SpanKind::Kernel:
+      return theme.kernelWrite;
+    case SpanKind::MapCommand:
+    case SpanKind::MappedForReading:
+      return theme.mapRead;
+    case SpanKind::MappedForWriting:
+    case SpanKind::MappedToInvalidate:
+    case SpanKind::HostWrite:
+      return theme.mapWrite;
+    case SpanKind::CopyToHost:
+    case SpanKind::CopyToDevice:
+    case SpanKind::Discard:
+      return theme.shadowCopy;
+    case SpanKind::CacheClean:
+    case SpanKind::CacheInvalidate:
+    case SpanKind::CacheCleanAndInvalidate:
+      return theme.cache;
+    case SpanKind::CameraOwns:
+      return theme.camera;
+    case SpanKind::StrayHostRead:
+    case SpanKind::StrayHostWrite:
+      return theme.strayAccess;
+    default:
+      return theme.call;
+  }
+}
+
+Ink shownInk(const Span& span, const Theme& theme) {
+  const Ink& ink = inkOf(span, theme);
+  if (!span.estimated) return ink;
+  const auto blend = [](int back, int front) { return (back * 5 + front) / 6; };
+  const QColor& back = theme.background;
+  return {QColor(blend(back.red(), ink.line.red()), blend(back.green(), ink.line.green()),
+                 blend(back.blue(), ink.line.blue())),
+          ink.line, theme.text};
+}
+
+void paintCaption(Canvas& canvas, const Span& span, const QRectF& room) {
+  if (room.width() < 12) return;
+  QPainter& painter = canvas.painter;
+  const QFontMetricsF metrics(painter.font());
+  const QString caption = captionThatFits(spanCaptions(span, canvas.scene.data.label(span.label)),
+                                          metrics, room.width());
+  if (caption.isEmpty()) return;
+  const Ink ink = shownInk(span, canvas.scene.theme);
+  // Clears the pattern from behind the letters.
+  painter.fillRect(
+      QRectF(room.left() - 2, room.center().y() - 6.5, metrics.horizontalAdvance(caption) + 4, 13),
+      ink.fill);
+  painter.setPen(ink.text);
+  painter.drawText(room, Qt::AlignVCenter | Qt::TextSingleLine, caption);
+}
+
+void paintCaptionBeside(Canvas& canvas, const Span& span, const QRectF& room) {
+  if (room.width() < kLeastRoomBeside) return;
+  const Scene& scene = canvas.scene;
+  const QString caption = captionThatFits(captionsBeside(span, scene.data.label(span.label)),
+                                          QFontMetricsF(fontFor(TextRole::Small)), room.width());
+  canvas.painter.save();
+  paintText(canvas.painter, room, caption, TextRole::Small, inkOf(span, scene.theme).text);
+  canvas.painter.restore();
+}
+
+double roomEnd(const Scene& scene, const std::vector<Span>& spans, std::size_t index) {
+  for (std::size_t next = index + 1; next < spans.size(); ++next) {
+    if (spans[next].end >= scene.scale.range.from)
+      return std::min(scene.scale.x(spans[next].start), scene.scale.right());
+  }
+  return scene.scale.right();
+}
+
+bool isPointedAt(const Scene& scene, const Span& span) {
+  const CallId call = scene.step ? scene.step->call : scene.selection.call;
+  return scene.selection.span == span || (call != CallId{} && span.call == call && span.count == 1);
+}
+
+void paintPointedAt(QPainter& painter, const QRectF& bar, const Theme& theme) {
+  painter.setPen(QPen(theme.text, 1.5));
+  painter.setBrush(Qt::NoBrush);
+  painter.drawRoundedRect(bar.adjusted(-1, -1, 1, 1), 3, 3);
+}
+
+void paintGapShade(QPainter& painter, const QRectF& area, const Theme& theme) {
+  painter.fillRect(area, translucent(theme.muted, 50));
+  paintHatching(painter, area, translucent(theme.muted, 90), false);
+}
+
+void paintBar(QPainter& painter, const QRectF& bar, const Span& span, const Theme& theme) {
+  const Ink ink = shownInk(span, theme);
+  if (bar.width() < kThinnestOutlinedBar) {
+    painter.fillRect(bar, translucent(ink.line, span.estimated ? 130 : 210));
+    return;
+  }
+  QPen outline(ink.line, 1);
+  if (span.estimated) outline.setDashPattern({3, 2});
+  painter.setPen(outline);
+  painter.setBrush(ink.fill);
+  paintOutline(painter, bar, span);
+  paintPattern(painter, bar, span, ink);
+}
+
+void paintBars(Canvas& canvas, TrackId track, const QRectF& row, double captionHeight) {
+  const Scene& scene = canvas.scene;
+  QPainter& painter = canvas.painter;
+  const std::vector<Span>& spans = scene.data.spans(track);
+  painter.setFont(
+      fontFor(track.kind == TrackKind::ThreadCalls ? TextRole::Small : TextRole::SmallStrong));
+  std::vector<QRectF> pointedAt;
+  for (std::size_t i = 0; i < spans.size(); ++i) {
+    const Span& span = spans[i];
+    if (span.end < scene.scale.range.from || span.start > scene.scale.range.to) continue;
+    const QRectF bar = barOf(scene, span, row);
+    paintBar(painter, bar, span, scene.theme);
+
+    // The caption stays in view, and ends where a later span is drawn over this one.
+    const double next = roomEnd(scene, spans, i);
+    const double end = std::min(
+        std::min(bar.right(), row.right()) - (span.end == kOpenEnd ? kArrowLength : 0), next);
+    const double start = std::max(bar.left(), row.left()) + kCaptionMargin;
+    // Nothing else shares a map's caption line, so one that is unmapped at once can be named too.
+    if (track.kind == TrackKind::BufferMaps && span.count == 1 && span.end != kOpenEnd &&
+        bar.width() < kThinnestNamedMap)
+      paintCaptionBeside(canvas, span,
+                         {bar.right() + 4, row.top(), next - bar.right() - 8, captionHeight});
+    else
+      paintCaption(canvas, span, {start, row.top(), end - start - 3, captionHeight});
+
+    const double slack = bar.width() < kThinnestOutlinedBar ? 2 : 0;
+    canvas.targets.push_back({bar.adjusted(-slack, 0, slack, 0), track, span});
+    if (isPointedAt(scene, span)) pointedAt.push_back(bar);
+  }
+  for (const QRectF& bar : pointedAt) paintPointedAt(painter, bar, scene.theme);
+}
+
+}  // namespace bufscope

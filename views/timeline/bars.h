@@ -1,0 +1,32 @@
+#pragma once
+
+#include "views/timeline/scene.h"
+
+namespace bufscope {
+
+const Ink& inkOf(const Span& span, const Theme& theme);
+/// The same, but an estimate is only a pale, dashed frame around where it may have happened.
+Ink shownInk(const Span& span, const Theme& theme);
+
+/// Writes the best of the span's captions that fits, in the painter's font.
+void paintCaption(Canvas& canvas, const Span& span, const QRectF& room);
+/// The same for a span too brief to hold it. Where spans crowd, it writes nothing.
+void paintCaptionBeside(Canvas& canvas, const Span& span, const QRectF& room);
+/// Where the span in view after `index` begins, or else the row ends.
+double roomEnd(const Scene& scene, const std::vector<Span>& spans, std::size_t index);
+
+/// Whether the span is selected, or belongs to the selected call.
+bool isPointedAt(const Scene& scene, const Span& span);
+void paintPointedAt(QPainter& painter, const QRectF& bar, const Theme& theme);
+
+/// The bar of one span, without its caption. Shape and pattern say what colour says, too.
+void paintBar(QPainter& painter, const QRectF& bar, const Span& span, const Theme& theme);
+
+/// Shades a stretch in which records were lost, so that it does not look idle.
+void paintGapShade(QPainter& painter, const QRectF& area, const Theme& theme);
+
+/// The spans of a track as bars that fill the height of `row`. Captions are centred on the top
+/// `captionHeight` pixels.
+void paintBars(Canvas& canvas, TrackId track, const QRectF& row, double captionHeight);
+
+}  // namespace bufscope

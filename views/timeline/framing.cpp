@@ -1,0 +1,69 @@
+#include "views/timeline/framing.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+namespace bufscope {
+namespace {
+
+enum class Side : std::uint8_t { Before, After };
+
+/// The start of the nth span to one side of `time`, or of the farthest if there are fewer. The
+/// search widens step by step, so it costs little however long the track is.
+std::optional<Time> neighbour(Session& session, TrackId track, Time time, Side side,
+                              std::size_t nth, TimeRange run) {
+  const bool before = side == Side::Before;
+  for (Time reach = 10'000;; reach *= 4) {
+    const TimeRange window =
+        before ? TimeRange{time - reach, time - 1} : TimeRange{time + 1, time + reach};
+    std::vector<Time> starts;
+    for (const Span& span : session.spans(track, window.from, window.to, reach / 1000))
+      if (window.contains(span.start))
+        starts.insert(starts.end(), std::min<std::uint64_t>(span.count, nth), span.start);
+    if (before) std::reverse(starts.begin(), starts.end());
+    if (starts.size() >= nth) return starts[nth - 1];
+    if (reach >= run.length()) return starts.empty() ? std::nullopt : std::optional(starts.back());
+  }
+}
+
+}  // namespace
+
+TimeRange frameFinding(Session& session, const Overview& overview, const Finding& finding,
+                       Time time) {
+  const TimeRange run = TimeRange::ofRun(overview.summary.duration);
+  time = std::clamp(time, run.from, run.to);
+  const auto find = [&](TrackId track, Side side, std::size_t nth) {
+    return neighbour(session, track, time, side, nth, run);
+  };
+  const auto finish = [&](Time from, Time to) {
+    return TimeRange{from, to}.padded(0.05).keptWithin(run);
+  };
+
+  const TrackId frames{TrackKind::Frames};
+  const TrackId repeats{TrackKind::FindingMarks, number(finding.id)};
+  const TrackId calls{TrackKind::ThreadCalls, number(finding.thread)};
+
+  const std::optional<Time> frameStart = find(frames, Side::Before, 1);
+  const std::optional<Time> laterFrame = find(frames, Side::After, 3);
+  if (frameStart && laterFrame) return finish(*frameStart, *laterFrame);
+
+  if (const std::optional<Time> later = find(repeats, Side::After, 2)) {
+    const Time lead = (*later - time) / 6;
+    return finish(time - lead, *later + lead);
+  }
+  if (const std::optional<Time> earlier = find(repeats, Side::Before, 2))
+    return finish(*earlier, time + (time - *earlier) / 4);
+
+  constexpr std::size_t kCallsAround = 8;
+  Time from = find(calls, Side::Before, kCallsAround).value_or(time);
+  // What came before the story, such as a slow build, would only shrink it.
+  if (!finding.related.empty() && finding.related.front().time < time)
+    from = std::max(from, finding.related.front().time);
+  const Time to = find(calls, Side::After, kCallsAround).value_or(time);
+  // Some room on both sides, even if the finding is the program's first or last call.
+  const Time room = (to - from) / 4;
+  return from == to ? run : finish(std::min(from, time - room), std::max(to, time + room));
+}
+
+}  // namespace bufscope
