@@ -1,0 +1,34 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Test programs stay out of bin/, which holds the product.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+# Tests gain nothing from optimisation but a slower build.
+add_compile_options(-O0)
+
+# bufscope_test(NAME SOURCES ... LIBRARIES ...): a GoogleTest program, one CTest entry per test.
+function(bufscope_test name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE
+    ${ARG_LIBRARIES} bufscope_test_cache GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+    PROPERTIES TIMEOUT 300 ENVIRONMENT BUFSCOPE_TARGET=${PROJECT_BINARY_DIR}/bin/bufscope-target)
+endfunction()
+
+add_subdirectory(support)
+add_subdirectory(drivers)
+add_subdirectory(capture)
+add_subdirectory(guard)
+add_subdirectory(imports)
+add_subdirectory(probe)
+add_subdirectory(symbols)
+add_subdirectory(model)
+add_subdirectory(cases)
+add_subdirectory(sharing)
+add_subdirectory(cli)
+add_subdirectory(examples)
+add_subdirectory(reports)
+if(BUFSCOPE_GUI)
+  add_subdirectory(views)
+endif()

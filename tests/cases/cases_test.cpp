@@ -1,0 +1,125 @@
+#include <algorithm>
+#include <functional>
+#include <set>
+#include <sstream>
+
+#include "tests/support/product.h"
+
+namespace bufscope::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kWrongResult = 3;
+constexpr int kUnsupported = 77;
+const Words kAccess{"--check", "access"};
+
+struct Scenario {
+  std::string program;
+  std::string name;
+  bool needsAccess = false;
+  bool wrongResult = false;
+  std::set<std::string> expected;  ///< "RULE SEVERITY at LINE".
+};
+
+std::ostream& operator<<(std::ostream& out, const Scenario& scenario) {
+  return out << scenario.name;
+}
+
+std::vector<Scenario> readScenarios() {
+  std::set<fs::path> files(fs::directory_iterator(BUFSCOPE_SOURCE_DIR "/tests/cases/programs"), {});
+  std::vector<Scenario> scenarios;
+  for (const fs::path& file : files) {
+    std::istringstream lines(readFile(file));
+    int number = 1;
+    for (std::string line; std::getline(lines, line); ++number) {
+      const std::string opening = "SCENARIO(";
+      const std::string mark = "// expect: ";
+      if (line.starts_with(opening))
+        scenarios.push_back({file.stem(),
+                             line.substr(opening.size(), line.find(')') - opening.size()),
+                             line.find("// access") != std::string::npos,
+                             line.find("// wrong result") != std::string::npos});
+      if (const auto at = line.find(mark); at != std::string::npos)
+        scenarios.back().expected.insert(line.substr(at + mark.size()) + " at " +
+                                         std::to_string(number));
+    }
+  }
+  return scenarios;
+}
+
+template <typename Condition>
+auto scenariosThat(Condition condition) {
+  std::vector<Scenario> scenarios = readScenarios();
+  std::erase_if(scenarios, std::not_fn(condition));
+  return testing::ValuesIn(scenarios);
+}
+
+std::string nameOf(const testing::TestParamInfo<Scenario>& each) {
+  return each.param.program + "_" + each.param.name;
+}
+
+class ScenarioTest : public ProductTest, public testing::WithParamInterface<Scenario> {
+ protected:
+  int statusWith(const Words& options, const Environment& driver = pocl()) const {
+    return record({testProgram("case_" + GetParam().program), GetParam().name}, driver, options)
+        .status;
+  }
+
+  void expectItsFindings(const Words& options, const Environment& driver = pocl()) const {
+    const Scenario& scenario = GetParam();
+    const int status = statusWith(options, driver);
+    if (status == kUnsupported) GTEST_SKIP() << "the driver lacks a feature";
+    if (scenario.expected.empty() || (scenario.wrongResult && !scenario.needsAccess)) {
+      EXPECT_EQ(status, 0);
+    }
+
+    std::set<std::string> found;
+    const Json json = report();
+    for (const Json& finding : json["findings"]) {
+      const std::string text = finding["rule"].get<std::string>() + " " +
+                               finding["severity"].get<std::string>() + " at " +
+                               finding["location"]["line"].dump();
+      if (finding["severity"] != "note" || scenario.expected.contains(text)) found.insert(text);
+    }
+    EXPECT_EQ(found, scenario.expected) << bufscope({"report", session()}).out;
+  }
+};
+
+using Case = ScenarioTest;
+TEST_P(Case, GetsItsFindingsAndNoOthers) {
+  expectItsFindings(GetParam().needsAccess ? kAccess : Words());
+}
+INSTANTIATE_TEST_SUITE_P(All, Case, testing::ValuesIn(readScenarios()), nameOf);
+
+using LookAlike = ScenarioTest;
+TEST_P(LookAlike, SucceedsInSilenceUnderGuardsAndEmulation) { expectItsFindings(kAccess); }
+INSTANTIATE_TEST_SUITE_P(All, LookAlike, scenariosThat([](const Scenario& each) {
+                           return each.expected.empty() && !each.needsAccess;
+                         }),
+                         nameOf);
+
+using LuckyProgram = ScenarioTest;
+TEST_P(LuckyProgram, GoesWrongUnderEmulation) {
+  EXPECT_EQ(statusWith({"--emulate", "noncoherent"}), kWrongResult);
+}
+INSTANTIATE_TEST_SUITE_P(All, LuckyProgram,
+                         scenariosThat([](const Scenario& each) { return each.wrongResult; }),
+                         nameOf);
+
+using EmulatedProgram = ScenarioTest;
+TEST_P(EmulatedProgram, SucceedsInSilenceOnOtherDrivers) {
+  for (const Environment& driver : {rusticl(), oclgrind()}) {
+    // Where it fails by itself, the driver is at fault.
+    if (isAvailable(driver) &&
+        run({testProgram("case_" + GetParam().program), GetParam().name}, driver).status == 0)
+      expectItsFindings(kAccess, driver);
+  }
+}
+INSTANTIATE_TEST_SUITE_P(All, EmulatedProgram, scenariosThat([](const Scenario& each) {
+                           return each.program == "emulation";
+                         }),
+                         nameOf);
+
+}  // namespace
+}  // namespace bufscope::test

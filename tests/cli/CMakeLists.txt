@@ -1,0 +1,1 @@
+bufscope_test(cli_tests SOURCES command_line_test.cpp LIBRARIES bufscope_test_support bufscope_database)
