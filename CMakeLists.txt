@@ -5,6 +5,10 @@ option(BUFSCOPE_GUI "Build the inspector, which needs Qt 6" ON)
 option(BUFSCOPE_TARGET_ONLY "Build only what runs beside the application" OFF)
 option(BUFSCOPE_TESTS "Build the tests" ON)
 option(BUFSCOPE_WERROR "Treat compiler warnings as errors" OFF)
+# Most of the compiler's time goes into library headers, which a group of sources then reads once.
+# So two sources of one target must not use the same private name.
+option(CMAKE_UNITY_BUILD "Compile the sources of a target in groups" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -26,6 +30,18 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 add_compile_definitions(_FILE_OFFSET_BITS=64 BUFSCOPE_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
+
+# Gives a target the files in this folder and below. Each folder is compiled as one group.
+function(bufscope_sources_by_folder target)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)

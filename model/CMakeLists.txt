@@ -2,6 +2,9 @@ find_package(SQLite3 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
+# -O3 makes the analysis no faster, and the build slower.
+add_compile_options($<$<CONFIG:Release>:-O2>)
+
 add_subdirectory(data)
 add_subdirectory(symbols)
 add_subdirectory(stream)

@@ -5,11 +5,15 @@ include(GoogleTest)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 # Tests gain nothing from optimisation but a slower build.
 add_compile_options(-O0)
+# The programs under test are built as users build theirs.
+set(group_tests ${CMAKE_UNITY_BUILD})
+set(CMAKE_UNITY_BUILD OFF)
 
 # bufscope_test(NAME SOURCES ... LIBRARIES ...): a GoogleTest program, one CTest entry per test.
 function(bufscope_test name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${ARG_SOURCES})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${group_tests})
   target_link_libraries(${name} PRIVATE
     ${ARG_LIBRARIES} bufscope_test_cache GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES

@@ -1,39 +1,5 @@
-add_library(bufscope_views STATIC
-  inspector.cpp
-  findings/details.cpp
-  findings/details_pane.cpp
-  findings/findings_model.cpp
-  findings/findings_view.cpp
-  findings/stop_button.cpp
-  shared/document.cpp
-  shared/empty_state.cpp
-  shared/labels.cpp
-  shared/overview.cpp
-  shared/query_runner.cpp
-  shared/span_text.cpp
-  shared/text.cpp
-  shared/theme.cpp
-  source/source_view.cpp
-  summary/summary_strip.cpp
-  summary/summary_text.cpp
-  timeline/bars.cpp
-  timeline/buffer_lane.cpp
-  timeline/events_lane.cpp
-  timeline/framing.cpp
-  timeline/lane_layout.cpp
-  timeline/legend.cpp
-  timeline/levels.cpp
-  timeline/marks.cpp
-  timeline/minimap.cpp
-  timeline/queue_lane.cpp
-  timeline/ruler_ticks.cpp
-  timeline/targets.cpp
-  timeline/thread_lane.cpp
-  timeline/timeline_data.cpp
-  timeline/timeline_image.cpp
-  timeline/timeline_input.cpp
-  timeline/timeline_painter.cpp
-  timeline/timeline_view.cpp
-  timeline/traffic.cpp)
+add_compile_options($<$<CONFIG:Release>:-O1>)
+add_library(bufscope_views STATIC)
+bufscope_sources_by_folder(bufscope_views)
 set_target_properties(bufscope_views PROPERTIES AUTOMOC ON)
-target_link_libraries(bufscope_views PUBLIC Qt6::Widgets bufscope_query)
+target_link_libraries(bufscope_views PUBLIC Qt6::Widgets bufscope_diff PRIVATE Qt6::Charts)

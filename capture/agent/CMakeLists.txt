@@ -38,6 +38,8 @@ target_link_libraries(bufscope-agent PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(bufscope-agent PRIVATE
   LINKER:-Bsymbolic,-z,defs,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entry/exports.map)
 set_property(TARGET bufscope-agent PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/entry/exports.map)
+# It declares the OpenCL functions in its own types, so it cannot be compiled with their header.
+set_source_files_properties(entry/exports.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # dlsym must reach the real one by a tail call, in every build type.
 set_source_files_properties(entry/dlsym.cpp PROPERTIES COMPILE_OPTIONS
   "-O2;-foptimize-sibling-calls;-fno-stack-protector")

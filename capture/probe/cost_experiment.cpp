@@ -10,7 +10,6 @@ namespace bufscope::probe {
 namespace {
 
 constexpr std::size_t kMiB = 1 << 20;
-constexpr std::size_t kPage = 4096;
 /// The quickest counts, since whatever else the machine does can only add time.
 constexpr std::uint8_t kRounds = 4;
 constexpr std::uint64_t kNever = std::numeric_limits<std::uint64_t>::max();

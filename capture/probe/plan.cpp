@@ -6,7 +6,6 @@
 namespace bufscope::probe {
 namespace {
 
-constexpr std::size_t kPage = 4096;
 /// Allocators keep pools for tiny objects, and give large ones pages of their own.
 constexpr std::size_t kTiny = 100;
 constexpr std::size_t kSmall = 2 * kPage;

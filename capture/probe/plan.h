@@ -8,6 +8,9 @@
 
 namespace bufscope::probe {
 
+/// The size and alignment that drivers ask for, whatever the system's page.
+inline constexpr std::size_t kPage = 4096;
+
 /// Raise it when the plan or a method changes, so that cached results are measured again.
 inline constexpr int kProbeVersion = 4;
 

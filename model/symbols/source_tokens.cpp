@@ -6,7 +6,7 @@
 namespace bufscope {
 namespace {
 
-constexpr std::size_t kNotFound = std::string_view::npos;
+constexpr std::size_t kNowhere = std::string_view::npos;
 
 // >> is missing because it more often closes two templates.
 constexpr std::string_view kLongOperators[] = {
@@ -22,7 +22,7 @@ bool isDigit(char c) { return c >= '0' && c <= '9'; }
 
 std::size_t lengthThrough(std::string_view text, std::string_view end, std::size_t from) {
   const std::size_t found = text.find(end, from);
-  return found == kNotFound ? text.size() : found + end.size();
+  return found == kNowhere ? text.size() : found + end.size();
 }
 
 /// Up to an unescaped `end` or the end of the line, whichever is first.
@@ -45,7 +45,7 @@ std::size_t ignoredLength(std::string_view text) {
 
 std::size_t tokenLength(std::string_view text) {
   if (text[0] == '"' || text[0] == '\'') return lengthUntil(text, text[0]);
-  if (text.starts_with("R\"") && text.find('(') != kNotFound) {
+  if (text.starts_with("R\"") && text.find('(') != kNowhere) {
     std::string end = ")";
     end.append(text.substr(2, text.find('(') - 2)).push_back('"');
     return lengthThrough(text, end, 2);
@@ -62,7 +62,7 @@ std::size_t tokenLength(std::string_view text) {
 /// How much of `text` is the tail of a comment that began above the excerpt.
 std::size_t openingCommentLength(std::string_view text) {
   const std::size_t end = text.find("*/");
-  return end != kNotFound && end < text.find("/*") ? end + 2 : 0;
+  return end != kNowhere && end < text.find("/*") ? end + 2 : 0;
 }
 
 std::vector<Token> scan(const Excerpt& excerpt) {

@@ -1,3 +1,5 @@
+# Built as users build theirs.
+set(CMAKE_UNITY_BUILD OFF)
 add_library(example STATIC example.cpp)
 # Whatever the build type, the inspector needs these programs' source lines.
 target_compile_options(example PUBLIC -g -O1)

@@ -168,11 +168,11 @@ TEST_F(SystemCalls, TheGuardIsBackOnceTheThreadIsCancelled) {
 }
 
 TEST_F(SystemCalls, TheGuardIsBackOnceAHandlerHasJumpedOut) {
-  static sigjmp_buf escape;
-  const sighandler_t before = signal(SIGUSR1, [](int) { siglongjmp(escape, 1); });
+  static sigjmp_buf outOfRead;
+  const sighandler_t before = signal(SIGUSR1, [](int) { siglongjmp(outOfRead, 1); });
   guardAll();
   std::thread reader = blockedIn([&] {
-    if (sigsetjmp(escape, 1) == 0) ADD_FAILURE() << read(ends_[1], data_, size_);
+    if (sigsetjmp(outOfRead, 1) == 0) ADD_FAILURE() << read(ends_[1], data_, size_);
     EXPECT_EQ(protectionOf(data_), "---");
   });
   while (!agent::isReadable(data_, 1)) std::this_thread::yield();

@@ -1,8 +1,7 @@
 find_package(Qt6 6.2 REQUIRED COMPONENTS Test)
 
-bufscope_test(views_test
-  SOURCES example_run.cpp geometry_test.cpp inspector_test.cpp traffic_test.cpp window_test.cpp
-  LIBRARIES bufscope_store bufscope_window Qt6::Test)
+bufscope_test(views_test LIBRARIES bufscope_store bufscope_window Qt6::Charts Qt6::Test)
+bufscope_sources_by_folder(views_test)
 target_compile_definitions(views_test PRIVATE
   EXAMPLE_PROGRAM="$<TARGET_FILE:sensor_pipeline>"
   GUI_PROGRAM="$<TARGET_FILE:bufscope-gui>")

@@ -10,7 +10,7 @@ namespace {
 
 constexpr double kHalfSymbol = kTrafficSymbolSize / 2;
 constexpr double kInset = 3;
-constexpr double kThinnestBar = kTrafficSymbolSize + kInset;
+constexpr double kThinnestTraffic = kTrafficSymbolSize + kInset;
 
 void paintArrow(QPainter& painter, double down) {
   painter.drawLine(QPointF(0, -4 * down), QPointF(0, 0));
@@ -33,7 +33,7 @@ QRectF paintLong(Canvas& canvas, const Span& span, const QRectF& bar, double end
   paintBar(canvas.painter, bar, span, scene.theme);
   const double left = std::max(bar.left(), scene.scale.left);
   const double x = std::min(left + kInset + kHalfSymbol, (left + bar.right()) / 2);
-  if (bar.right() - left >= kThinnestBar) {
+  if (bar.right() - left >= kThinnestTraffic) {
     // Clears a fold's stripes from behind the symbol.
     canvas.painter.fillRect(
         QRectF(x - kHalfSymbol, bar.top() + 2, kTrafficSymbolSize, bar.height() - 4),
@@ -94,7 +94,7 @@ void paintTraffic(Canvas& canvas, TrackId track, const QRectF& row) {
     const QRectF bar(QPointF(std::round(scene.scale.x(span.start)), row.top()),
                      QPointF(std::round(scene.scale.x(span.end)), row.bottom()));
     const double end = roomEnd(scene, spans, i);
-    const QRectF area = bar.width() < kThinnestBar ? paintBrief(canvas, span, bar, end)
+    const QRectF area = bar.width() < kThinnestTraffic ? paintBrief(canvas, span, bar, end)
                                                    : paintLong(canvas, span, bar, end);
     canvas.targets.push_back({area, track, span});
     if (isPointedAt(scene, span)) pointedAt.push_back(area);

@@ -31,7 +31,7 @@ constexpr std::array<std::string_view, 5> kRemarks{
     "no loads, and cannot name the line of a store."};
 
 constinit std::atomic<bool> givenUp = false;
-constinit std::atomic<bool> wanted = false;
+constinit std::atomic<bool> guardsWanted = false;
 // A bit for each Limit.
 constinit std::atomic<unsigned> met = 0;
 constinit std::atomic<unsigned> said = 0;
@@ -74,12 +74,12 @@ void fallBack(Limit limit) {
 bool hasGivenUp() { return givenUp; }
 
 void noteGuardsWanted() {
-  if (!wanted) wanted = true;
+  if (!guardsWanted) guardsWanted = true;
 }
 
 void sayLimits() {
   const unsigned limits = met;
-  if (limits == said || !wanted || holdsLock()) return;
+  if (limits == said || !guardsWanted || holdsLock()) return;
   const unsigned fresh = limits & ~said.fetch_or(limits);
   for (std::size_t i = 0; i < kRemarks.size(); ++i)
     if ((fresh >> i & 1) != 0) say(kRemarks[i]);

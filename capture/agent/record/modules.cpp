@@ -18,7 +18,7 @@
 namespace bufscope::agent {
 namespace {
 
-enum class Role { Unknown, User, Icd, Vendor };
+enum class ModuleRole { Unknown, User, Icd, Vendor };
 
 struct Module {
   std::uintptr_t low = 0;
@@ -27,7 +27,7 @@ struct Module {
   std::string name;  ///< As the dynamic linker has it: empty for the program, perhaps relative.
   std::string buildId;
   std::uint32_t id = 0;  ///< 0 until the recorder has been told.
-  Role role = Role::Unknown;
+  ModuleRole role = ModuleRole::Unknown;
 };
 
 struct Modules {
@@ -133,18 +133,18 @@ bool isRuntime(const Module& module) {
          name.starts_with("libstdc++.so") || name.starts_with("libc++.so");
 }
 
-Role roleOf(std::uintptr_t address) {
+ModuleRole roleOf(std::uintptr_t address) {
   {
     const std::lock_guard lock(stackMutex);
     const Module* module = moduleAt(address);
-    if (module == nullptr || module->name.empty()) return Role::User;
-    if (module->role != Role::Unknown) return module->role;
+    if (module == nullptr || module->name.empty()) return ModuleRole::User;
+    if (module->role != ModuleRole::Unknown) return module->role;
   }
   const Library library = Library::containing(reinterpret_cast<const void*>(address));
-  Role role = Role::User;
+  ModuleRole role = ModuleRole::User;
   // Vendors name their own libraries libOpenCL too. Only a real loader calls the agent as a layer.
   if (!(isLayer && library.isLoader()) && library.defines("clGetExtensionFunctionAddress"))
-    role = library.defines("clIcdGetPlatformIDsKHR") ? Role::Icd : Role::Vendor;
+    role = library.defines("clIcdGetPlatformIDsKHR") ? ModuleRole::Icd : ModuleRole::Vendor;
   const std::lock_guard lock(stackMutex);
   if (Module* module = moduleAt(address)) module->role = role;
   return role;
@@ -195,8 +195,8 @@ void noteBindingAt(std::uintptr_t address) {
 }
 
 bool isDriversOwnCall(std::span<const std::uintptr_t> stack) {
-  const Role role = stack.empty() ? Role::User : roleOf(stack.front());
-  if (role != Role::Vendor) return role == Role::Icd;
+  const ModuleRole role = stack.empty() ? ModuleRole::User : roleOf(stack.front());
+  if (role != ModuleRole::Vendor) return role == ModuleRole::Icd;
 
   // Some frameworks export the OpenCL names too, as stubs over dlsym. A driver looks none up, and
   // its own threads have nothing else on their stacks.

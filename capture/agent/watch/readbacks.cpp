@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kLargest = 128 << 20;
 constexpr std::size_t kMostUnfinished = 512 << 20;
-constexpr std::size_t kStep = 256;
+constexpr std::size_t kReadbackStep = 256;
 
 constinit std::atomic<std::size_t> unfinishedBytes = 0;
 
@@ -66,8 +66,8 @@ cl_event read(const Route& route, const Command& launch, const Readback& readbac
 Range longestChange(const Readback& readback) {
   Range longest;
   Range run;
-  for (std::size_t place = 0; place < readback.offsets.size(); place += kStep) {
-    const std::size_t size = std::min(kStep, readback.offsets.size() - place);
+  for (std::size_t place = 0; place < readback.offsets.size(); place += kReadbackStep) {
+    const std::size_t size = std::min(kReadbackStep, readback.offsets.size() - place);
     if (std::memcmp(readback.before->data() + place, readback.after->data() + place, size) == 0)
       continue;
     run = {run.end == place ? run.begin : place, place + size};

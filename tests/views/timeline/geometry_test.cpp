@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "tests/views/units.h"
 #include "views/timeline/lane_layout.h"
 #include "views/timeline/ruler_ticks.h"
 
@@ -8,7 +9,6 @@ namespace {
 
 using testing::ElementsAre;
 
-constexpr Time kMs = 1'000'000;
 constexpr Time kDay = 86'400'000 * kMs;
 
 std::vector<std::string> labelsOf(const RulerTicks& ruler) {

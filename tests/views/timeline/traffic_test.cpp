@@ -5,6 +5,7 @@
 
 #include "model/store/track_store.h"
 #include "tests/views/example_run.h"
+#include "tests/views/units.h"
 #include "views/findings/details.h"
 #include "views/summary/summary_text.h"
 #include "views/timeline/targets.h"
@@ -17,7 +18,6 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr Time kMs = 1'000'000;
 /// The example leaves this buffer to the device, so only what a test adds is on these tracks.
 constexpr TrackId kAccesses{TrackKind::HostAccesses, 2};
 constexpr TrackId kCopies{TrackKind::ShadowCopies, 2};
