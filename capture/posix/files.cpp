@@ -1,5 +1,9 @@
 #include "capture/posix/files.h"
 
+#include <fcntl.h>
+#include <sys/socket.h>
+
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
@@ -29,6 +33,23 @@ std::size_t readUpTo(int descriptor, void* into, std::size_t size) {
     done += got;
   }
   return done;
+}
+
+std::pair<Descriptor, Descriptor> makePipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throwErrno("cannot make a pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+std::pair<Descriptor, Descriptor> makeSocketPair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throwErrno("cannot make a socket");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+void setNonBlocking(int descriptor) {
+  fcntl(descriptor, F_SETFL, fcntl(descriptor, F_GETFL) | O_NONBLOCK);
 }
 
 std::filesystem::path programDirectory() {

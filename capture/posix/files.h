@@ -12,7 +12,8 @@ namespace bufscope::posix {
 
 class Descriptor {
  public:
-  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
   Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
   Descriptor& operator=(Descriptor&& other) noexcept {
     std::swap(number_, other.number_);
@@ -27,7 +28,7 @@ class Descriptor {
   }
 
  private:
-  int number_;
+  int number_ = -1;
 };
 
 /// Throws std::system_error for errno. Its text is "`what`: the cause".
@@ -37,6 +38,11 @@ class Descriptor {
 bool writeAll(int descriptor, std::string_view bytes);
 /// Fewer than `size` bytes only at the end of the input or after an error.
 std::size_t readUpTo(int descriptor, void* into, std::size_t size);
+
+/// The end to read from, then the end to write to. Like those below, they close at exec.
+std::pair<Descriptor, Descriptor> makePipe();
+std::pair<Descriptor, Descriptor> makeSocketPair();
+void setNonBlocking(int descriptor);
 
 /// The folder of the running program.
 std::filesystem::path programDirectory();

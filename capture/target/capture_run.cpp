@@ -45,10 +45,11 @@ std::string describeRun(const std::vector<std::string>& command) {
 /// The loop that keeps the rings empty until the program, and its children that use OpenCL, end.
 class Supervisor {
  public:
-  Supervisor(pid_t program, Collector& collector, Signals& signals, StreamWriter& stream,
-             int requests)
+  Supervisor(pid_t program, Collector& collector, OutputTap& output, Signals& signals,
+             StreamWriter& stream, int requests)
       : program_(program),
         collector_(collector),
+        output_(output),
         signals_(signals),
         stream_(stream),
         requests_(requests) {}
@@ -70,6 +71,8 @@ class Supervisor {
       done = endedAt_ != 0 && !mustWaitForChildren(now);
     }
     collector_.close();
+    // Bounded, since a child that is left may write for ever.
+    for (int rounds = 0; rounds < 16 && output_.drain();) ++rounds;
     return waitStatus_;
   }
 
@@ -81,13 +84,16 @@ class Supervisor {
  private:
   void waitForWork(std::uint64_t lastTaken) {
     const int pause = lastTaken > wire::Ring::kCapacity / 4 ? 0 : lastTaken > 0 ? 1 : 5;
-    std::array<pollfd, 3> inputs{{{collector_.listener(), POLLIN, 0},
+    std::array<pollfd, 5> inputs{{{collector_.listener(), POLLIN, 0},
                                   {signals_.descriptor(), POLLIN, 0},
-                                  {requests_, POLLIN, 0}}};
+                                  {requests_, POLLIN, 0},
+                                  {output_.descriptor(0), POLLIN, 0},
+                                  {output_.descriptor(1), POLLIN, 0}}};
     if (poll(inputs.data(), inputs.size(), pause) <= 0) return;
     if (inputs[0].revents != 0) collector_.accept();
     while (const auto signal = signals_.next()) receive(*signal);
     if (inputs[2].revents != 0) readRequest();
+    if (inputs[3].revents != 0 || inputs[4].revents != 0) output_.drain();
   }
 
   /// For a signal that this process or bufscope got.
@@ -171,6 +177,7 @@ class Supervisor {
 
   pid_t program_;
   Collector& collector_;
+  OutputTap& output_;
   Signals& signals_;
   StreamWriter& stream_;
   int requests_;
@@ -198,8 +205,9 @@ RunResult runProgram(const CaptureOptions& options, Signals& signals, StreamWrit
   auto variables = injection.variables();
   if (obstacle.foreign) variables.clear();
 
-  const pid_t program = startProgram(options.command, variables, signals);
-  Supervisor supervisor(program, collector, signals, stream, requests);
+  OutputTap output(stream, options.output);
+  const pid_t program = startProgram(options.command, variables, signals, output);
+  Supervisor supervisor(program, collector, output, signals, stream, requests);
   const int status = supervisor.run();
 
   RunResult result{.started = true};
@@ -223,7 +231,8 @@ RunResult captureRun(const CaptureOptions& options, Signals& signals, StreamWrit
                      int requests) {
   stream.add(Kind::RunStart, 0,
              {{Field::Type, static_cast<std::uint64_t>(options.checks.level)},
-              {Field::Value, options.checks.emulated}},
+              {Field::Value, options.checks.emulated},
+              {Field::Flags, options.output != OutputMode::Untouched ? wire::kKeepsOutput : 0}},
              describeRun(options.command));
   stream.flush();
   RunResult result;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "capture/target/injection.h"
+#include "capture/target/output_tap.h"
 #include "capture/target/signals.h"
 #include "capture/target/stream_writer.h"
 
@@ -15,6 +16,7 @@ struct CaptureOptions {
   std::string deviceTimes = "auto";
   wire::Checks checks;
   bool probes = true;
+  OutputMode output = OutputMode::Untouched;
 };
 
 struct RunResult {

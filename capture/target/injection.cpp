@@ -4,7 +4,6 @@
 #include <link.h>
 #include <sys/wait.h>
 
-#include <array>
 #include <climits>
 #include <cstdlib>
 
@@ -22,10 +21,7 @@ std::string valueOf(const char* variable) {
 
 /// Asks the dynamic linker, in a child, since a vendor's library may do anything when it is loaded.
 std::string findRealOpenCl() {
-  std::array<int, 2> ends{};
-  if (pipe(ends.data()) != 0) posix::throwErrno("cannot make a pipe");
-  const posix::Descriptor answer(ends[0]);
-  posix::Descriptor writeEnd(ends[1]);
+  auto [answer, writeEnd] = posix::makePipe();
   const pid_t child = fork();
   if (child == 0) {
     link_map* library = nullptr;

@@ -28,6 +28,7 @@ Usage: bufscope-target record [OPTIONS] -o FILE -- PROGRAM [ARGUMENTS...]
   --inject WAY         how the agent gets in: auto (default), preload, layer or drop-in
   --device-times WHEN  turn on profiling: auto (default), always or never
   --no-probe           do not measure what the driver does with memory
+  --keep-output        put the program's output into the capture too
   -h, --help           print this
   --version            print the version
 
@@ -55,12 +56,14 @@ std::size_t choose(const char* option, std::initializer_list<std::string_view> c
 std::optional<Request> parse(int argc, char** argv) {
   const std::string_view command = argc > 1 ? argv[1] : "";
   const bool records = command == "record";
-  const std::array<option, 10> options{{{"output", required_argument, nullptr, 'o'},
+  const std::array<option, 12> options{{{"output", required_argument, nullptr, 'o'},
                                         {"check", required_argument, nullptr, 'c'},
                                         {"emulate", required_argument, nullptr, 'e'},
                                         {"inject", required_argument, nullptr, 'i'},
                                         {"device-times", required_argument, nullptr, 't'},
                                         {"no-probe", no_argument, nullptr, 'n'},
+                                        {"keep-output", no_argument, nullptr, 'k'},
+                                        {"take-output", required_argument, nullptr, 'T'},
                                         {"stream-fd", required_argument, nullptr, 's'},
                                         {"help", no_argument, nullptr, 'h'},
                                         {"version", no_argument, nullptr, 'v'}}};
@@ -79,6 +82,11 @@ std::optional<Request> parse(int argc, char** argv) {
           static_cast<wire::CheckLevel>(choose("--check", {"calls", "contents", "access"}));
     if (key == 'e') checks.emulated = choose("--emulate", {"noncoherent"}) == 0;
     if (key == 'n') request.capture.probes = false;
+    if (key == 'k') request.capture.output = OutputMode::Tee;
+    if (key == 'T')
+      request.capture.output = choose("--take-output", {"terminal", "pipe"}) == 0
+                                   ? OutputMode::Terminal
+                                   : OutputMode::Pipe;
     if (key == 's') request.streamDescriptor = std::stoi(optarg);
     if (key == 'i')
       request.capture.way =

@@ -1,33 +1,28 @@
 #include "capture/target/program.h"
 
-#include <fcntl.h>
 #include <sys/wait.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
 
+#include "capture/posix/spawn.h"
+
 namespace bufscope::target {
 
 pid_t startProgram(const std::vector<std::string>& command,
-                   const std::map<std::string, std::string>& variables, const Signals& signals) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
-  arguments.push_back(nullptr);
-
+                   const std::map<std::string, std::string>& variables, const Signals& signals,
+                   const OutputTap& output) {
+  const std::vector<char*> arguments = posix::pointersTo(command);
   const std::string refusal = "cannot run " + command.front();
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) posix::throwErrno(refusal);
-  const posix::Descriptor failures(ends[0]);
-  posix::Descriptor writeEnd(ends[1]);
+  auto [failures, writeEnd] = posix::makePipe();
 
   const pid_t child = fork();
   if (child < 0) posix::throwErrno(refusal);
   if (child == 0) {
     for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
     signals.restore();
+    output.redirect();
     execvp(arguments.front(), arguments.data());
     const int cause = errno;
     posix::writeAll(writeEnd.get(), {reinterpret_cast<const char*>(&cause), sizeof cause});

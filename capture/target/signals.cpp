@@ -2,10 +2,7 @@
 
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
-
-#include <array>
 
 namespace bufscope::target {
 namespace {
@@ -52,11 +49,8 @@ Signals::~Signals() {
 }
 
 void Signals::startWitness() {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    posix::throwErrno("cannot watch for signals");
-  toWitness_ = posix::Descriptor(ends[0]);
-  const posix::Descriptor theirs(ends[1]);
+  auto [ours, theirs] = posix::makeSocketPair();
+  toWitness_ = std::move(ours);
   witness_ = fork();
   if (witness_ != 0) return;
   toWitness_.reset();

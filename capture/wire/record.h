@@ -13,14 +13,16 @@ namespace bufscope::wire {
 /// Texts of several parts separate them with NUL.
 enum class Kind : std::uint8_t {
   // Written by bufscope-target.
-  RunStart = 1,      ///< Type (CheckLevel), Value (emulated). Text: host, directory, each argument.
-  RunEnd = 2,        ///< ExitCode or Signal.
-  Failure = 3,       ///< Text: why nothing was captured.
+  RunStart = 1,  ///< Type (CheckLevel), Value (emulated), Flags (RunFlags). Text: host, directory,
+                 ///< each argument.
+  RunEnd = 2,    ///< ExitCode or Signal.
+  Failure = 3,   ///< Text: why nothing was captured.
   ProcessStart = 4,  ///< Id (pid), Parent (the process it was forked from). Text: executable.
   ProcessEnd = 5,
-  Loss = 6,    ///< Count: records of this process that are missing here.
-  Tick = 7,    ///< Time has passed with nothing to record.
-  Probe = 24,  ///< See probe_result.h. It belongs to no process.
+  Loss = 6,     ///< Count: records of this process that are missing here.
+  Tick = 7,     ///< Time has passed with nothing to record.
+  Probe = 24,   ///< See probe_result.h. It belongs to no process.
+  Output = 27,  ///< Index (1 for stdout, 2 for stderr). Text: bytes that the program wrote there.
 
   // Written by the agent.
   CallBegin = 8,       ///< `code` is the Api. Its inputs. Written before the call is forwarded.
@@ -131,6 +133,8 @@ enum class Field : std::uint8_t {
   Since = 243,
   Until = 244,
 };
+
+enum RunFlags : std::uint8_t { kKeepsOutput = 1 };
 
 enum DeviceFlags : std::uint8_t {
   kUnifiedMemory = 1,

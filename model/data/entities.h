@@ -17,8 +17,9 @@ struct Summary {
   std::optional<int> signal;
   std::string check = "calls";
   bool emulated = false;
-  bool finished = false;  ///< False while the session is being recorded.
-  bool complete = false;  ///< The stream is whole and the program was not killed.
+  bool keepsOutput = false;  ///< Otherwise the program's output went only to its own terminal.
+  bool finished = false;     ///< False while the session is being recorded.
+  bool complete = false;     ///< The stream is whole and the program was not killed.
   std::uint64_t calls = 0;
   std::uint64_t lostRecords = 0;
   Time duration = 0;
@@ -35,6 +36,21 @@ struct Totals {
   std::uint64_t peakBytes = 0;         ///< The most that the program held in buffers at one time.
   Time waiting = 0;                    ///< In calls that block, summed over threads.
   std::uint64_t copiedBytes = 0;       ///< By the driver or the emulation, to and from shadows.
+};
+
+struct CallCount {
+  std::string function;
+  std::uint64_t calls = 0;
+  std::uint64_t failures = 0;
+  Time duration = 0;
+};
+
+/// What one read of the program's output gave. It may end within a line, or within a character.
+struct OutputPiece {
+  std::int64_t id = 0;  ///< Counts from 1.
+  Time time = 0;
+  int descriptor = 1;  ///< 1 for stdout, 2 for stderr.
+  std::string text;
 };
 
 struct DeviceInfo {

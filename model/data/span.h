@@ -26,6 +26,9 @@ enum class TrackKind : std::uint8_t {
   ShadowCopies,      ///< BufferId. Copies between the host's memory and the device's.
   CacheMaintenance,  ///< BufferId.
   CameraHolds,       ///< BufferId. While its memory is queued to a V4L2 capture device.
+  LiveBytes,         ///< No owner. Levels: the bytes of the buffers that the program holds.
+  BufferEvents,      ///< BufferId. While the program holds the event of a command that used it.
+  MapPointers,       ///< BufferId. Levels: where maps put its first byte, each time that changes.
 };
 
 struct TrackId {
@@ -54,6 +57,7 @@ enum class SpanKind : std::uint8_t {
   MappedForWriting,
   MappedToInvalidate,
   CameraOwns,  ///< `call` is a number of its own, which no OpenCL call has.
+  HeldEvent,   ///< `call` made the event.
   CopyToHost,
   CopyToDevice,
   Discard,  ///< An invalidating map throws the contents away.

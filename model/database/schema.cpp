@@ -20,7 +20,8 @@ constexpr const char* kDerivedTables = R"(
 CREATE TABLE run(id INTEGER PRIMARY KEY, directory TEXT, host TEXT, exit_code INTEGER,
   signal INTEGER, check_level TEXT, emulated INTEGER, finished INTEGER, complete INTEGER,
   calls INTEGER, lost_records INTEGER, duration INTEGER, handed_over_bytes INTEGER,
-  fingerprinted_bytes INTEGER);
+  fingerprinted_bytes INTEGER, keeps_output INTEGER);
+CREATE TABLE output(id INTEGER PRIMARY KEY, time INTEGER, descriptor INTEGER, text BLOB);
 CREATE TABLE arguments(position INTEGER PRIMARY KEY, text TEXT);
 CREATE TABLE remarks(position INTEGER PRIMARY KEY, text TEXT);
 CREATE TABLE labels(id INTEGER PRIMARY KEY, text TEXT);
@@ -28,7 +29,7 @@ CREATE TABLE stacks(id INTEGER PRIMARY KEY, user_frame INTEGER);
 CREATE TABLE stack_addresses(stack INTEGER, position INTEGER, address INTEGER,
   PRIMARY KEY(stack, position)) WITHOUT ROWID;
 CREATE TABLE devices(id INTEGER PRIMARY KEY, name TEXT, platform TEXT, driver_version TEXT,
-  reports_unified_memory INTEGER, timed_commands INTEGER, estimated_commands INTEGER);
+  reports_unified_memory INTEGER, timed_commands INTEGER, estimated_commands INTEGER, probe BLOB);
 CREATE TABLE processes(id INTEGER PRIMARY KEY, pid INTEGER, executable TEXT);
 CREATE TABLE threads(id INTEGER PRIMARY KEY, process INTEGER, tid INTEGER, name TEXT);
 CREATE TABLE queues(id INTEGER PRIMARY KEY, process INTEGER, device INTEGER, out_of_order INTEGER,
@@ -38,7 +39,13 @@ CREATE TABLE buffers(id INTEGER PRIMARY KEY, process INTEGER, parent INTEGER, ki
   destroyed INTEGER, maps INTEGER, map_pointer_stable INTEGER, zero_copy TEXT, evidence TEXT,
   reason INTEGER, copied_bytes INTEGER, copy_time INTEGER, copies_reckoned INTEGER);
 CREATE TABLE commands(call INTEGER PRIMARY KEY, queue INTEGER, label INTEGER, stack INTEGER,
-  start INTEGER, duration INTEGER, estimated INTEGER, bytes INTEGER);
+  start INTEGER, duration INTEGER, estimated INTEGER, bytes INTEGER, thread INTEGER,
+  queued_for INTEGER);
+CREATE TABLE dependencies(call INTEGER, awaited INTEGER, PRIMARY KEY(call, awaited)) WITHOUT ROWID;
+CREATE TABLE event_steps(event INTEGER, call INTEGER, role INTEGER, label INTEGER, stack INTEGER,
+  thread INTEGER, time INTEGER, PRIMARY KEY(event, call)) WITHOUT ROWID;
+CREATE TABLE buffer_kernels(buffer INTEGER, label INTEGER, PRIMARY KEY(buffer, label))
+  WITHOUT ROWID;
 CREATE TABLE totals(id INTEGER PRIMARY KEY, transferred_bytes INTEGER, peak_bytes INTEGER,
   waiting INTEGER);
 CREATE TABLE call_counts(label INTEGER PRIMARY KEY, calls INTEGER, failures INTEGER,

@@ -21,15 +21,15 @@ std::string numberIf(bool known, Number value) {
 
 class CsvWriter {
  public:
-  CsvWriter(Session& session, const Selection& selection, const Sink& sink)
-      : session_(session), selection_(selection), sink_(sink) {}
+  CsvWriter(Session& session, const ExportScope& scope, const Sink& sink)
+      : session_(session), scope_(scope), sink_(sink) {}
 
   void write(const NamedTrack& track) {
     if (!std::exchange(begun_, true)) sink_(kHeader);
     const std::string name = csvField(track.name);
     const std::string buffer = track.buffer != nullptr ? csvField(track.buffer->name) : "";
     const std::string bufferId = numberIf(track.buffer != nullptr, track.id.owner);
-    session_.forEachSpan(track.id, selection_.from, selection_.to, [&](const Span& span) {
+    session_.forEachSpan(track.id, scope_.from, scope_.to, [&](const Span& span) {
       const bool isCount = span.kind == SpanKind::Level || span.kind == SpanKind::Gap;
       sink_(fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{:d}\r\n", span.start,
                         numberIf(span.end != kOpenEnd, span.end - span.start), name,
@@ -52,7 +52,7 @@ class CsvWriter {
   }
 
   Session& session_;
-  const Selection& selection_;
+  const ExportScope& scope_;
   const Sink& sink_;
   bool begun_ = false;
   std::unordered_map<StackId, std::string> places_;
@@ -60,9 +60,9 @@ class CsvWriter {
 
 }  // namespace
 
-void exportCsv(Session& session, const Selection& selection, const Sink& sink) {
-  CsvWriter writer(session, selection, sink);
-  forEachTrack(session, selection, [&writer](const NamedTrack& track) { writer.write(track); });
+void exportCsv(Session& session, const ExportScope& scope, const Sink& sink) {
+  CsvWriter writer(session, scope, sink);
+  forEachTrack(session, scope, [&writer](const NamedTrack& track) { writer.write(track); });
 }
 
 }  // namespace bufscope

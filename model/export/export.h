@@ -11,7 +11,7 @@
 namespace bufscope {
 
 /// Spans that meet the range are written whole.
-struct Selection {
+struct ExportScope {
   std::optional<BufferId> buffer;
   Time from = 0;
   Time to = kOpenEnd;
@@ -21,7 +21,7 @@ struct Selection {
 using Sink = std::function<void(std::string_view)>;
 
 /// Chrome's trace-event JSON.
-void exportPerfetto(Session& session, const Selection& selection, const Sink& sink);
-void exportCsv(Session& session, const Selection& selection, const Sink& sink);
+void exportPerfetto(Session& session, const ExportScope& scope, const Sink& sink);
+void exportCsv(Session& session, const ExportScope& scope, const Sink& sink);
 
 }  // namespace bufscope

@@ -21,11 +21,8 @@ std::string microseconds(Time time) { return fmt::format("{}.{:03}", time / 1000
 
 class TraceWriter {
  public:
-  TraceWriter(Session& session, const Selection& selection, const Sink& sink)
-      : session_(session),
-        selection_(selection),
-        sink_(sink),
-        duration_(session.summary().duration) {
+  TraceWriter(Session& session, const ExportScope& scope, const Sink& sink)
+      : session_(session), scope_(scope), sink_(sink), duration_(session.summary().duration) {
     for (const ProcessInfo& process : session.processes())
       processes_[process.id] =
           fmt::format("{} (pid {})", baseName(process.executable), process.pid);
@@ -154,7 +151,7 @@ class TraceWriter {
 
   void writeLife(const BufferInfo& buffer) {
     const auto add = [this](Time time, std::string_view name, const std::string& arguments) {
-      if (time != kOpenEnd && time >= selection_.from && time <= selection_.to)
+      if (time != kOpenEnd && time >= scope_.from && time <= scope_.to)
         writeInstant(time, "life", name, arguments);
     };
     add(buffer.created, buffer.adopted ? "first seen" : "created",
@@ -175,7 +172,7 @@ class TraceWriter {
 
   void writeSpans(const NamedTrack& track) {
     Lanes lanes(track.id.kind == TrackKind::ThreadCalls);
-    session_.forEachSpan(track.id, selection_.from, selection_.to, [&](const Span& span) {
+    session_.forEachSpan(track.id, scope_.from, scope_.to, [&](const Span& span) {
       const std::string_view kind = kindOf(span, track.id.kind);
       std::string name = nameOf(span, track.id.kind);
       if (span.estimated)
@@ -210,19 +207,19 @@ class TraceWriter {
       emit(fmt::format(R"({{"ph":"C","pid":{},"ts":{},"name":{},"args":{{"{}":{}}}}})", process(),
                        microseconds(time), name, series, value));
     };
-    const Time from = selection_.from;
+    const Time from = scope_.from;
     if (from > 0) {
       const std::vector<Span> before = session_.spans(track.id, from, from, 0);
       const bool isGone = track.buffer != nullptr && track.buffer->released < from;
       if (!before.empty() && before.front().start < from && !isGone)
         add(from, before.front().value);
     }
-    session_.forEachSpan(track.id, from, selection_.to,
+    session_.forEachSpan(track.id, from, scope_.to,
                          [&add](const Span& span) { add(span.start, span.value); });
   }
 
   Session& session_;
-  const Selection& selection_;
+  const ExportScope& scope_;
   const Sink& sink_;
   Time duration_;
   std::map<ProcessId, std::string> processes_;
@@ -242,9 +239,9 @@ class TraceWriter {
 
 }  // namespace
 
-void exportPerfetto(Session& session, const Selection& selection, const Sink& sink) {
-  TraceWriter writer(session, selection, sink);
-  forEachTrack(session, selection, [&writer](const NamedTrack& track) { writer.write(track); });
+void exportPerfetto(Session& session, const ExportScope& scope, const Sink& sink) {
+  TraceWriter writer(session, scope, sink);
+  forEachTrack(session, scope, [&writer](const NamedTrack& track) { writer.write(track); });
   writer.finish();
 }
 

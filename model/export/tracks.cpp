@@ -33,15 +33,15 @@ void visitQueues(Session& session, const Visit& visit) {
 
 }  // namespace
 
-void forEachTrack(Session& session, const Selection& selection, const Visit& visit) {
+void forEachTrack(Session& session, const ExportScope& scope, const Visit& visit) {
   const std::vector<BufferInfo> buffers = session.buffers();
-  if (selection.buffer) {
-    const auto buffer = std::ranges::find(buffers, *selection.buffer, &BufferInfo::id);
+  if (scope.buffer) {
+    const auto buffer = std::ranges::find(buffers, *scope.buffer, &BufferInfo::id);
     if (buffer == buffers.end())
       throw Error(
           fmt::format("there is no buffer {}; the session has {}, whose ids 'bufscope report "
                       "--format json' lists",
-                      number(*selection.buffer), counted(buffers.size(), "buffer")));
+                      number(*scope.buffer), counted(buffers.size(), "buffer")));
     return visitBuffer(*buffer, visit);
   }
   for (const ThreadInfo& thread : session.threads())
@@ -92,6 +92,8 @@ std::string_view kindOf(const Span& span, TrackKind track) {
       return "mapped-to-invalidate";
     case SpanKind::CameraOwns:
       return "camera-owns";
+    case SpanKind::HeldEvent:
+      return "held-event";
     case SpanKind::CopyToHost:
       return "copy-to-host";
     case SpanKind::CopyToDevice:

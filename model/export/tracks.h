@@ -16,7 +16,7 @@ struct NamedTrack {
 };
 
 /// Visits the tracks that are selected, those of one owner together.
-void forEachTrack(Session& session, const Selection& selection,
+void forEachTrack(Session& session, const ExportScope& scope,
                   const std::function<void(const NamedTrack&)>& visit);
 
 /// Users' scripts rely on these names.

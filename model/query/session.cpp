@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "capture/wire/frame_codec.h"
 #include "model/data/wording.h"
 #include "model/database/schema.h"
+#include "model/query/collect.h"
 #include "model/query/track_reader.h"
 #include "model/query/track_walk.h"
 
@@ -17,18 +19,6 @@ Enum fromName(const std::string& name, Enum last) {
   for (auto value = number(last); value > 0; --value)
     if (nameOf(static_cast<Enum>(value)) == name) return static_cast<Enum>(value);
   return Enum{};
-}
-
-template <typename T, typename Read>
-std::vector<T> collect(Rows rows, Read read) {
-  std::vector<T> items;
-  while (rows.next()) read(rows, items.emplace_back());
-  return items;
-}
-
-template <typename T>
-std::vector<T> column(Rows rows) {
-  return collect<T>(std::move(rows), [](Rows& row, T& value) { row.into(value); });
 }
 
 }  // namespace
@@ -60,12 +50,12 @@ Summary Session::summary() {
   Summary summary;
   if (Rows row = database.query("SELECT directory, host, exit_code, signal, check_level, emulated, "
                                 "finished, complete, calls, lost_records, duration, "
-                                "handed_over_bytes, fingerprinted_bytes FROM run");
+                                "handed_over_bytes, fingerprinted_bytes, keeps_output FROM run");
       row.next())
     row.into(summary.directory, summary.host, summary.exitCode, summary.signal, summary.check,
              summary.emulated, summary.finished, summary.complete, summary.calls,
              summary.lostRecords, summary.duration, summary.handedOverBytes,
-             summary.fingerprintedBytes);
+             summary.fingerprintedBytes, summary.keepsOutput);
   summary.argv =
       column<std::string>(database.query("SELECT text FROM arguments ORDER BY position"));
   summary.remarks =
@@ -176,6 +166,41 @@ std::vector<UnfinishedCall> Session::unfinishedCalls() {
 
 TimeReader Session::times() { return TimeReader(state_->database); }
 
+LinkReader Session::links() { return LinkReader(state_->database); }
+
+std::vector<CallCount> Session::callCounts() {
+  return collect<CallCount>(
+      state_->database.query("SELECT text, calls, failures, duration FROM call_counts "
+                             "JOIN labels ON id = label ORDER BY duration DESC"),
+      [](Rows& row, CallCount& count) {
+        row.into(count.function, count.calls, count.failures, count.duration);
+      });
+}
+
+std::optional<wire::ProbeResult> Session::probeOf(DeviceId device) {
+  const std::string frame =
+      state_->database.value<std::string>("SELECT probe FROM devices WHERE id = ?", device)
+          .value_or("");
+  wire::FrameDecoder decoder(frame);
+  wire::Record record;
+  return decoder.next(record) ? wire::readProbeResult(record) : std::nullopt;
+}
+
+std::vector<OutputPiece> Session::output(std::int64_t after, std::size_t limit) {
+  return collect<OutputPiece>(
+      state_->database.query(
+          "SELECT id, time, descriptor, text FROM output WHERE id > ? ORDER BY id LIMIT ?", after,
+          limit),
+      [](Rows& row, OutputPiece& piece) {
+        row.into(piece.id, piece.time, piece.descriptor, piece.text);
+      });
+}
+
+std::vector<LabelId> Session::labelsWith(std::string_view text) {
+  return column<LabelId>(state_->database.query(
+      "SELECT id FROM labels WHERE instr(lower(text), lower(?)) ORDER BY id", text));
+}
+
 const Stack& Session::stack(StackId id) {
   Stack& stack = state_->stacks[id];
   if (!stack.frames.empty()) return stack;
@@ -221,7 +246,8 @@ Excerpt Session::excerpt(const Frame& frame, int context) {
 
 std::vector<std::uint32_t> Session::ownersOf(TrackKind kind) {
   return column<std::uint32_t>(state_->database.query(
-      "SELECT DISTINCT track - ?1 FROM span_chunks WHERE track BETWEEN ?1 AND ?2 ORDER BY track",
+      "SELECT track - ?1 FROM span_chunks WHERE track BETWEEN ?1 AND ?2 UNION "
+      "SELECT track - ?1 FROM open_spans WHERE track BETWEEN ?1 AND ?2 ORDER BY 1",
       schema::keyOf({kind, 0}), schema::keyOf({kind, UINT32_MAX})));
 }
 
@@ -231,6 +257,14 @@ std::vector<Span> Session::spans(TrackId track, Time from, Time to, Time resolut
 
 void Session::forEachSpan(TrackId track, Time from, Time to,
                           const std::function<void(const Span&)>& visit) {
+  forEachSpanWhile(track, from, to, [&visit](const Span& span) {
+    visit(span);
+    return true;
+  });
+}
+
+void Session::forEachSpanWhile(TrackId track, Time from, Time to,
+                               const std::function<bool(const Span&)>& visit) {
   walkTrack(state_->database, track, from, to, visit);
 }
 

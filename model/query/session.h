@@ -6,10 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "capture/wire/probe_result.h"
 #include "model/data/entities.h"
 #include "model/data/finding.h"
 #include "model/data/span.h"
 #include "model/data/stack.h"
+#include "model/query/link_reader.h"
 #include "model/query/time_reader.h"
 
 namespace bufscope {
@@ -38,14 +40,24 @@ class Session {
   std::vector<UnfinishedCall> unfinishedCalls();
   /// Frames, blocking calls and start-up. Valid as long as the session.
   TimeReader times();
+  /// Commands, events and what waits for what. Valid as long as the session.
+  LinkReader links();
+  /// By function, the most time first.
+  std::vector<CallCount> callCounts();
+  /// Empty if the device was not probed, or not yet.
+  std::optional<wire::ProbeResult> probeOf(DeviceId device);
+  /// At most `limit` pieces of the program's output, from the one after the piece `after`.
+  std::vector<OutputPiece> output(std::int64_t after, std::size_t limit);
 
   /// The references stay valid as long as the session. An unknown id gives an empty value.
   const Stack& stack(StackId id);
   const std::string& label(LabelId id);
+  /// The labels that contain `text`, in any letter case.
+  std::vector<LabelId> labelsWith(std::string_view text);
   /// The saved lines within `context` lines of the frame's. Sessions hold 12 on either side.
   Excerpt excerpt(const Frame& frame, int context);
 
-  /// The owners whose track of this kind holds a span that has ended, in rising order.
+  /// The owners whose track of this kind holds a span, in rising order.
   std::vector<std::uint32_t> ownersOf(TrackKind kind);
   /// The spans of a track that meet [from, to], by start. Neighbours of which each is shorter than
   /// `resolution` are folded, so the cost follows (to - from) / resolution and not the track's
@@ -55,6 +67,9 @@ class Session {
   /// does not grow with the track's length. `visit` may use the session, but not this member.
   void forEachSpan(TrackId track, Time from, Time to,
                    const std::function<void(const Span&)>& visit);
+  /// The same, until `visit` returns false.
+  void forEachSpanWhile(TrackId track, Time from, Time to,
+                        const std::function<bool(const Span&)>& visit);
 
  private:
   struct State;

@@ -82,10 +82,11 @@ void TrackReader::addOpenSpans(Search& search) {
     Span span{.end = kOpenEnd};
     rows.into(span.call, span.start, span.kind, span.label, span.stack, span.value);
     if (span.kind > SpanKind::ErrorMark) continue;
-    // A leak of maps would otherwise give a span for each, all on top of one another.
+    // A leak of maps or events would otherwise give a span for each, all on top of one another.
     Span* last = search.found.empty() ? nullptr : &search.found.back();
     const bool hidden = last != nullptr && last->end == kOpenEnd && search.resolution > 0 &&
-                        search.track.kind == TrackKind::BufferMaps &&
+                        search.track.kind != TrackKind::ThreadCalls &&
+                        search.track.kind != TrackKind::CameraHolds &&
                         (span.start < search.from || span.start - last->start < search.resolution);
     hidden ? fold(*last, span) : search.found.push_back(span);
   }
@@ -100,7 +101,7 @@ std::vector<Span> TrackReader::spans(TrackId track, Time from, Time to, Time res
     for (const Span& span : unfilled[level].spans) visit(search, level, index++, span);
   }
   if (track.kind == TrackKind::ThreadCalls || track.kind == TrackKind::BufferMaps ||
-      track.kind == TrackKind::CameraHolds)
+      track.kind == TrackKind::CameraHolds || track.kind == TrackKind::BufferEvents)
     addOpenSpans(search);
 
   std::ranges::stable_sort(search.found, {}, &Span::start);

@@ -24,13 +24,17 @@ class SortedSpans {
     }
   }
 
-  /// Visits those that are left and begin before `limit`.
-  void visitBefore(Time limit, const std::function<void(const Span&)>& visit) {
+  /// Visits those that are left and begin before `limit`. False once `visit` has had enough.
+  bool visitBefore(Time limit, const std::function<bool(const Span&)>& visit) {
     while (!pending_.empty() && pending_.top().span.start < limit) {
       const Node node = pending_.top();
       pending_.pop();
-      node.level == 0 ? visit(node.span) : open(node);
+      if (node.level > 0)
+        open(node);
+      else if (!visit(node.span))
+        return false;
     }
+    return true;
   }
 
  private:
@@ -48,10 +52,10 @@ class SortedSpans {
   }
 
   void open(const Node& summary) {
-    constexpr std::size_t kCachedChunks = 64;
+    constexpr std::size_t kOpenChunks = 64;
     const int level = summary.level - 1;
     const std::uint64_t first = summary.index * kFoldSpans;
-    if (chunks_.size() >= kCachedChunks) chunks_.clear();
+    if (chunks_.size() >= kOpenChunks) chunks_.clear();
     const auto [entry, isNew] = chunks_.try_emplace({level, first / kChunkSpans});
     std::vector<Span>& chunk = entry->second;
     if (isNew) chunk = readChunk(database_, track_, level, first / kChunkSpans);
@@ -70,7 +74,7 @@ class SortedSpans {
 }  // namespace
 
 void walkTrack(Database& database, TrackId track, Time from, Time to,
-               const std::function<void(const Span&)>& visit) {
+               const std::function<bool(const Span&)>& visit) {
   const Snapshot snapshot(database);
   SortedSpans ended(database, track, from, to);
   for (Rows rows = database.query("SELECT call, start, kind, label, stack, value FROM open_spans "
@@ -79,8 +83,8 @@ void walkTrack(Database& database, TrackId track, Time from, Time to,
        rows.next();) {
     Span span{.end = kOpenEnd};
     rows.into(span.call, span.start, span.kind, span.label, span.stack, span.value);
-    ended.visitBefore(span.start, visit);
-    if (span.kind <= SpanKind::ErrorMark) visit(span);
+    if (!ended.visitBefore(span.start, visit)) return;
+    if (span.kind <= SpanKind::ErrorMark && !visit(span)) return;
   }
   ended.visitBefore(kOpenEnd, visit);
 }

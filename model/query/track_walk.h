@@ -9,6 +9,6 @@ namespace bufscope {
 
 /// Answers Session::forEachSpan.
 void walkTrack(Database& database, TrackId track, Time from, Time to,
-               const std::function<void(const Span&)>& visit);
+               const std::function<bool(const Span&)>& visit);
 
 }  // namespace bufscope

@@ -21,6 +21,7 @@ Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchiv
           [this](Memory& memory) { writer_.onChange(memory); }) {
   tracker_.add(writer_, Observers::Role::Witness);
   tracker_.add(writer_.timeline(), Observers::Role::Witness);
+  tracker_.add(writer_.links(), Observers::Role::Witness);
   tracker_.add(copies_, Observers::Role::Witness);
   tracker_.add(writer_.times(), Observers::Role::Witness);
   tracker_.add(writer_.times().sweep(), Observers::Role::Witness);
@@ -28,9 +29,19 @@ Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchiv
     tracker_.add(*rules_.emplace_back(kind.make(kind, findings_)), Observers::Role::Judge);
 }
 
+void Analysis::feed(const wire::Record& record) {
+  constexpr std::size_t kLastOutput = 1 << 14;
+  started_ |= record.kind == wire::Kind::ProcessStart || record.kind == wire::Kind::RunEnd;
+  if (record.kind == wire::Kind::Output) {
+    lastOutput_ += record.text;
+    lastOutput_.erase(0, lastOutput_.size() - std::min(lastOutput_.size(), kLastOutput));
+  }
+  tracker_.feed(record);
+}
+
 bool Analysis::add(std::string_view frame) {
   writer_.addFrame(frame);
-  damaged_ = !decodeFrame(frame, [this](const wire::Record& record) { tracker_.feed(record); });
+  damaged_ = !decodeFrame(frame, [this](const wire::Record& record) { feed(record); });
   copies_.reconsider(false);
   findings_.reconsider({tracker_.now()});
   return !damaged_;

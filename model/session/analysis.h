@@ -23,14 +23,21 @@ class Analysis {
 
   /// Whether the file is of some use even if nothing more can be written.
   bool hasPublishedCalls() const { return published_ && tracker_.failure().empty(); }
+  /// Whether the program was run at all.
+  bool hasStarted() const { return started_; }
+  const std::string& lastOutput() const { return lastOutput_; }
 
  private:
+  void feed(const wire::Record& record);
+
   SessionWriter writer_;
   StackCatalog stacks_;
   Findings findings_;
   std::vector<std::unique_ptr<Rule>> rules_;
   Tracker tracker_;
   CopyLedger copies_;
+  std::string lastOutput_;
+  bool started_ = false;
   bool damaged_ = false;
   bool published_ = false;
   std::chrono::steady_clock::time_point nextCommit_;

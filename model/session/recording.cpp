@@ -93,7 +93,7 @@ Summary Recording::run() {
       state.leave();
       message += "; what was recorded until then is in " + file().string();
     }
-    throw Error(message);
+    throw RecordingFailed(message, state.analysis->hasStarted(), state.analysis->lastOutput());
   }
 }
 

@@ -2,10 +2,12 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/data/entities.h"
+#include "model/data/error.h"
 
 namespace bufscope {
 
@@ -13,7 +15,23 @@ struct RecordOptions {
   std::vector<std::string> command;
   /// Passed on to bufscope-target, such as {"--inject", "layer"}.
   std::vector<std::string> captureArguments;
-  bool live = false;  ///< Publish several times a second, for a window that watches.
+  bool live = false;      ///< Publish several times a second, for a window that watches.
+  std::string directory;  ///< Where the program starts. Empty for this process's own.
+  /// All of the program's "NAME=value", in place of this process's own.
+  std::optional<std::vector<std::string>> environment;
+  /// The program's output goes into the session and nowhere else, and it has no input. It is not
+  /// sent the signals of this process's terminal.
+  bool keepsOutput = false;
+};
+
+/// The run has left no session.
+class RecordingFailed : public Error {
+ public:
+  RecordingFailed(const std::string& message, bool hasStarted, std::string lastOutput)
+      : Error(message), started(hasStarted), output(std::move(lastOutput)) {}
+
+  bool started;        ///< False if the program could not even be run.
+  std::string output;  ///< The end of the program's output, if that was kept.
 };
 
 /// Runs a program under bufscope-target and analyses its stream into a session file.
@@ -27,8 +45,8 @@ class Recording {
   /// The file being written. A Session may read it from now on.
   const std::filesystem::path& file() const;
 
-  /// Analyses until the program has ended. Throws Error if it could not be started, made no OpenCL
-  /// call, or the session could not be written; the program has ended then too.
+  /// Analyses until the program has ended. Throws RecordingFailed if it could not be started, made
+  /// no OpenCL call, or the session could not be written; the program has ended then too.
   Summary run();
 
   /// Interrupts the program as Ctrl+C does, and kills it if it still runs three seconds later.

@@ -1,5 +1,6 @@
 #include "model/store/session_writer.h"
 
+#include "capture/wire/frame_codec.h"
 #include "model/data/wording.h"
 #include "model/database/schema.h"
 
@@ -32,6 +33,10 @@ void SessionWriter::onProcess(const Process& process) {
 void SessionWriter::onThread(const ThreadInfo& thread) {
   database_.run("INSERT INTO threads VALUES(?, ?, ?, ?)", thread.id, thread.process, thread.tid,
                 thread.name);
+}
+
+void SessionWriter::onOutput(Time time, int descriptor, std::string_view text) {
+  database_.run("INSERT INTO output VALUES(NULL, ?, ?, ?)", time, descriptor, Blob{text});
 }
 
 void SessionWriter::onCreate(Object& object) {
@@ -72,11 +77,11 @@ void SessionWriter::writeBuffers() {
 }
 
 void SessionWriter::write(const Summary& summary) {
-  database_.run("INSERT OR REPLACE INTO run VALUES(1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+  database_.run("INSERT OR REPLACE INTO run VALUES(1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 summary.directory, summary.host, summary.exitCode, summary.signal, summary.check,
                 summary.emulated, summary.finished, summary.complete, summary.calls,
                 summary.lostRecords, summary.duration, summary.handedOverBytes,
-                summary.fingerprintedBytes);
+                summary.fingerprintedBytes, summary.keepsOutput);
   database_.run("DELETE FROM arguments");
   for (const std::string& text : summary.argv)
     database_.run("INSERT INTO arguments VALUES(NULL, ?)", text);
@@ -106,9 +111,11 @@ void SessionWriter::commit(const Summary& summary, const Tracker& tracker, Findi
   for (const Finding* finding : findings.takeChanged()) write(*finding);
   for (const Device& device : tracker.devices()) {
     const DeviceInfo& info = device.info;
-    database_.run("INSERT OR REPLACE INTO devices VALUES(?, ?, ?, ?, ?, ?, ?)", info.id, info.name,
-                  info.platform, info.driverVersion, info.reportsUnifiedMemory, info.timedCommands,
-                  info.estimatedCommands);
+    wire::FrameEncoder probe;
+    if (device.probe) probe.add(wire::ProbeRecord(*device.probe).at(0));
+    database_.run("INSERT OR REPLACE INTO devices VALUES(?, ?, ?, ?, ?, ?, ?, ?)", info.id,
+                  info.name, info.platform, info.driverVersion, info.reportsUnifiedMemory,
+                  info.timedCommands, info.estimatedCommands, Blob{probe.take()});
   }
   times_.flush(findings.stacks(), summary.finished);
   timeline_.flush(tracker.unfinishedCalls());

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 
+#include "model/store/link_writer.h"
 #include "model/store/symbol_store.h"
 #include "model/store/time_writer.h"
 #include "model/store/timeline_writer.h"
@@ -19,6 +20,7 @@ class SessionWriter : public Observer {
   SymbolStore& symbols() { return symbols_; }
   TimelineWriter& timeline() { return timeline_; }
   TimeWriter& times() { return times_; }
+  LinkWriter& links() { return links_; }
 
   void setStreamVersion(std::uint32_t version);
   void addFrame(std::string_view frame);
@@ -26,6 +28,7 @@ class SessionWriter : public Observer {
 
   void onProcess(const Process& process) override;
   void onThread(const ThreadInfo& thread) override;
+  void onOutput(Time time, int descriptor, std::string_view text) override;
   void onCreate(Object& object) override;
   void onRetain(Object& object, const Moment& moment) override;
   void onRelease(Object& object, const Moment& moment) override;
@@ -40,6 +43,7 @@ class SessionWriter : public Observer {
   SymbolStore symbols_;
   TimelineWriter timeline_;
   TimeWriter times_{database_, timeline_};
+  LinkWriter links_{database_, timeline_};
   std::map<BufferId, MemoryPtr> changedBuffers_;
   std::map<FindingId, std::size_t> buffersWritten_;
 };

@@ -114,8 +114,9 @@ void TimelineWriter::countHeld(const Object& object, const Moment& moment, int c
   if (object.type != ObjectType::Memory) return;
   const auto& memory = static_cast<const Memory&>(object);
   addLevel(trackOf(TrackKind::BufferReferences, memory.info.id), moment, object.references);
-  if (memory.hasParent) return;
+  if (memory.hasParent || change == 0) return;
   liveBytes_ += change * memory.info.bytes;
+  addLevel({TrackKind::LiveBytes}, moment, static_cast<std::int64_t>(liveBytes_));
   totals_.peakBytes = std::max(totals_.peakBytes, liveBytes_);
 }
 
@@ -164,9 +165,9 @@ void TimelineWriter::onTimed(const Command& command, Interval interval, bool est
   span.kind = kindOnQueue(command);
   if (span.kind == SpanKind::Kernel) span.value = 0;
   tracks_.add(trackOf(TrackKind::QueueCommands, command.queue->info.id), span);
-  database_.run("INSERT INTO commands VALUES(?, ?, ?, ?, ?, ?, ?, ?)", span.call,
+  database_.run("INSERT INTO commands VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", span.call,
                 command.queue->info.id, span.label, span.stack, span.start, span.end - span.start,
-                estimated, span.value);
+                estimated, span.value, command.call.thread, span.start - command.call.time);
 }
 
 void TimelineWriter::draw(const Observation& seen) {

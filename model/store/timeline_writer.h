@@ -27,23 +27,18 @@ class TimelineWriter : public Observer {
   void onFrameMark(Time time) override;
   void onLoss(Interval interval, std::uint64_t records) override;
 
+  TrackStore& tracks() { return tracks_; }
   LabelId labelOf(std::string_view text);
   LabelId labelOf(const Moment& call);
   void add(TrackId track, Span span, std::string_view label);
+  void addLevel(TrackId track, const Moment& moment, std::int64_t value);
   void mark(const Finding& finding, const Occurrence& occurrence);
   void flush(const std::vector<const Call*>& unfinished);
 
  private:
-  struct CallCount {
-    std::uint64_t calls = 0;
-    std::uint64_t failures = 0;
-    Time duration = 0;
-  };
-
   Span spanOf(const Call& call);
   Span spanOf(const Mapping& mapping);
   void draw(const Observation& seen);
-  void addLevel(TrackId track, const Moment& moment, std::int64_t value);
   void countHeld(const Object& object, const Moment& moment, int change);
 
   Database& database_;

@@ -23,6 +23,9 @@ class Observer {
   /// Its objects are as it left them, and all of its commands have been admitted that ever will be.
   virtual void onProcessEnd(const Process&) { ignore(); }
 
+  /// The program, or a child of it, has written to stdout (1) or stderr (2).
+  virtual void onOutput(Time, int /*descriptor*/, std::string_view) { ignore(); }
+
   virtual void onCallBegin(const Process&, const Call&) { ignore(); }
   /// After all else that follows from the call's return. Also for callbacks.
   virtual void onCallEnd(const Call&) { ignore(); }

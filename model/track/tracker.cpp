@@ -83,6 +83,7 @@ void Tracker::feedRun(const wire::Record& record) {
         std::min<std::uint64_t>(record.get(Field::Type), wire::kCheckLevelNames.size() - 1);
     summary_.check = wire::kCheckLevelNames[level];
     summary_.emulated = record.get(Field::Value) != 0;
+    summary_.keepsOutput = (record.get(Field::Flags) & wire::kKeepsOutput) != 0;
     checks_ = {static_cast<wire::CheckLevel>(level), summary_.emulated};
     summary_.host = parts[0];
     summary_.directory = parts[1];
@@ -94,6 +95,11 @@ void Tracker::feedRun(const wire::Record& record) {
       summary_.exitCode = static_cast<int>(record.get(Field::ExitCode));
   } else if (record.kind == Kind::Probe) {
     addProbeResult(record);
+  } else if (record.kind == Kind::Output) {
+    observers_.notify<&Observer::onOutput>(timeOf(record.time),
+                                           record.get(Field::Index) == 2 ? 2 : 1, record.text);
+  } else if (record.kind == Kind::Remark) {
+    remark(std::string(record.text));
   } else if (record.kind == Kind::Failure) {
     failure_ = record.text;
   } else if (record.kind == Kind::ProcessStart && record.process != 0) {

@@ -49,6 +49,8 @@ void Document::clear() {
   overview_ = std::make_shared<const Overview>();
   selection_ = {};
   userHasSelected_ = false;
+  range_ = {};
+  setFilter({});
   emit cleared();
   emit overviewChanged();
   emit selectionChanged();
@@ -88,9 +90,17 @@ void Document::select(const Selection& selection) {
   emit selectionChanged();
 }
 
-void Document::reveal(const Finding& finding) {
-  select(Selection::of(finding));
+void Document::reveal(const Selection& selection) {
+  select(selection);
   emit revealRequested();
+}
+
+void Document::setRange(TimeRange range) {
+  if (std::exchange(range_, range) != range) emit rangeChanged();
+}
+
+void Document::setFilter(const QString& filter) {
+  if (std::exchange(filter_, filter.trimmed()) != filter.trimmed()) emit filterChanged();
 }
 
 }  // namespace bufscope

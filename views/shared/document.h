@@ -8,6 +8,7 @@
 #include "views/shared/overview.h"
 #include "views/shared/query_runner.h"
 #include "views/shared/selection.h"
+#include "views/shared/time_range.h"
 
 namespace bufscope {
 
@@ -35,8 +36,16 @@ class Document : public QObject {
 
   const Selection& selection() const { return selection_; }
   void select(const Selection& selection);
-  /// Selects a finding and has the timeline frame it.
-  void reveal(const Finding& finding);
+  /// Selects, and has the timeline bring that into view.
+  void reveal(const Selection& selection);
+  void reveal(const Finding& finding) { reveal(Selection::of(finding)); }
+
+  /// The stretch of the run that the timeline shows. Tables and charts follow it, and may set it.
+  TimeRange range() const { return range_; }
+  void setRange(TimeRange range);
+  /// Lanes and tables show only what holds this text. See Overview::matches().
+  const QString& filter() const { return filter_; }
+  void setFilter(const QString& filter);
 
  signals:
   /// Whatever the views remember is of another session.
@@ -47,6 +56,8 @@ class Document : public QObject {
   void failed(const QString& message);
   void selectionChanged();
   void revealRequested();
+  void rangeChanged();
+  void filterChanged();
   /// The user looks at one step of the selection's story.
   void stepFocused(const bufscope::Step& step);
 
@@ -60,6 +71,8 @@ class Document : public QObject {
   QTimer refreshTimer_;
   std::shared_ptr<const Overview> overview_ = std::make_shared<const Overview>();
   Selection selection_;
+  TimeRange range_;
+  QString filter_;
   bool userHasSelected_ = false;
 };
 

@@ -37,6 +37,24 @@ const DeviceInfo* Overview::device(DeviceId id) const { return withId(devices, i
 const Finding* Overview::finding(FindingId id) const { return withId(findings, id); }
 const ThreadInfo* Overview::thread(ThreadId id) const { return withId(threads, id); }
 
+bool Overview::matches(const BufferInfo& info, const QString& filter) const {
+  if (filter.isEmpty()) return true;
+  QStringList texts{toQt(info.name), places.at(info.createdAt)};
+  if (const auto kernels = kernelsOfBuffer.find(info.id); kernels != kernelsOfBuffer.end())
+    texts += kernels->second;
+  return texts.join('\n').contains(filter, Qt::CaseInsensitive);
+}
+
+bool Overview::matches(const Finding& finding, const QString& filter) const {
+  const QStringList texts{toQt(finding.rule), toQt(finding.title), toQt(finding.message),
+                          places.at(finding.stack)};
+  return texts.join('\n').contains(filter, Qt::CaseInsensitive) ||
+         std::any_of(finding.buffers.begin(), finding.buffers.end(), [&](BufferId id) {
+           const BufferInfo* info = buffer(id);
+           return info != nullptr && matches(*info, filter);
+         });
+}
+
 QString Overview::processText(ProcessId id) const {
   const ProcessInfo* process = withId(processes, id);
   if (!process || processes.size() < 2) return {};
@@ -89,6 +107,10 @@ Overview loadOverview(Session& session) {
     overview.withCacheMarks.insert(BufferId{owner});
   for (const std::uint32_t owner : session.ownersOf(TrackKind::CameraHolds))
     overview.withCamera.insert(BufferId{owner});
+  for (const std::uint32_t owner : session.ownersOf(TrackKind::BufferEvents))
+    overview.withEvents.insert(BufferId{owner});
+  for (const auto& [id, kernel] : session.links().kernelsOfBuffers())
+    overview.kernelsOfBuffer[id] << toQt(session.label(kernel));
   overview.hasEvents = !session.ownersOf(TrackKind::LiveEvents).empty();
   for (const QueueInfo& queue : overview.queues) overview.places.add(session, queue.createdAt);
   for (const UnfinishedCall& call : overview.unfinishedCalls)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QString>
+#include <QStringList>
 #include <optional>
 #include <unordered_map>
 #include <unordered_set>
@@ -31,6 +31,7 @@ struct Overview {
   std::vector<QueueInfo> queues;
   std::vector<BufferInfo> buffers;
   std::vector<Finding> findings;
+  std::vector<Finding> suppressed;  ///< Set aside by the user. They are not among `findings`.
   std::vector<UnfinishedCall> unfinishedCalls;
   Places places;  ///< Of queues, buffers, findings and unfinished calls.
   std::unordered_map<BufferId, std::size_t> bufferIndex;
@@ -40,6 +41,8 @@ struct Overview {
   std::unordered_set<BufferId> withCopies;
   std::unordered_set<BufferId> withCacheMarks;
   std::unordered_set<BufferId> withCamera;
+  std::unordered_set<BufferId> withEvents;
+  std::unordered_map<BufferId, QStringList> kernelsOfBuffer;
   bool hasEvents = false;  ///< The program has held one.
 
   // Each is null for an unknown id.
@@ -47,6 +50,11 @@ struct Overview {
   const DeviceInfo* device(DeviceId id) const;
   const Finding* finding(FindingId id) const;
   const ThreadInfo* thread(ThreadId id) const;
+
+  /// Whether its name, its site or a kernel that uses it holds `filter`, in any letter case.
+  bool matches(const BufferInfo& info, const QString& filter) const;
+  /// The same for its rule, its texts, its site and its buffers.
+  bool matches(const Finding& finding, const QString& filter) const;
 
   /// "camera (4711)", or empty if the run has only one process.
   QString processText(ProcessId id) const;

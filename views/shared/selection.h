@@ -12,7 +12,8 @@ struct Selection {
   FindingId finding{};
   std::optional<Span> span;
   BufferId buffer{};  ///< The lane that it lies on is this buffer's,
-  ThreadId thread{};  ///< or this thread's.
+  ThreadId thread{};  ///< this thread's,
+  QueueId queue{};    ///< or this queue's.
   TrackKind track{};  ///< Of `span`.
   CallId call{};
   Time time = 0;

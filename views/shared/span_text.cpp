@@ -190,6 +190,8 @@ QString spanTitle(const Span& span, TrackKind track, const QString& name) {
       return qualified("Contents discarded", name);
     case SpanKind::CameraOwns:
       return qualified("The camera owns it", name);
+    case SpanKind::HeldEvent:
+      return "Event of " + name;
     case SpanKind::CacheClean:
     case SpanKind::CacheInvalidate:
     case SpanKind::CacheCleanAndInvalidate:

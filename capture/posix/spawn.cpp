@@ -1,0 +1,63 @@
+#include "capture/posix/spawn.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <cerrno>
+#include <csignal>
+
+#include "capture/posix/files.h"
+
+namespace bufscope::posix {
+
+std::vector<char*> pointersTo(const std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+pid_t spawn(const std::vector<std::string>& command, const SpawnOptions& options) {
+  const char* directory = options.directory.empty() ? nullptr : options.directory.c_str();
+  if (directory != nullptr && access(directory, X_OK) != 0)
+    throwErrno("cannot enter " + options.directory);
+  const std::vector<char*> arguments = pointersTo(command);
+  const std::vector<char*> environment =
+      options.environment ? pointersTo(*options.environment) : std::vector<char*>();
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (const auto& [ours, theirs] : options.descriptors)
+    posix_spawn_file_actions_adddup2(&actions, ours, theirs);
+  if (directory != nullptr) posix_spawn_file_actions_addchdir_np(&actions, directory);
+
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (options.detached) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(
+        &attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  }
+
+  pid_t child = 0;
+  const int failure = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(),
+                                   options.environment ? environment.data() : environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  errno = failure;
+  if (failure != 0) throwErrno("cannot run " + command.front());
+  return child;
+}
+
+int waitFor(pid_t child) {
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+}  // namespace bufscope::posix

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace bufscope::posix {
+
+struct SpawnOptions {
+  /// Each first descriptor of this process becomes the second in the child.
+  std::vector<std::pair<int, int>> descriptors;
+  std::string directory;
+  std::optional<std::vector<std::string>> environment;
+  /// In a process group of its own, with no signal blocked or ignored.
+  bool detached = false;
+};
+
+/// Starts a program, which is looked for on the PATH. Throws std::system_error if it cannot be run.
+pid_t spawn(const std::vector<std::string>& command, const SpawnOptions& options = {});
+
+/// Waits for a child, and gives its status as a shell does.
+int waitFor(pid_t child);
+
+/// For exec. Valid as long as `words`.
+std::vector<char*> pointersTo(const std::vector<std::string>& words);
+
+}  // namespace bufscope::posix

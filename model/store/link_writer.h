@@ -1,0 +1,38 @@
+#pragma once
+
+#include <set>
+#include <unordered_map>
+
+#include "model/data/links.h"
+#include "model/store/timeline_writer.h"
+
+namespace bufscope {
+
+/// Stores what the details of a selection are made of: the lives of events, what waits for what,
+/// and each buffer's kernels and map pointers.
+class LinkWriter : public Observer {
+ public:
+  LinkWriter(Database& database, TimelineWriter& timeline)
+      : database_(database), timeline_(timeline) {}
+
+  void onCallBegin(const Process& process, const Call& call) override;
+  void onCreate(Object& object) override;
+  void onRetain(Object& object, const Moment& moment) override;
+  void onRelease(Object& object, const Moment& moment) override;
+  void onExcessRelease(Object& object, const Call& call) override;
+  void onEnqueue(const CommandPtr& command) override;
+  void onWait(const Call& call, std::span<const NodePtr> awaited) override;
+
+ private:
+  void addStep(const Object& object, EventRole role, const Moment& moment);
+  void addDependency(CallId call, CallId awaited);
+  void addPointer(const Mapping& mapping);
+  Span spanOf(const Event& event, Time end);
+
+  Database& database_;
+  TimelineWriter& timeline_;
+  std::unordered_map<BufferId, std::uint64_t> lastPointers_;
+  std::set<std::pair<BufferId, LabelId>> recentKernels_;
+};
+
+}  // namespace bufscope
