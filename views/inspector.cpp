@@ -2,11 +2,10 @@
 
 #include <QBoxLayout>
 #include <QSplitter>
-#include <QTabWidget>
 
 #include "views/findings/details_pane.h"
-#include "views/findings/findings_view.h"
 #include "views/summary/summary_strip.h"
+#include "views/tables/tabs.h"
 #include "views/timeline/timeline_input.h"
 #include "views/timeline/timeline_view.h"
 
@@ -32,13 +31,7 @@ Inspector::Inspector(Document& document) {
   timelineInput_ = new TimelineInput(*timeline);
   setFocusProxy(timeline);
 
-  auto* tables = new QTabWidget;
-  tables->setDocumentMode(true);
-  const int findingsTab = tables->addTab(new FindingsView(document), "Findings");
-  connect(&document, &Document::overviewChanged, tables, [tables, findingsTab, &document] {
-    const std::size_t count = document.overview()->findings.size();
-    tables->setTabText(findingsTab, count == 0 ? "Findings" : QString("Findings %1").arg(count));
-  });
+  auto* tables = new Tabs(document);
 
   auto* rule = new QFrame;
   rule->setFixedHeight(1);
