@@ -24,8 +24,10 @@ Enum fromName(const std::string& name, Enum last) {
 }  // namespace
 
 struct Session::State {
-  explicit State(const std::filesystem::path& file) : database(file, Database::Mode::Read) {}
+  explicit State(const std::filesystem::path& path)
+      : file(path), database(path, Database::Mode::Read) {}
 
+  std::filesystem::path file;
   Database database;
   TrackReader tracks{database};
   std::int64_t version = 0;
@@ -38,6 +40,8 @@ Session::Session(const std::filesystem::path& file) : state_(std::make_unique<St
 }
 
 Session::~Session() = default;
+
+const std::filesystem::path& Session::file() const { return state_->file; }
 
 bool Session::refresh() {
   const auto version = state_->database.value<std::int64_t>("PRAGMA data_version").value_or(0);

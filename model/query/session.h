@@ -24,6 +24,8 @@ class Session {
   explicit Session(const std::filesystem::path& file);
   ~Session();
 
+  /// What it reads, which is a temporary file if openSession() had to analyse.
+  const std::filesystem::path& file() const;
   /// Moves on to what has been recorded since, and says whether there was any.
   bool refresh();
 
