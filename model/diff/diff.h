@@ -21,6 +21,15 @@ struct Diff {
   std::vector<std::string> warnings;
 };
 
+/// One of the totals of both sessions, in words.
+struct TotalChange {
+  std::string name;
+  std::string before;
+  std::string after;
+  std::string change;  ///< "-3 MiB (-75.0%)", or empty if there is none.
+};
+std::vector<TotalChange> totalChanges(const Diff& diff);
+
 std::string textDiff(const Diff& diff, bool colour);
 std::string jsonDiff(const Diff& diff);
 std::string sarifDiff(const Diff& diff, const SourceRoot& root);

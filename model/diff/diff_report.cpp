@@ -14,28 +14,37 @@ std::int64_t difference(std::uint64_t before, std::uint64_t after) {
   return static_cast<std::int64_t>(after - before);
 }
 
-std::string totalRow(std::string_view name, std::uint64_t before, std::uint64_t after,
+TotalChange changeOf(std::string name, std::uint64_t before, std::uint64_t after,
                      std::string (*textOf)(std::uint64_t)) {
-  std::string change = "none";
+  std::string change;
   if (after != before)
     change = fmt::format("{}{}", after > before ? '+' : '-',
                          textOf(after > before ? after - before : before - after));
   if (after != before && before != 0)
     change += fmt::format(" ({:+.1f}%)", 100 * static_cast<double>(difference(before, after)) /
                                              static_cast<double>(before));
-  return fmt::format("{:<13}{:>11}{:>11}   {}\n", name, textOf(before), textOf(after), change);
+  return {std::move(name), textOf(before), textOf(after), change};
 }
 
-std::string totalsText(const Totals& before, const Totals& after) {
-  return fmt::format("{:<13}{:>11}{:>11}   {}\n", "", "before", "after", "change") +
-         totalRow("transferred", before.transferredBytes, after.transferredBytes, bytesText) +
-         totalRow("shadow copies", before.copiedBytes, after.copiedBytes, bytesText) +
-         totalRow("peak memory", before.peakBytes, after.peakBytes, bytesText) +
-         totalRow("waiting", before.waiting, after.waiting,
-                  [](std::uint64_t time) { return durationText(static_cast<Time>(time)); });
+std::string totalsText(const Diff& diff) {
+  std::string text = fmt::format("{:<13}{:>11}{:>11}   {}\n", "", "before", "after", "change");
+  for (const TotalChange& total : totalChanges(diff))
+    text += fmt::format("{:<13}{:>11}{:>11}   {}\n", total.name, total.before, total.after,
+                        total.change.empty() ? "none" : total.change);
+  return text;
 }
 
 }  // namespace
+
+std::vector<TotalChange> totalChanges(const Diff& diff) {
+  const Totals before = diff.before.session.totals();
+  const Totals after = diff.after.session.totals();
+  return {changeOf("transferred", before.transferredBytes, after.transferredBytes, bytesText),
+          changeOf("shadow copies", before.copiedBytes, after.copiedBytes, bytesText),
+          changeOf("peak memory", before.peakBytes, after.peakBytes, bytesText),
+          changeOf("waiting", before.waiting, after.waiting,
+                   [](std::uint64_t time) { return durationText(static_cast<Time>(time)); })};
+}
 
 std::string textDiff(const Diff& diff, bool colour) {
   std::string text;
@@ -45,7 +54,7 @@ std::string textDiff(const Diff& diff, bool colour) {
     for (const Finding& finding : diff.fixed) text += headlineText(diff.before, finding, colour);
     text += '\n';
   }
-  text += totalsText(diff.before.session.totals(), diff.after.session.totals()) + '\n';
+  text += totalsText(diff) + '\n';
   for (const std::string& warning : diff.warnings) text += wrapped("note: ", warning);
   text += unusedSuppressionsText(diff.after);
   return text + fmt::format("{} new, {} fixed, {} unchanged{}.\n", countText(diff.added.size()),

@@ -1,106 +1,96 @@
 #include "views/findings/findings_view.h"
 
-#include <QHeaderView>
-#include <QPainter>
-#include <QScopedValueRollback>
-#include <QStyledItemDelegate>
-#include <QTreeView>
+#include <QBoxLayout>
 
-#include "views/findings/findings_model.h"
-#include "views/shared/empty_state.h"
-#include "views/shared/labels.h"
+#include "model/data/wording.h"
+#include "views/shared/text.h"
+#include "views/tables/table.h"
 
 namespace bufscope {
 namespace {
 
-class FindingDelegate : public QStyledItemDelegate {
- public:
-  explicit FindingDelegate(FindingsModel& model) : QStyledItemDelegate(&model), model_(model) {}
+enum class FindingColumn : std::uint8_t { Title, Buffer, Times, Evidence, Where };
 
-  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-    return {QStyledItemDelegate::sizeHint(option, index).width(), 28};
-  }
+/// The suppressed ones are counted on from the others.
+const Finding& listedFinding(const Overview& overview, std::size_t item) {
+  const std::size_t active = overview.findings.size();
+  return item < active ? overview.findings[item] : overview.suppressed[item - active];
+}
 
-  void paint(QPainter* painter, const QStyleOptionViewItem& option,
-             const QModelIndex& index) const override {
-    const Theme& theme = themeOf(option.palette);
-    const Finding* finding = model_.findingAt(index);
-    if (option.state.testFlag(QStyle::State_Selected))
-      painter->fillRect(option.rect, theme.selected);
-    QRectF area = option.rect.adjusted(12, 0, -2, 0);
-    if (finding && index.column() == FindingsModel::kTitle) {
-      paintSeverityMark(*painter, {area.left() + kSeverityMarkSize / 2, area.center().y()},
-                        finding->severity, theme);
-      area.setLeft(area.left() + kSeverityMarkSize + 8);
+TableCell findingCell(const Overview& overview, const Finding& finding, FindingColumn column) {
+  switch (column) {
+    case FindingColumn::Buffer: {
+      if (finding.buffers.size() > 1) return {toQt(counted(finding.buffers.size(), "buffer"))};
+      const BufferInfo* buffer =
+          overview.buffer(finding.buffers.empty() ? BufferId{} : finding.buffers.front());
+      return {buffer ? toQt(buffer->name) : QString()};
     }
-    paintText(*painter, area, index.data().toString(), TextRole::Body,
-              index.column() == FindingsModel::kWhere ? theme.accent : theme.text);
+    case FindingColumn::Times:
+      return countCell(finding.count);
+    case FindingColumn::Evidence:
+      return {toQt(nameOf(finding.evidence)), -number(finding.evidence)};
+    case FindingColumn::Where:
+      return placeCell(overview.places.at(finding.stack));
+    default:
+      return {.text = toQt(finding.title), .mark = finding.severity, .tip = toQt(finding.message)};
   }
-
- private:
-  const FindingsModel& model_;
-};
+}
 
 }  // namespace
 
 FindingsView::FindingsView(Document& document)
-    : document_(document),
-      model_(new FindingsModel(this)),
-      list_(new QTreeView),
-      empty_(new EmptyState) {
-  list_->setAccessibleName("Findings");
-  list_->setModel(model_);
-  list_->setItemDelegate(new FindingDelegate(*model_));
-  list_->setFrameShape(QFrame::NoFrame);
-  list_->setRootIsDecorated(false);
-  list_->setUniformRowHeights(true);
-  QHeaderView* header = list_->header();
-  header->setStretchLastSection(false);
-  header->setSectionResizeMode(FindingsModel::kTitle, QHeaderView::Stretch);
-  header->resizeSection(FindingsModel::kBuffer, 130);
-  header->resizeSection(FindingsModel::kTimes, 80);
-  header->resizeSection(FindingsModel::kEvidence, 90);
-  header->resizeSection(FindingsModel::kWhere, 200);
-  addWidget(list_);
-  addWidget(empty_);
-
-  connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
-          [this](const QItemSelection& selected) {
-            if (!mirroring_ && !selected.isEmpty()) choose(selected.first().topLeft());
-          });
-  // A click on the selected row brings the timeline back to it.
-  connect(list_, &QTreeView::pressed, this, &FindingsView::choose);
-  connect(list_, &QTreeView::activated, this, &FindingsView::choose);
-  connect(&document, &Document::overviewChanged, this, &FindingsView::takeOverview);
-  connect(&document, &Document::selectionChanged, this, &FindingsView::takeSelection);
-  takeOverview();
+    : TabPage(document),
+      table_(new Table("Findings", {{"What happened", TableColumn::Main},
+                                    {"Buffer"},
+                                    {"Times", TableColumn::Amount},
+                                    {"Evidence", TableColumn::Whole},
+                                    {"Where"}})) {
+  content().addWidget(table_);
+  setFocusProxy(table_);
+  connect(&document, &Document::selectionChanged, this, &FindingsView::markSelection);
+  markSelection();
 }
 
-void FindingsView::takeOverview() {
-  const Overview& overview = *document_.overview();
-  model_->setOverview(document_.overview());
-  if (!overview.summary.finished)
-    empty_->setText("No findings so far", "They appear here while the program runs.");
-  else if (overview.summary.complete)
-    empty_->setText("No findings", "No rule was broken in this run.");
+void FindingsView::refresh() {
+  const std::shared_ptr<const Overview> overview = document_.overview();
+  const std::size_t count = overview->findings.size() + overview->suppressed.size();
+  TableRows rows;
+  for (std::size_t item = 0; item < count; ++item) {
+    const Finding& finding = listedFinding(*overview, item);
+    if (overview->matches(finding, document_.filter()))
+      rows.entries.push_back({number(finding.id), item, item >= overview->findings.size()});
+  }
+  rows.cell = [overview](std::size_t item, int column) {
+    TableCell cell =
+        findingCell(*overview, listedFinding(*overview, item), static_cast<FindingColumn>(column));
+    if (item >= overview->findings.size()) {
+      cell.tone = CellTone::Muted;
+      if (column == 0) cell.text += " (suppressed)";
+    }
+    return cell;
+  };
+  rows.choose = [this, overview](std::size_t item, RowChoice) {
+    document_.reveal(listedFinding(*overview, item));
+  };
+
+  const std::size_t hidden = count - rows.entries.size();
+  setNote(hidden == 0 || hidden == count
+              ? QString()
+              : "The filter hides " + toQt(counted(hidden, "finding")) + ".");
+  if (count > 0)
+    table_->setFilteredOutText("findings", document_.filter());
+  else if (!overview->summary.finished)
+    table_->setEmptyText("No findings so far", "They appear here while the program runs.");
+  else if (overview->summary.complete)
+    table_->setEmptyText("No findings", "No rule was broken in this run.");
   else
-    empty_->setText("No findings", "No rule was broken in the part of the run that was captured.");
-  setCurrentWidget(overview.findings.empty() ? static_cast<QWidget*>(empty_) : list_);
-  takeSelection();
+    table_->setEmptyText("No findings",
+                         "No rule was broken in the part of the run that was captured.");
+  table_->setRows(std::move(rows));
 }
 
-void FindingsView::takeSelection() {
-  const QScopedValueRollback guard(mirroring_, true);
-  const QModelIndex index = model_->indexOf(document_.selection().finding);
-  if (!index.isValid())
-    list_->clearSelection();
-  else if (!list_->selectionModel()->isSelected(index))
-    list_->selectionModel()->setCurrentIndex(
-        index, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
-}
+void FindingsView::forget() { table_->clearRows(); }
 
-void FindingsView::choose(const QModelIndex& index) {
-  if (const Finding* finding = model_->findingAt(index)) document_.reveal(*finding);
-}
+void FindingsView::markSelection() { table_->mark(number(document_.selection().finding)); }
 
 }  // namespace bufscope

@@ -1,31 +1,22 @@
 #pragma once
 
-#include <QStackedWidget>
-
-#include "views/shared/document.h"
-
-class QTreeView;
+#include "views/tables/tab_page.h"
 
 namespace bufscope {
 
-class EmptyState;
-class FindingsModel;
+class Table;
 
 /// The list of findings. Choosing a row selects and frames its finding, and the other way round.
-class FindingsView : public QStackedWidget {
+class FindingsView : public TabPage {
  public:
   explicit FindingsView(Document& document);
 
  private:
-  void takeOverview();
-  void takeSelection();
-  void choose(const QModelIndex& index);
+  void refresh() override;
+  void forget() override;
+  void markSelection();
 
-  Document& document_;
-  FindingsModel* model_;
-  QTreeView* list_;
-  EmptyState* empty_;
-  bool mirroring_ = false;  ///< The list is being made to match the document.
+  Table* table_;
 };
 
 }  // namespace bufscope

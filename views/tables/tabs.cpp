@@ -1,38 +1,133 @@
 #include "views/tables/tabs.h"
 
 #include <QAction>
+#include <QBoxLayout>
+#include <QTabBar>
+#include <type_traits>
 
+#include "model/data/wording.h"
+#include "views/charts/frames_page.h"
+#include "views/charts/memory_page.h"
+#include "views/charts/start_up_page.h"
+#include "views/compare/comparison_page.h"
 #include "views/findings/findings_view.h"
+#include "views/shared/text.h"
+#include "views/tables/buffers_page.h"
+#include "views/tables/calls_page.h"
+#include "views/tables/devices_page.h"
+#include "views/tables/output_page.h"
 
 namespace bufscope {
+namespace {
 
-Tabs::Tabs(Document& document) : document_(document) {
-  setDocumentMode(true);
-  setAccessibleName("Tables and charts");
-  addPage(new FindingsView(document), "Findings");
-  connect(&document, &Document::overviewChanged, this, &Tabs::showCounts);
+constexpr int kFindingsTab = 0;
+constexpr int kBuffersTab = 1;
+constexpr int kOutputTab = 7;
+constexpr int kComparisonTab = 8;
+/// A heading and four rows.
+constexpr int kLowestPage = 124;
+
+QString titleWithCount(const QString& title, std::size_t count) {
+  return count == 0 ? title : title + " " + toQt(countText(count));
 }
 
-void Tabs::compareWith(const QString& /*name*/, Document::Opener /*before*/) {}
+}  // namespace
 
-void Tabs::showOutput() {}
+Tabs::Tabs(Document& document) : document_(document), corner_(new QWidget) {
+  setDocumentMode(true);
+  setAccessibleName("Tables and charts");
+  tabBar()->setAccessibleName("Tables and charts");
+  (new QHBoxLayout(corner_))->setContentsMargins(6, 0, 10, 3);
+  setCornerWidget(corner_);
+  connect(this, &QTabWidget::currentChanged, this, &Tabs::bringUp);
 
-void Tabs::addPage(QWidget* page, const QString& title) {
+  const auto add = [this]<typename Page>(const QString& title, std::type_identity<Page>) {
+    addTabAction(title);
+    addPage(title, [this] { return new Page(document_); });
+  };
+  add("Findings", std::type_identity<FindingsView>());
+  add("Buffers", std::type_identity<BuffersPage>());
+  add("Calls", std::type_identity<CallsPage>());
+  add("Memory", std::type_identity<MemoryPage>());
+  add("Frame time", std::type_identity<FramesPage>());
+  add("Start-up", std::type_identity<StartUpPage>());
+  add("Devices", std::type_identity<DevicesPage>());
+  add("Output", std::type_identity<OutputPage>());
+  addTabAction("Comparison");
+  actions_[kComparisonTab]->setEnabled(false);
+
+  connect(&document, &Document::overviewChanged, this, &Tabs::showCounts);
+  connect(&document, &Document::cleared, this, &Tabs::closeComparison);
+  showCounts();
+}
+
+void Tabs::addPage(const QString& title, std::function<TabPage*()> make) {
+  entries_.push_back({std::move(make)});
+  auto* holder = new QWidget;
+  holder->setMinimumHeight(kLowestPage);
+  (new QVBoxLayout(holder))->setContentsMargins({});
+  addTab(holder, title);
+}
+
+void Tabs::addTabAction(const QString& title) {
+  const int index = static_cast<int>(actions_.size());
   auto* action = new QAction(title, this);
-  action->setShortcut(QKeySequence(QString("Alt+%1").arg(addTab(page, title) + 1)));
-  connect(action, &QAction::triggered, this, [this, page] { showPage(page); });
+  action->setShortcut(QKeySequence(QString("Alt+%1").arg(index + 1)));
+  connect(action, &QAction::triggered, this, [this, index] { focusPage(index); });
   addAction(action);
   actions_ << action;
 }
 
-void Tabs::showPage(QWidget* page) {
-  setCurrentWidget(page);
-  page->setFocus();
+void Tabs::bringUp(int index) {
+  if (index < 0) return;
+  if (Entry& entry = entries_[index]; !entry.page) {
+    entry.page = entry.make();
+    widget(index)->layout()->addWidget(entry.page);
+    widget(index)->setFocusProxy(entry.page);
+    if (QWidget* control = entry.page->control()) {
+      corner_->layout()->addWidget(control);
+      setTabOrder(tabBar(), control);
+    }
+    entry.page->show();
+  }
+  for (const Entry& entry : entries_) {
+    if (QWidget* control = entry.page ? entry.page->control() : nullptr)
+      control->setVisible(&entry == &entries_[index]);
+  }
+  corner_->updateGeometry();
+}
+
+void Tabs::focusPage(int index) {
+  setCurrentIndex(index);
+  widget(index)->setFocus(Qt::ShortcutFocusReason);
+}
+
+void Tabs::showOutput() { setCurrentIndex(kOutputTab); }
+
+void Tabs::compareWith(const QString& name, Document::Opener before) {
+  closeComparison();
+  addPage("Comparison", [this, name, before = std::move(before)] {
+    return new ComparisonPage(document_, name, before, [this] { closeComparison(); });
+  });
+  setTabToolTip(kComparisonTab, plainTooltip("With " + name));
+  actions_[kComparisonTab]->setEnabled(true);
+  setCurrentIndex(kComparisonTab);
+}
+
+void Tabs::closeComparison() {
+  if (count() <= kComparisonTab) return;
+  if (currentIndex() == kComparisonTab) setCurrentIndex(kFindingsTab);
+  const TabPage* page = entries_.back().page;
+  entries_.pop_back();
+  actions_[kComparisonTab]->setEnabled(false);
+  delete page->control();
+  delete widget(kComparisonTab);
 }
 
 void Tabs::showCounts() {
-  const std::size_t count = document_.overview()->findings.size();
-  setTabText(0, count == 0 ? "Findings" : QString("Findings %1").arg(count));
+  const Overview& overview = *document_.overview();
+  setTabText(kFindingsTab, titleWithCount("Findings", overview.findings.size()));
+  setTabText(kBuffersTab, titleWithCount("Buffers", overview.buffers.size()));
 }
 
 }  // namespace bufscope

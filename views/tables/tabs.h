@@ -2,12 +2,16 @@
 
 #include <QList>
 #include <QTabWidget>
+#include <functional>
+#include <vector>
 
 #include "views/shared/document.h"
 
 class QAction;
 
 namespace bufscope {
+
+class TabPage;
 
 /// The tables and charts under the timeline. A hidden tab does no queries.
 class Tabs : public QTabWidget {
@@ -20,12 +24,26 @@ class Tabs : public QTabWidget {
   /// One for each tab, for the View menu.
   QList<QAction*> actions() const { return actions_; }
 
+ protected:
+  /// Leaves out the line that Qt draws under the corner.
+  void paintEvent(QPaintEvent* /*event*/) override {}
+
  private:
-  void addPage(QWidget* page, const QString& title);
-  void showPage(QWidget* page);
+  struct Entry {
+    std::function<TabPage*()> make;
+    TabPage* page = nullptr;  ///< Made when its tab is first chosen.
+  };
+
+  void addPage(const QString& title, std::function<TabPage*()> make);
+  void addTabAction(const QString& title);
+  void bringUp(int index);
+  void focusPage(int index);
+  void closeComparison();
   void showCounts();
 
   Document& document_;
+  QWidget* corner_;
+  std::vector<Entry> entries_;
   QList<QAction*> actions_;
 };
 

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "views/charts/plot.h"
+#include "views/shared/document.h"
+#include "views/timeline/time_scale.h"
+
+namespace bufscope {
+
+/// A count over the whole run, with the timeline's range, which a click, a drag or a key moves.
+class LevelChart : public Plot {
+ public:
+  /// `track` is TrackKind::LiveBytes or TrackKind::LiveEvents.
+  LevelChart(Document& document, TrackKind track);
+
+  /// They may be folded.
+  void setLevels(std::vector<Span> levels);
+
+ protected:
+  void keyPressEvent(QKeyEvent* event) override;
+
+ private:
+  void rebuild() override;
+  void paintBelow(QPainter& painter) override;
+  void paintAbove(QPainter& painter) override;
+  QString tipAt(double x) const override;
+  void clickAt(double x) override;
+  void dragOver(double left, double right) override;
+
+  TimeScale scale() const;
+  QString amountText(std::int64_t amount) const;
+  QString summaryText() const;
+  void moveTimeline(TimeRange range);
+
+  Document& document_;
+  bool countsBytes_;
+  std::vector<Span> levels_;
+  std::int64_t peak_ = 0;
+  Time duration_ = 0;  ///< When the levels were read.
+};
+
+}  // namespace bufscope

@@ -1,0 +1,200 @@
+#include "views/compare/comparison_page.h"
+
+#include <QBoxLayout>
+#include <QProgressBar>
+#include <QToolButton>
+#include <algorithm>
+
+#include "model/data/wording.h"
+#include "model/diff/diff.h"
+#include "views/shared/empty_state.h"
+#include "views/shared/text.h"
+#include "views/tables/notes_pane.h"
+#include "views/tables/table.h"
+
+namespace bufscope {
+
+enum class FindingChange : std::uint8_t { New, Fixed, Unchanged };
+
+struct ComparedFinding {
+  FindingChange change{};
+  Finding finding;
+  QString place;
+
+  /// The ids of fixed findings are the other session's.
+  std::uint64_t key() const {
+    return std::uint64_t{change == FindingChange::Fixed} << 32 | number(finding.id);
+  }
+};
+
+namespace {
+
+TableCell comparedCell(const ComparedFinding& row, int column) {
+  const bool isFixed = row.change == FindingChange::Fixed;
+  if (column == 0) {
+    if (row.change == FindingChange::New) return {"new", 1, CellTone::Error};
+    return isFixed ? TableCell{"fixed", 2, CellTone::Good} : TableCell{"unchanged", 3};
+  }
+  TableCell cell = column == 1   ? TableCell{.text = toQt(row.finding.title),
+                                             .mark = row.finding.severity,
+                                             .tip = toQt(row.finding.message)}
+                   : column == 2 ? countCell(row.finding.count)
+                                 : placeCell(row.place);
+  if (isFixed) cell.tone = CellTone::Muted;
+  return cell;
+}
+
+}  // namespace
+
+struct ComparisonPage::Baseline {
+  explicit Baseline(std::shared_ptr<Session> opened)
+      : session(std::move(opened)), report(*session) {}
+
+  std::shared_ptr<Session> session;
+  Report report;
+};
+
+struct ComparisonPage::Outcome {
+  std::vector<ComparedFinding> findings;
+  std::vector<TotalChange> totals;
+  std::vector<std::string> warnings;
+  QString failure;
+};
+
+ComparisonPage::ComparisonPage(Document& document, QString name, Document::Opener before,
+                               const std::function<void()>& dismiss)
+    : TabPage(document),
+      name_(std::move(name)),
+      status_(new EmptyState),
+      progress_(new QProgressBar),
+      table_(new Table("Findings before and after", {{"Change", TableColumn::Whole},
+                                                     {"What happened", TableColumn::Main},
+                                                     {"Times", TableColumn::Amount},
+                                                     {"Where"}})),
+      notes_(new NotesPane("Totals before and after")),
+      close_(new QToolButton) {
+  content().addWidget(status_, 1);
+  content().addWidget(table_, 8);
+  content().addWidget(notes_, 5);
+  progress_->setRange(0, 0);
+  progress_->setFixedSize(240, 8);
+  progress_->setAccessibleName("Opening the earlier session");
+  status_->addControl(progress_);
+  status_->setText("Opening " + name_, "The open session can be used meanwhile.");
+  close_->setText("Cancel");
+  close_->setAccessibleName("Close the comparison");
+  close_->setAutoRaise(true);
+  setControl(close_);
+  showResult(false);
+
+  connect(close_, &QToolButton::clicked, this, dismiss, Qt::QueuedConnection);
+  connect(&document, &Document::selectionChanged, this, &ComparisonPage::markSelection);
+  connect(&opener_, &QueryRunner::failed, this, &ComparisonPage::showFailure);
+  opening_.post(
+      [this, before = std::move(before)](std::shared_ptr<Session>&, const std::stop_token& stop) {
+        return [this, baseline = std::make_shared<const Baseline>(before(stop))] {
+          baseline_ = baseline;
+          invalidate();
+        };
+      });
+  markSelection();
+}
+
+ComparisonPage::Outcome ComparisonPage::compare(const Baseline& baseline, Session& session,
+                                                const Overview& overview) {
+  const Report later(session);
+  const Diff diff(baseline.report, later);
+  Outcome outcome{.totals = totalChanges(diff), .warnings = diff.warnings};
+  const auto add = [&](FindingChange change, const std::vector<Finding>& findings) {
+    const bool isFixed = change == FindingChange::Fixed;
+    for (const Finding& finding : findings) {
+      if (!isFixed && std::ranges::count(overview.suppressed, finding.id, &Finding::id) > 0)
+        continue;
+      const Frame* frame = (isFixed ? diff.before : diff.after).location(finding.stack);
+      outcome.findings.push_back({change, finding, frame ? toQt(placeText(*frame)) : QString()});
+    }
+  };
+  add(FindingChange::New, diff.added);
+  add(FindingChange::Fixed, diff.fixed);
+  add(FindingChange::Unchanged, diff.unchanged);
+  return outcome;
+}
+
+void ComparisonPage::refresh() {
+  if (!baseline_) return;
+  query_.ask(
+      [baseline = baseline_, overview = document_.overview()](Session& session,
+                                                              const std::stop_token&) {
+        try {
+          return compare(*baseline, session, *overview);
+        } catch (const std::exception& error) {
+          // The damage may be in the other file, so the open session must not fail with it.
+          return Outcome{.failure = toQt(error.what())};
+        }
+      },
+      [this](Outcome outcome) { showOutcome(std::move(outcome)); });
+}
+
+void ComparisonPage::showOutcome(Outcome outcome) {
+  if (!outcome.failure.isEmpty()) return showFailure(outcome.failure);
+  const auto all =
+      std::make_shared<const std::vector<ComparedFinding>>(std::move(outcome.findings));
+  const auto countOf = [&all](FindingChange change) {
+    return toQt(countText(std::ranges::count(*all, change, &ComparedFinding::change)));
+  };
+  std::vector<PaneNote> notes{{QString("%1 new, %2 fixed, %3 unchanged since %4")
+                                   .arg(countOf(FindingChange::New), countOf(FindingChange::Fixed),
+                                        countOf(FindingChange::Unchanged), name_),
+                               PaneNote::Title}};
+  for (const std::string& warning : outcome.warnings)
+    notes.push_back({toQt(warning), PaneNote::Warning});
+  for (const TotalChange& total : outcome.totals) {
+    const QString amounts =
+        toQt(total.change.empty() ? total.after + ", as before"
+                                  : total.before + " → " + total.after + ", " + total.change);
+    notes.push_back(
+        {toQt(total.name).left(1).toUpper() + toQt(total.name).mid(1) + ": " + amounts});
+  }
+  notes_->setNotes(std::move(notes));
+
+  TableRows rows;
+  for (std::size_t item = 0; item < all->size(); ++item) {
+    const ComparedFinding& row = (*all)[item];
+    const QStringList texts{toQt(row.finding.rule), toQt(row.finding.title),
+                            toQt(row.finding.message), row.place};
+    if (texts.join('\n').contains(document_.filter(), Qt::CaseInsensitive))
+      rows.entries.push_back({row.key(), item});
+  }
+  rows.cell = [all](std::size_t item, int column) { return comparedCell((*all)[item], column); };
+  rows.choose = [this, all](std::size_t item, RowChoice) {
+    if ((*all)[item].change != FindingChange::Fixed) document_.reveal((*all)[item].finding);
+  };
+  if (all->empty())
+    table_->setEmptyText("No findings in either session", "The totals may still differ.");
+  else
+    table_->setFilteredOutText("findings", document_.filter());
+  close_->setText("Close");
+  showResult(true);
+  table_->setRows(std::move(rows));
+}
+
+void ComparisonPage::showFailure(const QString& message) {
+  status_->setText("Could not compare with " + name_,
+                   message + "\nClose this tab, or choose another session to compare with.");
+  progress_->hide();
+  close_->setText("Close");
+  showResult(false);
+}
+
+void ComparisonPage::showResult(bool shown) {
+  status_->setVisible(!shown);
+  table_->setVisible(shown);
+  notes_->setVisible(shown);
+  setFocusProxy(shown ? static_cast<QWidget*>(table_) : close_);
+}
+
+void ComparisonPage::markSelection() { table_->mark(number(document_.selection().finding)); }
+
+void ComparisonPage::forget() { table_->clearRows(); }
+
+}  // namespace bufscope
