@@ -3,7 +3,7 @@
 #include <QBoxLayout>
 #include <QSplitter>
 
-#include "views/findings/details_pane.h"
+#include "views/details/details_pane.h"
 #include "views/summary/summary_strip.h"
 #include "views/tables/tabs.h"
 #include "views/timeline/timeline_input.h"

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/suppress/subject.h"
+
 namespace bufscope {
 
 Report::Report(Session& source, const std::vector<Suppression>& suppressions)
@@ -29,13 +31,10 @@ Report::Report(Session& source, const std::vector<Suppression>& suppressions)
 }
 
 Subject Report::subjectOf(const Finding& finding) const {
-  Subject subject{.rule = finding.rule};
-  if (const Frame* frame = location(finding.stack))
-    subject = {finding.rule, frame->file, frame->function, frame->module};
-  for (const BufferId id : finding.buffers)
-    if (const auto buffer = buffers.find(id); buffer != buffers.end())
-      subject.buffers.push_back(buffer->second.name);
-  return subject;
+  return subjectAt(finding, location(finding.stack), [this](BufferId id) {
+    const auto buffer = buffers.find(id);
+    return buffer != buffers.end() ? &buffer->second : nullptr;
+  });
 }
 
 std::size_t Report::countFrom(Severity severity) const {

@@ -3,15 +3,21 @@
 #include <algorithm>
 #include <chrono>
 
+#include "views/shared/suppression_source.h"
+
 namespace bufscope {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kRefreshInterval{200};
 
+std::shared_ptr<const Overview> overviewOf(Session& session, SuppressionSource& source) {
+  return std::make_shared<const Overview>(loadOverview(session, source.of(session.summary())));
+}
+
 }  // namespace
 
-Document::Document() {
+Document::Document() : suppressions_(std::make_shared<SuppressionSource>()) {
   refreshTimer_.setSingleShot(true);
   connect(&refreshTimer_, &QTimer::timeout, this, &Document::refresh);
   connect(&runner_, &QueryRunner::failed, this, &Document::failed);
@@ -24,11 +30,12 @@ void Document::open(Opener opener) {
 
 void Document::reopen(Opener opener) {
   refreshTimer_.stop();
-  loading_.post([this, opener = std::move(opener)](std::shared_ptr<Session>& session,
-                                                   const std::stop_token& stop) {
+  loading_.post([this, opener = std::move(opener), source = suppressions_](
+                    std::shared_ptr<Session>& session, const std::stop_token& stop) {
     session.reset();
     session = opener(stop);
-    return [this, overview = std::make_shared<const Overview>(loadOverview(*session))] {
+    source->forgetContents();
+    return [this, overview = overviewOf(*session, *source)] {
       adopt(overview);
       if (!overview->summary.finished) refreshTimer_.start(kRefreshInterval);
       emit opened();
@@ -45,6 +52,7 @@ void Document::close() {
 }
 
 void Document::clear() {
+  suppressing_.cancel();
   refreshTimer_.stop();
   overview_ = std::make_shared<const Overview>();
   selection_ = {};
@@ -58,9 +66,8 @@ void Document::clear() {
 
 void Document::refresh() {
   loading_.ask(
-      [](Session& session, const std::stop_token&) {
-        return session.refresh() ? std::make_shared<const Overview>(loadOverview(session))
-                                 : nullptr;
+      [source = suppressions_](Session& session, const std::stop_token&) {
+        return session.refresh() ? overviewOf(session, *source) : nullptr;
       },
       [this, asked = Clock::now()](std::shared_ptr<const Overview> overview) {
         if (overview) adopt(std::move(overview));
@@ -72,15 +79,19 @@ void Document::refresh() {
 }
 
 void Document::adopt(std::shared_ptr<const Overview> overview) {
+  const bool justSuppressed =
+      overview->isSuppressed(selection_.finding) && !overview_->isSuppressed(selection_.finding);
   overview_ = std::move(overview);
   const Selection before = selection_;
-  if (!userHasSelected_ && !overview_->findings.empty()) {
+  if ((justSuppressed || !userHasSelected_) && !overview_->findings.empty()) {
     selection_ = Selection::of(overview_->findings.front());
-  } else if (selection_.hasFinding() && !overview_->finding(selection_.finding)) {
+  } else if (justSuppressed ||
+             (selection_.hasFinding() && !overview_->finding(selection_.finding))) {
     selection_ = {};
   }
   emit overviewChanged();
   if (selection_ != before) emit selectionChanged();
+  if (justSuppressed && selection_.hasFinding()) emit revealRequested();
 }
 
 void Document::select(const Selection& selection) {
@@ -93,6 +104,38 @@ void Document::select(const Selection& selection) {
 void Document::reveal(const Selection& selection) {
   select(selection);
   emit revealRequested();
+}
+
+void Document::changeSuppressions(SuppressionChange change) {
+  // Not through a channel: a later change must not outdate this one.
+  runner_.post({}, [source = suppressions_, change = std::move(change), run = overview_->summary](
+                       std::shared_ptr<Session>&, const std::stop_token&) {
+    change(*source, run);
+    return QueryRunner::Delivery();
+  });
+  suppressing_.ask(
+      [source = suppressions_](Session& session, const std::stop_token&) {
+        return overviewOf(session, *source);
+      },
+      [this](std::shared_ptr<const Overview> overview) { adopt(std::move(overview)); });
+}
+
+void Document::giveSuppressionFiles(const QStringList& files) {
+  changeSuppressions([files](SuppressionSource& source, const Summary&) { source.give(files); });
+}
+
+void Document::useSuppressionFile(const QString& file) {
+  changeSuppressions(
+      [file](SuppressionSource& source, const Summary& run) { source.use(run, file); });
+}
+
+void Document::dropSuppressionFile(const QString& file) {
+  changeSuppressions(
+      [file](SuppressionSource& source, const Summary& run) { source.drop(run, file); });
+}
+
+void Document::rereadSuppressionFiles() {
+  changeSuppressions([](SuppressionSource& source, const Summary&) { source.forgetContents(); });
 }
 
 void Document::setRange(TimeRange range) {

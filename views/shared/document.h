@@ -12,6 +12,8 @@
 
 namespace bufscope {
 
+class SuppressionSource;
+
 /// The open session and the selection in it, which all views share. It must outlive them.
 class Document : public QObject {
   Q_OBJECT
@@ -47,6 +49,13 @@ class Document : public QObject {
   const QString& filter() const { return filter_; }
   void setFilter(const QString& filter);
 
+  /// These apply to every session from now on, and are not remembered. It is for --suppress.
+  void giveSuppressionFiles(const QStringList& files);
+  /// Both are remembered for the session's program. Overview::suppressions tells the result.
+  void useSuppressionFile(const QString& file);
+  void dropSuppressionFile(const QString& file);
+  void rereadSuppressionFiles();
+
  signals:
   /// Whatever the views remember is of another session.
   void cleared();
@@ -62,12 +71,17 @@ class Document : public QObject {
   void stepFocused(const bufscope::Step& step);
 
  private:
+  using SuppressionChange = std::function<void(SuppressionSource&, const Summary&)>;
+
   void clear();
+  void changeSuppressions(SuppressionChange change);
   void refresh();
   void adopt(std::shared_ptr<const Overview> overview);
 
   QueryRunner runner_;
   QueryChannel loading_{runner_};
+  QueryChannel suppressing_{runner_};
+  std::shared_ptr<SuppressionSource> suppressions_;  ///< Only jobs may touch it.
   QTimer refreshTimer_;
   std::shared_ptr<const Overview> overview_ = std::make_shared<const Overview>();
   Selection selection_;

@@ -1,8 +1,10 @@
 #include "views/shared/overview.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/data/wording.h"
+#include "model/suppress/subject.h"
 #include "views/shared/text.h"
 
 namespace bufscope {
@@ -13,6 +15,25 @@ const Item* withId(const std::vector<Item>& items, Id id) {
   const auto found =
       std::find_if(items.begin(), items.end(), [id](const Item& item) { return item.id == id; });
   return found == items.end() ? nullptr : &*found;
+}
+
+void setAsideSuppressed(Session& session, Overview& overview) {
+  const std::vector<Suppression>& entries = overview.suppressions.entries;
+  if (entries.empty()) return;
+  for (Finding& finding : std::exchange(overview.findings, {})) {
+    const Subject subject = subjectAt(finding, session.stack(finding.stack).location(),
+                                      [&overview](BufferId id) { return overview.buffer(id); });
+    const auto entry =
+        std::find_if(entries.begin(), entries.end(),
+                     [&subject](const Suppression& each) { return each.covers(subject); });
+    if (entry == entries.end()) {
+      overview.findings.push_back(std::move(finding));
+      continue;
+    }
+    overview.suppressedBy[finding.id] = *entry;
+    overview.places.add(session, finding.stack);
+    overview.suppressed.push_back(std::move(finding));
+  }
 }
 
 }  // namespace
@@ -34,8 +55,13 @@ const BufferInfo* Overview::buffer(BufferId id) const {
 }
 
 const DeviceInfo* Overview::device(DeviceId id) const { return withId(devices, id); }
-const Finding* Overview::finding(FindingId id) const { return withId(findings, id); }
+const QueueInfo* Overview::queue(QueueId id) const { return withId(queues, id); }
 const ThreadInfo* Overview::thread(ThreadId id) const { return withId(threads, id); }
+
+const Finding* Overview::finding(FindingId id) const {
+  const Finding* reported = withId(findings, id);
+  return reported ? reported : withId(suppressed, id);
+}
 
 bool Overview::matches(const BufferInfo& info, const QString& filter) const {
   if (filter.isEmpty()) return true;
@@ -86,7 +112,7 @@ QString Overview::lifetimeText(const BufferInfo& info) const {
   return lines.join('\n');
 }
 
-Overview loadOverview(Session& session) {
+Overview loadOverview(Session& session, const Suppressions& suppressions) {
   Overview overview{.summary = session.summary(),
                     .devices = session.devices(),
                     .processes = session.processes(),
@@ -94,6 +120,7 @@ Overview loadOverview(Session& session) {
                     .queues = session.queues(),
                     .buffers = session.buffers(),
                     .findings = session.findings(),
+                    .suppressions = suppressions,
                     .unfinishedCalls = session.unfinishedCalls()};
   for (std::size_t i = 0; i < overview.buffers.size(); ++i) {
     overview.bufferIndex[overview.buffers[i].id] = i;
@@ -115,6 +142,7 @@ Overview loadOverview(Session& session) {
   for (const QueueInfo& queue : overview.queues) overview.places.add(session, queue.createdAt);
   for (const UnfinishedCall& call : overview.unfinishedCalls)
     overview.places.add(session, call.stack);
+  setAsideSuppressed(session, overview);
   // The gravest come first, so the first entry of each owner stands.
   for (const Finding& finding : overview.findings) {
     overview.places.add(session, finding.stack);

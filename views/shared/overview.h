@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/query/session.h"
+#include "model/suppress/suppression.h"
 
 namespace bufscope {
 
@@ -21,6 +22,13 @@ class Places {
   std::unordered_map<StackId, QString> texts_;
 };
 
+/// The suppression files that apply to a session, as they were last read.
+struct Suppressions {
+  QStringList files;
+  std::vector<Suppression> entries;
+  QStringList problems;  ///< One for each file that could not be used.
+};
+
 /// What the views need of a session apart from its spans. It never changes once loaded, so the
 /// GUI thread and the worker share it.
 struct Overview {
@@ -32,6 +40,8 @@ struct Overview {
   std::vector<BufferInfo> buffers;
   std::vector<Finding> findings;
   std::vector<Finding> suppressed;  ///< Set aside by the user. They are not among `findings`.
+  std::unordered_map<FindingId, Suppression> suppressedBy;  ///< The first entry that covers it.
+  Suppressions suppressions;
   std::vector<UnfinishedCall> unfinishedCalls;
   Places places;  ///< Of queues, buffers, findings and unfinished calls.
   std::unordered_map<BufferId, std::size_t> bufferIndex;
@@ -48,8 +58,11 @@ struct Overview {
   // Each is null for an unknown id.
   const BufferInfo* buffer(BufferId id) const;
   const DeviceInfo* device(DeviceId id) const;
-  const Finding* finding(FindingId id) const;
+  const Finding* finding(FindingId id) const;  ///< Suppressed or not.
+  const QueueInfo* queue(QueueId id) const;
   const ThreadInfo* thread(ThreadId id) const;
+
+  bool isSuppressed(FindingId id) const { return suppressedBy.contains(id); }
 
   /// Whether its name, its site or a kernel that uses it holds `filter`, in any letter case.
   bool matches(const BufferInfo& info, const QString& filter) const;
@@ -64,6 +77,6 @@ struct Overview {
   QString lifetimeText(const BufferInfo& info) const;
 };
 
-Overview loadOverview(Session& session);
+Overview loadOverview(Session& session, const Suppressions& suppressions = {});
 
 }  // namespace bufscope

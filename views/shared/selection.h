@@ -7,7 +7,8 @@
 
 namespace bufscope {
 
-/// What all views point at: one occurrence of a finding, else a span, else a buffer, else nothing.
+/// What all views point at: one occurrence of a finding, else a span or a call, else a buffer, a
+/// thread or a queue, else nothing.
 struct Selection {
   FindingId finding{};
   std::optional<Span> span;
@@ -29,7 +30,10 @@ struct Selection {
   }
 
   bool hasFinding() const { return finding != FindingId{}; }
-  bool empty() const { return !hasFinding() && !span && buffer == BufferId{}; }
+  bool empty() const {
+    return !hasFinding() && !span && call == CallId{} && buffer == BufferId{} &&
+           thread == ThreadId{} && queue == QueueId{};
+  }
   bool operator==(const Selection&) const = default;
 };
 

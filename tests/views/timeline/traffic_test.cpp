@@ -6,7 +6,7 @@
 #include "model/store/track_store.h"
 #include "tests/views/example_run.h"
 #include "tests/views/units.h"
-#include "views/findings/details.h"
+#include "views/details/details.h"
 #include "views/summary/summary_text.h"
 #include "views/timeline/targets.h"
 #include "views/timeline/timeline_painter.h"

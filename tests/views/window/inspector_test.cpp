@@ -12,7 +12,7 @@
 #include "model/data/error.h"
 #include "model/session/open.h"
 #include "tests/views/example_run.h"
-#include "views/findings/stop_button.h"
+#include "views/details/stop_button.h"
 #include "views/shared/text.h"
 #include "views/source/source_view.h"
 #include "views/timeline/timeline_image.h"

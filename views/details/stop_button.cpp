@@ -1,4 +1,4 @@
-#include "views/findings/stop_button.h"
+#include "views/details/stop_button.h"
 
 #include <QPainter>
 

@@ -2,7 +2,7 @@
 
 #include <QAbstractButton>
 
-#include "views/findings/details.h"
+#include "views/details/details.h"
 
 namespace bufscope {
 

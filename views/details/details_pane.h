@@ -2,7 +2,7 @@
 
 #include <QStackedWidget>
 
-#include "views/findings/details.h"
+#include "views/details/details.h"
 #include "views/shared/document.h"
 
 class QButtonGroup;
@@ -19,6 +19,9 @@ class DetailsPane : public QStackedWidget {
  public:
   explicit DetailsPane(Document& document);
 
+  /// For a Finding menu. Their keys work anywhere in the window.
+  QList<QAction*> actions() const { return QWidget::actions(); }
+
  private:
   /// A caption and what belongs under it, which come and go together.
   struct Section {
@@ -27,6 +30,7 @@ class DetailsPane : public QStackedWidget {
   };
 
   static Section addSection(QVBoxLayout& column, const QString& caption);
+  void stepFinding(int by);
   void request();
   void display(Details details);
   void listStops(const Section& section, const std::vector<Stop>& stops);

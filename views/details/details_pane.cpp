@@ -1,10 +1,12 @@
-#include "views/findings/details_pane.h"
+#include "views/details/details_pane.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QButtonGroup>
 #include <QScrollArea>
+#include <algorithm>
 
-#include "views/findings/stop_button.h"
+#include "views/details/stop_button.h"
 #include "views/shared/empty_state.h"
 #include "views/shared/labels.h"
 #include "views/source/source_view.h"
@@ -59,6 +61,13 @@ DetailsPane::DetailsPane(Document& document)
   scroller->setWidget(page);
   addWidget(scroller);
 
+  for (const int by : {1, -1}) {
+    auto* action = new QAction(by > 0 ? "&Next Finding" : "&Previous Finding", this);
+    action->setShortcut(QKeySequence(by > 0 ? "F8" : "Shift+F8"));
+    connect(action, &QAction::triggered, this, [this, by] { stepFinding(by); });
+    addAction(action);
+  }
+
   connect(&document, &Document::selectionChanged, this, &DetailsPane::request);
   connect(&document, &Document::overviewChanged, this, &DetailsPane::request);
   request();
@@ -76,6 +85,16 @@ DetailsPane::Section DetailsPane::addSection(QVBoxLayout& column, const QString&
   section.content->setSpacing(0);
   column.addWidget(section.frame);
   return section;
+}
+
+void DetailsPane::stepFinding(int by) {
+  const std::vector<Finding>& all = document_.overview()->findings;
+  if (all.empty()) return;
+  const auto at = std::find_if(all.begin(), all.end(), [this](const Finding& each) {
+    return each.id == document_.selection().finding;
+  });
+  const auto count = std::ssize(all);
+  document_.reveal(at == all.end() ? all.front() : all[(at - all.begin() + by + count) % count]);
 }
 
 void DetailsPane::request() {

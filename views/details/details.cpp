@@ -1,4 +1,4 @@
-#include "views/findings/details.h"
+#include "views/details/details.h"
 
 #include <algorithm>
 
