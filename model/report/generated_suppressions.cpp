@@ -6,9 +6,8 @@
 #include "model/rules/rule_kind.h"
 
 namespace bufscope {
-namespace {
 
-Subject lastingPartOf(const Report& report, const Finding& finding, const SourceRoot& root) {
+Subject lastingSubjectOf(const Report& report, const Finding& finding, const SourceRoot& root) {
   Subject subject = report.subjectOf(finding);
   subject.module = subject.file.empty() ? std::string(baseName(subject.module)) : "";
   const std::string name(baseName(subject.file));
@@ -26,15 +25,13 @@ Subject lastingPartOf(const Report& report, const Finding& finding, const Source
   return subject;
 }
 
-}  // namespace
-
 std::string generateSuppressions(const Report& report, const std::vector<Finding>& findings,
                                  const SourceRoot& root) {
   // Sorted, so that a file which is generated again changes little.
   std::map<std::string, std::set<std::string>> entriesByRule;
   for (const Finding& finding : findings)
     if (findRule(finding.rule) != nullptr)
-      entriesByRule[finding.rule].insert(entryFor(lastingPartOf(report, finding, root)));
+      entriesByRule[finding.rule].insert(entryFor(lastingSubjectOf(report, finding, root)));
 
   std::string text = "# Findings that bufscope sets aside when given --suppress and this file.\n";
   for (const auto& [rule, entries] : entriesByRule) {

@@ -14,7 +14,6 @@
 namespace bufscope {
 namespace {
 
-constexpr std::size_t kMaxFileBytes = 1 << 20;
 constexpr std::size_t kMaxLineBytes = 4096;
 constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
 constexpr std::array<std::pair<std::string_view, std::string Suppression::*>, 5> kKeys{
@@ -161,11 +160,15 @@ class LineParser {
 
 }  // namespace
 
+Suppression parseSuppression(const std::string& line, const std::string& origin, int number) {
+  return LineParser(line, origin, number).parse();
+}
+
 std::vector<Suppression> readSuppressions(const std::string& file) {
   std::vector<Suppression> entries;
   int number = 0;
-  for (const std::string& line : readTextLines(file, kMaxFileBytes))
-    if (Suppression entry = LineParser(line, file, ++number).parse(); !entry.text.empty())
+  for (const std::string& line : readTextLines(file, kMaxSuppressionFileBytes))
+    if (Suppression entry = parseSuppression(line, file, ++number); !entry.text.empty())
       entries.push_back(std::move(entry));
   return entries;
 }

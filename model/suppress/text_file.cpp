@@ -14,21 +14,6 @@
 namespace bufscope {
 namespace {
 
-std::string readBytes(const std::string& file, std::size_t maxBytes) {
-  const posix::Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC));
-  std::string bytes(maxBytes + 1, '\0');
-  std::size_t size = 0;
-  ssize_t count = input ? 1 : -1;
-  while (count > 0 && size < bytes.size()) {
-    count = TEMP_FAILURE_RETRY(read(input.get(), &bytes[size], bytes.size() - size));
-    if (count > 0) size += count;
-  }
-  if (count < 0) throw Error(fmt::format("cannot read {}: {}", file, std::strerror(errno)));
-  if (size > maxBytes) throw Error(fmt::format("{} is larger than {}", file, bytesText(maxBytes)));
-  bytes.resize(size);
-  return bytes;
-}
-
 std::string fromUtf16(std::string bytes, const std::string& file) {
   std::string text(bytes.size() * 2, '\0');
   char* in = bytes.data();
@@ -47,9 +32,24 @@ std::string fromUtf16(std::string bytes, const std::string& file) {
 
 }  // namespace
 
+std::string readFileBytes(const std::string& file, std::size_t maxBytes) {
+  const posix::Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string bytes(maxBytes + 1, '\0');
+  std::size_t size = 0;
+  ssize_t count = input ? 1 : -1;
+  while (count > 0 && size < bytes.size()) {
+    count = TEMP_FAILURE_RETRY(read(input.get(), &bytes[size], bytes.size() - size));
+    if (count > 0) size += count;
+  }
+  if (count < 0) throw Error(fmt::format("cannot read {}: {}", file, std::strerror(errno)));
+  if (size > maxBytes) throw Error(fmt::format("{} is larger than {}", file, bytesText(maxBytes)));
+  bytes.resize(size);
+  return bytes;
+}
+
 std::vector<std::string> readTextLines(const std::string& file, std::size_t maxBytes) {
   constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
-  std::string text = readBytes(file, maxBytes);
+  std::string text = readFileBytes(file, maxBytes);
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = fromUtf16(text, file);
   if (text.find('\0') != std::string::npos)
     throw Error(file + " is not text, or is in an encoding that cannot be told; save it as UTF-8");

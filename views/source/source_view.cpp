@@ -1,140 +1,172 @@
 #include "views/source/source_view.h"
 
-#include <QAbstractTextDocumentLayout>
+#include <QAction>
 #include <QBoxLayout>
-#include <QResizeEvent>
-#include <QTextEdit>
-#include <algorithm>
-#include <cmath>
+#include <QFileDialog>
 
 #include "model/data/wording.h"
 #include "views/shared/labels.h"
 #include "views/shared/text.h"
+#include "views/source/code_view.h"
+#include "views/source/editor.h"
+#include "views/source/editor_dialog.h"
+#include "views/source/link_button.h"
 
 namespace bufscope {
 namespace {
 
-constexpr qsizetype kLongestLine = 300;
-
-qsizetype indentOf(const QString& line) {
-  return std::find_if(line.begin(), line.end(), [](QChar c) { return !c.isSpace(); }) -
-         line.begin();
-}
-
-/// Without the indentation that all lines share, which a narrow pane cannot afford.
-QStringList unindented(const Excerpt& excerpt) {
-  QStringList lines;
-  qsizetype shared = kLongestLine;
-  for (const std::string& text : excerpt.lines) {
-    const QString line = toQt(text).replace('\t', "    ").remove('\r');
-    if (indentOf(line) < line.size()) shared = std::min(shared, indentOf(line));
-    lines << (line.size() > kLongestLine ? line.left(kLongestLine) + "…" : line);
-  }
-  for (QString& line : lines) line.remove(0, shared);
-  return lines;
-}
-
-QString caveatFor(const std::optional<Frame>& frame, const Excerpt& excerpt) {
-  if (!frame) return "No stack was recorded for this call.";
-  if (frame->file.empty())
-    return "No source: this code has no debug information. Build it with -g and record again.";
-  if (excerpt.lines.empty())
-    return "No source: " + toQt(baseName(frame->file)) +
-           " could not be read when the session was recorded.";
-  if (excerpt.newerThanProgram)
-    return "This file was changed after the program was built, so the line may be off.";
-  return {};
+std::optional<std::string> lineIn(const Excerpt& excerpt, int line) {
+  const auto index = std::int64_t{line} - excerpt.firstLine;
+  if (index < 0 || index >= std::ssize(excerpt.lines)) return std::nullopt;
+  return excerpt.lines[index];
 }
 
 }  // namespace
 
-SourceView::SourceView()
-    : place_(paragraphLabel(TextRole::SmallStrong, QPalette::PlaceholderText)),
-      caveat_(paragraphLabel(TextRole::Body)),
-      code_(new QTextEdit) {
-  code_->setAccessibleName("Source");
-  code_->setReadOnly(true);
-  code_->setUndoRedoEnabled(false);
-  code_->setFont(fontFor(TextRole::Code));
-  code_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  code_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  code_->document()->setDocumentMargin(6);
-  connect(
-      code_->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
-      [this](QSizeF size) {
-        code_->setFixedHeight(static_cast<int>(std::ceil(size.height())) + 2 * code_->frameWidth());
-      });
+SourceView::SourceView(Document& document)
+    : document_(document),
+      lookup_(document.runner()),
+      open_(new QAction("Open in &Editor", this)),
+      locate_(new QAction("&Locate Source File…", this)),
+      chooseEditor_(new QAction("Choose Edi&tor…", this)),
+      place_(new LineLabel(TextRole::SmallStrong, QPalette::PlaceholderText)),
+      caveat_(paragraphLabel(TextRole::Small)),
+      locateButton_(new LinkButton("Locate…", locate_)),
+      editorButton_(new LinkButton("Choose editor…", chooseEditor_)),
+      code_(new CodeView) {
+  open_->setShortcut(Qt::Key_F4);
+  open_->setEnabled(false);
+  locate_->setShortcut(QKeySequence("Shift+F4"));
+  locate_->setEnabled(false);
+  connect(open_, &QAction::triggered, this, [this] { lookForFile(Then::Open); });
+  connect(locate_, &QAction::triggered, this, &SourceView::locate);
+  connect(chooseEditor_, &QAction::triggered, this, [this] { chooseEditor(Then::Show); });
+
+  auto* openButton = new LinkButton("Open in editor", open_);
+  openButton->setObjectName("openInEditorButton");
+  locateButton_->setObjectName("locateSourceButton");
+  caveat_->setObjectName("sourceCaveat");
 
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
-  column->addWidget(place_);
-  column->addWidget(caveat_);
+  column->setSpacing(4);
+  auto* title = new QHBoxLayout;
+  title->addWidget(place_, 1);
+  title->addWidget(openButton);
+  column->addLayout(title);
+  auto* note = new QHBoxLayout;
+  note->addWidget(caveat_, 1);
+  note->addWidget(locateButton_, 0, Qt::AlignTop);
+  note->addWidget(editorButton_, 0, Qt::AlignTop);
+  column->addLayout(note);
   column->addWidget(code_);
+  showCode();
 }
 
-void SourceView::setSource(const std::optional<Frame>& frame, const Excerpt& excerpt,
+void SourceView::setSource(const std::optional<Frame>& frame, const Excerpt& recorded,
                            std::optional<Severity> severity) {
-  excerpt_ = excerpt;
-  line_ = frame ? frame->line : 0;
+  if (frame == frame_ && recorded.lines == recorded_.lines && severity == severity_) return;
+  frame_ = frame;
+  recorded_ = recorded;
   severity_ = severity;
-  place_->setText(frame ? dotted({toQt(placeText(*frame)), toQt(frame->function)}) : "Source");
-  place_->setToolTip(frame ? plainTooltip(toQt(frame->file.empty() ? frame->module : frame->file))
-                           : QString());
-  caveat_->setText(caveatFor(frame, excerpt));
-  caveat_->setVisible(!caveat_->text().isEmpty());
-  code_->setVisible(!excerpt.lines.empty());
-  fillCode();
+  local_.reset();
+  wantsEditor_ = false;
+  editorFailure_.clear();
+  showCode();
+  lookForFile(Then::Show);
 }
 
-QString SourceView::highlightedLine() const {
-  return unindented(excerpt_).value(line_ - excerpt_.firstLine);
+void SourceView::setCodeHeight(int height) { code_->setFixedHeight(height); }
+
+QString SourceView::highlightedLine() const { return code_->markedLine(); }
+
+void SourceView::lookForFile(Then then) {
+  if (!frame_ || frame_->file.empty()) return lookup_.cancel();
+  lookup_.ask([frame = *frame_, directory = toQt(document_.overview()->summary.directory)](
+                  Session&, const std::stop_token&) { return findSource(frame, directory); },
+              [this, then](LocalSource found) {
+                local_ = std::move(found);
+                wantsEditor_ = then == Then::Open && local_->path.isEmpty();
+                editorFailure_.clear();
+                if (then == Then::Open && !wantsEditor_) openInEditor();
+                showCode();
+                if (wantsEditor_) locateButton_->setFocus();
+              });
 }
 
-void SourceView::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) fillCode();
-  QWidget::changeEvent(event);
-}
-
-void SourceView::resizeEvent(QResizeEvent* event) {
-  if (event->size().width() != event->oldSize().width()) fillCode();
-}
-
-void SourceView::fillCode() {
-  const Theme& theme = themeOf(palette());
-  const QStringList lines = unindented(excerpt_);
-  const int digits = static_cast<int>(QString::number(excerpt_.firstLine + lines.size()).size());
-  const QFontMetricsF metrics(fontFor(TextRole::Code));
-  const double space = metrics.horizontalAdvance(' ');
-  const double room = width() - 2 * (code_->frameWidth() + code_->document()->documentMargin()) -
-                      space * (digits + 3);
-  const auto coloured = [](const QColor& colour) {
-    QTextCharFormat format;
-    format.setFont(fontFor(TextRole::Code));
-    format.setForeground(colour);
-    return format;
-  };
-
-  code_->clear();
-  QTextCursor cursor(code_->document());
-  for (qsizetype i = 0; i < lines.size(); ++i) {
-    const bool highlighted = excerpt_.firstLine + i == line_;
-    // The highlighted line wraps, clear of the numbers. The others are cut, to keep their shape.
-    const double hanging =
-        space * static_cast<double>(digits + 4 + std::min<qsizetype>(indentOf(lines[i]), 12));
-    QTextBlockFormat block;
-    block.setLeftMargin(hanging);
-    block.setTextIndent(-hanging);
-    block.setTopMargin(2);
-    block.setBottomMargin(2);
-    if (i > 0) cursor.insertBlock();
-    if (highlighted) block.setBackground(severity_ ? theme.ink(*severity_).fill : theme.selected);
-    cursor.setBlockFormat(block);
-    cursor.insertText(QString::number(excerpt_.firstLine + i).rightJustified(digits) +
-                          (highlighted ? ">\u00a0" : "\u00a0\u00a0"),
-                      coloured(highlighted ? theme.text : theme.muted));
-    cursor.insertText(highlighted ? lines[i] : metrics.elidedText(lines[i], Qt::ElideRight, room),
-                      coloured(lines[i].trimmed().startsWith("//") ? theme.muted : theme.text));
+QString SourceView::caveat() const {
+  if (!frame_) return "No stack was recorded for this call.";
+  if (frame_->file.empty())
+    return "No source: this code has no debug information. Build it with -g and record again.";
+  if (!editorFailure_.isEmpty()) return editorFailure_;
+  const bool missing = local_ && local_->path.isEmpty();
+  if (missing && (wantsEditor_ || recorded_.lines.empty()))
+    return toQt(frame_->file).right(200) + " is not on this machine, or is not a text file.";
+  if (recorded_.lines.empty()) {
+    if (!local_) return "Looking for the file…";
+    if (local_->excerpt.lines.empty())
+      return QString("The session holds no source, and today's file has no line %1.")
+          .arg(frame_->line);
+    return "This is today's file: the session holds no source for it, so the line may be off.";
   }
+  if (recorded_.newerThanProgram)
+    return "This file was changed after the program was built, so the line may be off.";
+  if (local_ && !missing &&
+      lineIn(local_->excerpt, frame_->line) != lineIn(recorded_, frame_->line))
+    return "Shown as it was recorded. Today's file differs at this line.";
+  return {};
+}
+
+void SourceView::showCode() {
+  const bool hasFile = frame_ && !frame_->file.empty();
+  const bool missing = local_ && local_->path.isEmpty();
+  open_->setEnabled(hasFile);
+  locate_->setEnabled(hasFile && missing);
+  place_->setLine(frame_ ? dotted({toQt(placeText(*frame_)), toQt(frame_->function)}) : "Source");
+  if (frame_) {
+    const QString path =
+        local_ && !missing ? local_->path : toQt(hasFile ? frame_->file : frame_->module);
+    place_->setToolTip(plainTooltip(toQt(frame_->function) + '\n' + path));
+  }
+  caveat_->setText(caveat());
+  caveat_->setVisible(!caveat_->text().isEmpty());
+  locateButton_->setVisible(missing && (wantsEditor_ || recorded_.lines.empty()));
+  editorButton_->setVisible(!editorFailure_.isEmpty());
+
+  const Excerpt& excerpt = recorded_.lines.empty() && local_ ? local_->excerpt : recorded_;
+  code_->setVisible(!excerpt.lines.empty());
+  code_->setCode(excerpt, frame_ ? frame_->line : 0, severity_);
+}
+
+void SourceView::openInEditor() {
+  if (const std::optional<QString> command = savedEditor())
+    editorFailure_ = startEditor(*command, local_->path, frame_->line);
+  else
+    chooseEditor(Then::Open);
+}
+
+void SourceView::chooseEditor(Then then) {
+  auto* dialog = new EditorDialog(this);
+  if (!editorFailure_.isEmpty()) then = Then::Open;
+  // Even a cancelled dialog may have forgotten the located folders.
+  connect(dialog, &QDialog::finished, this, [this, then](int result) {
+    lookForFile(result == QDialog::Accepted ? then : Then::Show);
+  });
+  dialog->open();
+}
+
+void SourceView::locate() {
+  auto* dialog = new QFileDialog(this, "Locate " + toQt(baseName(frame_->file)));
+  dialog->setObjectName("locateSourceDialog");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setFileMode(QFileDialog::ExistingFile);
+  connect(dialog, &QFileDialog::fileSelected, this,
+          [this, recorded = toQt(frame_->file),
+           then = wantsEditor_ ? Then::Open : Then::Show](const QString& file) {
+            rememberLocation(recorded, file);
+            lookForFile(then);
+          });
+  dialog->open();
 }
 
 }  // namespace bufscope

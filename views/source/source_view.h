@@ -3,39 +3,62 @@
 #include <QWidget>
 #include <optional>
 
-#include "model/data/finding.h"
-#include "model/data/stack.h"
+#include "views/shared/document.h"
+#include "views/source/source_paths.h"
 
 class QLabel;
-class QTextEdit;
 
 namespace bufscope {
 
-/// The lines around one frame's, with that one highlighted, or why there are none.
+class CodeView;
+class LineLabel;
+class LinkButton;
+
+/// The lines around one frame's, with that one highlighted, or why there are none. Where the
+/// session holds none, it shows today's file and says so.
 class SourceView : public QWidget {
  public:
-  SourceView();
+  explicit SourceView(Document& document);
 
   /// `frame` is empty if no stack was recorded. The highlight takes the colour of `severity`.
-  void setSource(const std::optional<Frame>& frame, const Excerpt& excerpt,
+  void setSource(const std::optional<Frame>& frame, const Excerpt& recorded,
                  std::optional<Severity> severity);
+  void setCodeHeight(int height);
 
   /// The text of the highlighted line, or empty.
   QString highlightedLine() const;
 
- protected:
-  void changeEvent(QEvent* event) override;
-  void resizeEvent(QResizeEvent* event) override;
+  QAction* openAction() const { return open_; }
+  QAction* locateAction() const { return locate_; }
+  QAction* chooseEditorAction() const { return chooseEditor_; }
 
  private:
-  void fillCode();
+  enum class Then : std::uint8_t { Show, Open };
 
-  QLabel* place_;
-  QLabel* caveat_;
-  QTextEdit* code_;
-  Excerpt excerpt_;
-  int line_ = 0;
+  void lookForFile(Then then);
+  void showCode();
+  QString caveat() const;
+  void openInEditor();
+  void chooseEditor(Then then);
+  void locate();
+
+  Document& document_;
+  QueryChannel lookup_;
+  std::optional<Frame> frame_;
+  Excerpt recorded_;
   std::optional<Severity> severity_;
+  std::optional<LocalSource> local_;  ///< Empty until it has been looked for.
+  bool wantsEditor_ = false;          ///< The user asked for it, and the file is missing.
+  QString editorFailure_;
+
+  QAction* open_;
+  QAction* locate_;
+  QAction* chooseEditor_;
+  LineLabel* place_;
+  QLabel* caveat_;
+  LinkButton* locateButton_;
+  LinkButton* editorButton_;
+  CodeView* code_;
 };
 
 }  // namespace bufscope
