@@ -6,3 +6,4 @@ target_compile_definitions(views_test PRIVATE
   EXAMPLE_PROGRAM="$<TARGET_FILE:sensor_pipeline>"
   GUI_PROGRAM="$<TARGET_FILE:bufscope-gui>")
 add_dependencies(views_test sensor_pipeline bufscope-gui)
+add_subdirectory(details)
