@@ -145,6 +145,8 @@ QStringList spanCaptions(const Span& span, const QString& name) {
       return {"mapped for writing", "write", "map"};
     case SpanKind::MappedToInvalidate:
       return {"mapped to invalidate", "invalidate", "map"};
+    case SpanKind::HeldEvent:
+      return {"event of " + name, "event of " + brief, "event"};
     case SpanKind::CameraOwns:
       return {"the camera owns it", "camera"};
     default:
@@ -218,6 +220,7 @@ QStringList spanFacts(const Span& span, TrackKind track) {
   if (span.end == kOpenEnd)
     facts << (isMap(span)                         ? "Not unmapped since "
               : span.kind == SpanKind::CameraOwns ? "Not dequeued since "
+              : span.kind == SpanKind::HeldEvent  ? "Not released since "
                                                   : "In progress since ") +
                  start;
   else if (span.end > span.start)

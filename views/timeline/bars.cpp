@@ -5,6 +5,7 @@
 
 #include "views/shared/labels.h"
 #include "views/shared/span_text.h"
+#include "views/timeline/crisp.h"
 
 namespace bufscope {
 namespace {
@@ -21,7 +22,7 @@ bool isUnfinishedCall(const Span& span) {
 }
 
 void paintOutline(QPainter& painter, const QRectF& bar, const Span& span) {
-  const QRectF edge = bar.adjusted(0.5, 0.5, -0.5, -0.5);
+  const QRectF edge = outlineOf(painter, bar);
   if (span.end != kOpenEnd) return painter.drawRoundedRect(edge, 2.5, 2.5);
   const double neck = std::max(edge.left(), edge.right() - kArrowLength);
   painter.drawPolygon(QPolygonF({edge.topLeft(),
@@ -50,7 +51,7 @@ void paintPattern(QPainter& painter, const QRectF& bar, const Span& span, const 
   if (span.count > 1 && !span.estimated) {
     const QColor stripe = translucent(ink.text, 70);
     for (int x = static_cast<int>(inside.left()) + 2; x < inside.right() - 1; x += 3)
-      painter.fillRect(QRectF(x, inside.top(), 1, inside.height()), stripe);
+      fillCrisp(painter, QRectF(x, inside.top(), 1, inside.height()), stripe);
     return;
   }
   const bool invalidates = span.kind == SpanKind::MappedToInvalidate;
@@ -69,6 +70,8 @@ QString captionThatFits(const QStringList& captions, const QFontMetricsF& metric
   return shortened.size() > kFewestLetters && !shortened.startsWith(u'×') ? shortened : QString();
 }
 
+}  // namespace
+
 QRectF barOf(const Scene& scene, const Span& span, const QRectF& row) {
   const double left = std::round(scene.scale.x(span.start));
   double right = std::round(scene.scale.x(span.end));
@@ -78,12 +81,11 @@ QRectF barOf(const Scene& scene, const Span& span, const QRectF& row) {
   return span.kind == SpanKind::Callback ? bar.adjusted(0, -3, 0, 3) : bar;
 }
 
-}  // namespace
-
 const Ink& inkOf(const Span& span, const Theme& theme) {
   if (isUnfinishedCall(span) && span.kind != SpanKind::Callback) return theme.warning;
   switch (span.kind) {
     case SpanKind::Callback:
+    case SpanKind::HeldEvent:
       return theme.callback;
     case SpanKind::WaitingCall:
       return theme.waitingCall;
@@ -136,7 +138,7 @@ Ink shownInk(const Span& span, const Theme& theme) {
 }
 
 void paintCaption(Canvas& canvas, const Span& span, const QRectF& room) {
-  if (room.width() < 12) return;
+  if (room.width() < 12 || room.height() <= 0) return;
   QPainter& painter = canvas.painter;
   const QFontMetricsF metrics(painter.font());
   const QString caption = captionThatFits(spanCaptions(span, canvas.scene.data.label(span.label)),
@@ -145,14 +147,14 @@ void paintCaption(Canvas& canvas, const Span& span, const QRectF& room) {
   const Ink ink = shownInk(span, canvas.scene.theme);
   // Clears the pattern from behind the letters.
   painter.fillRect(
-      QRectF(room.left() - 2, room.center().y() - 6.5, metrics.horizontalAdvance(caption) + 4, 13),
+      QRectF(room.left() - 2, room.center().y() - 6, metrics.horizontalAdvance(caption) + 4, 12),
       ink.fill);
   painter.setPen(ink.text);
   painter.drawText(room, Qt::AlignVCenter | Qt::TextSingleLine, caption);
 }
 
 void paintCaptionBeside(Canvas& canvas, const Span& span, const QRectF& room) {
-  if (room.width() < kLeastRoomBeside) return;
+  if (room.width() < kLeastRoomBeside || room.height() <= 0) return;
   const Scene& scene = canvas.scene;
   const QString caption = captionThatFits(captionsBeside(span, scene.data.label(span.label)),
                                           QFontMetricsF(fontFor(TextRole::Small)), room.width());
@@ -171,7 +173,15 @@ double roomEnd(const Scene& scene, const std::vector<Span>& spans, std::size_t i
 
 bool isPointedAt(const Scene& scene, const Span& span) {
   const CallId call = scene.step ? scene.step->call : scene.selection.call;
-  return scene.selection.span == span || (call != CallId{} && span.call == call && span.count == 1);
+  if (scene.selection.span == span) return true;
+  // A camera's spans are numbered on their own.
+  const auto& selected = scene.selection.span;
+  if (span.count > 1 || span.call == CallId{} || span.kind == SpanKind::CameraOwns ||
+      (selected && (selected->count > 1 || selected->kind == SpanKind::CameraOwns)))
+    return false;
+  const std::vector<CallId>& story = scene.links.story;
+  return span.call == call ||
+         (!scene.step && std::count(story.begin(), story.end(), span.call) > 0);
 }
 
 void paintPointedAt(QPainter& painter, const QRectF& bar, const Theme& theme) {
@@ -188,10 +198,10 @@ void paintGapShade(QPainter& painter, const QRectF& area, const Theme& theme) {
 void paintBar(QPainter& painter, const QRectF& bar, const Span& span, const Theme& theme) {
   const Ink ink = shownInk(span, theme);
   if (bar.width() < kThinnestOutlinedBar) {
-    painter.fillRect(bar, translucent(ink.line, span.estimated ? 130 : 210));
+    fillCrisp(painter, bar, translucent(ink.line, span.estimated ? 130 : 210));
     return;
   }
-  QPen outline(ink.line, 1);
+  QPen outline = hairline(painter, ink.line);
   if (span.estimated) outline.setDashPattern({3, 2});
   painter.setPen(outline);
   painter.setBrush(ink.fill);
@@ -200,11 +210,15 @@ void paintBar(QPainter& painter, const QRectF& bar, const Span& span, const Them
 }
 
 void paintBars(Canvas& canvas, TrackId track, const QRectF& row, double captionHeight) {
+  paintBars(canvas, track, canvas.scene.data.spans(track), row, captionHeight);
+}
+
+void paintBars(Canvas& canvas, TrackId track, const std::vector<Span>& spans, const QRectF& row,
+               double captionHeight) {
   const Scene& scene = canvas.scene;
   QPainter& painter = canvas.painter;
-  const std::vector<Span>& spans = scene.data.spans(track);
-  painter.setFont(
-      fontFor(track.kind == TrackKind::ThreadCalls ? TextRole::Small : TextRole::SmallStrong));
+  const bool quiet = track.kind == TrackKind::ThreadCalls || track.kind == TrackKind::BufferEvents;
+  painter.setFont(fontFor(quiet ? TextRole::Small : TextRole::SmallStrong));
   std::vector<QRectF> pointedAt;
   for (std::size_t i = 0; i < spans.size(); ++i) {
     const Span& span = spans[i];
@@ -224,6 +238,10 @@ void paintBars(Canvas& canvas, TrackId track, const QRectF& row, double captionH
                          {bar.right() + 4, row.top(), next - bar.right() - 8, captionHeight});
     else
       paintCaption(canvas, span, {start, row.top(), end - start - 3, captionHeight});
+
+    if (!scene.filter.isEmpty() && span.count == 1 && track.kind != TrackKind::BufferMaps &&
+        scene.data.label(span.label).contains(scene.filter, Qt::CaseInsensitive))
+      fillCrisp(painter, {bar.left(), bar.bottom() + 1, bar.width(), 2}, scene.theme.accent);
 
     const double slack = bar.width() < kThinnestOutlinedBar ? 2 : 0;
     canvas.targets.push_back({bar.adjusted(-slack, 0, slack, 0), track, span});

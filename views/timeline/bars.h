@@ -15,9 +15,12 @@ void paintCaptionBeside(Canvas& canvas, const Span& span, const QRectF& room);
 /// Where the span in view after `index` begins, or else the row ends.
 double roomEnd(const Scene& scene, const std::vector<Span>& spans, std::size_t index);
 
-/// Whether the span is selected, or belongs to the selected call.
+/// Whether the span is selected, or belongs to the selected call or to its story.
 bool isPointedAt(const Scene& scene, const Span& span);
 void paintPointedAt(QPainter& painter, const QRectF& bar, const Theme& theme);
+
+/// Where the span lies in a row.
+QRectF barOf(const Scene& scene, const Span& span, const QRectF& row);
 
 /// The bar of one span, without its caption. Shape and pattern say what colour says, too.
 void paintBar(QPainter& painter, const QRectF& bar, const Span& span, const Theme& theme);
@@ -26,7 +29,10 @@ void paintBar(QPainter& painter, const QRectF& bar, const Span& span, const Them
 void paintGapShade(QPainter& painter, const QRectF& area, const Theme& theme);
 
 /// The spans of a track as bars that fill the height of `row`. Captions are centred on the top
-/// `captionHeight` pixels.
+/// `captionHeight` pixels, and left out if that is 0.
 void paintBars(Canvas& canvas, TrackId track, const QRectF& row, double captionHeight);
+/// The same for some of its spans.
+void paintBars(Canvas& canvas, TrackId track, const std::vector<Span>& spans, const QRectF& row,
+               double captionHeight);
 
 }  // namespace bufscope

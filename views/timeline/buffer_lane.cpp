@@ -1,11 +1,14 @@
 #include <QPainter>
 #include <algorithm>
 
+#include <array>
 #include "model/data/wording.h"
 #include "model/query/zero_copy_text.h"
 #include "views/shared/labels.h"
 #include "views/shared/text.h"
 #include "views/timeline/bars.h"
+#include "views/timeline/crisp.h"
+#include "views/timeline/lane_header.h"
 #include "views/timeline/lane_painter.h"
 #include "views/timeline/levels.h"
 #include "views/timeline/marks.h"
@@ -21,7 +24,12 @@ constexpr int kUseHeight = 18;
 constexpr int kMapHeight = kMapCaptionHeight + kUseHeight + 3;
 constexpr int kTrafficHeight = 16;
 constexpr int kTrafficPitch = kTrafficHeight + 4;
-constexpr int kCountsHeight = 31;
+constexpr int kCountsHeight = 29;
+constexpr int kEventRows = 3;
+constexpr int kEventHeight = 14;
+constexpr int kEventsHeight = kEventRows * (kEventHeight + 2) + 4;
+/// Three lines of text, a badge and the line of the counts.
+constexpr int kLeastHeightWithBadge = 94;
 
 TrackId trackOf(TrackKind kind, const BufferInfo& buffer) { return {kind, number(buffer.id)}; }
 
@@ -42,7 +50,7 @@ QString rowName(TrackKind kind) {
 }
 
 int mapsTop(const Overview& overview, const BufferInfo& buffer) {
-  return overview.worstOfBuffer.contains(buffer.id) ? kMarkRowHeight + 1 : 8;
+  return overview.worstOfBuffer.contains(buffer.id) ? kMarkRowHeight + 1 : 7;
 }
 
 /// Where the nth of trafficRows() lies in a lane's header or body.
@@ -94,8 +102,7 @@ void paintCounts(Canvas& canvas, const BufferInfo& buffer, const QRectF& row) {
   QPolygonF line = plot.stepLine(scene.scale, counts.program);
   if (!line.empty() && scene.scale.range.contains(buffer.created))
     line.prepend({line.first().x(), plot.y(0)});
-  canvas.painter.setPen(referencesPen(scene.theme));
-  canvas.painter.drawPolyline(line);
+  drawCrisp(canvas.painter, line, scene.theme.references);
   plot.addTargets(canvas, trackOf(TrackKind::BufferReferences, buffer), counts.program);
 
   canvas.painter.setPen(driverCountPen(scene.theme));
@@ -111,7 +118,7 @@ void paintCounts(Canvas& canvas, const BufferInfo& buffer, const QRectF& row) {
   }
 }
 
-void paintKeptAlive(Canvas& canvas, const BufferInfo& buffer, double y) {
+void paintKeptAlive(Canvas& canvas, const BufferInfo& buffer, double y, bool captioned) {
   const Scene& scene = canvas.scene;
   const double left = std::max(scene.scale.x(buffer.released), scene.scale.left);
   const double right = std::min(scene.scale.x(buffer.destroyed), scene.scale.right());
@@ -122,9 +129,11 @@ void paintKeptAlive(Canvas& canvas, const BufferInfo& buffer, double y) {
   const QString caption = "kept alive by the driver";
   const QRectF room(left + 4, y - kUseHeight / 2.0 - kMapCaptionHeight, right - left - 4,
                     kMapCaptionHeight);
-  if (QFontMetricsF(fontFor(TextRole::Small)).horizontalAdvance(caption) < room.width())
+  if (captioned &&
+      QFontMetricsF(fontFor(TextRole::Small)).horizontalAdvance(caption) < room.width())
     paintText(canvas.painter, room, caption, TextRole::Small, scene.theme.driver);
   canvas.targets.push_back({.area = {left, y - 6, right - left, 12},
+                            .track = trackOf(TrackKind::DriverReferences, buffer),
                             .note = "Kept alive by the driver for " +
                                     toQt(durationText(buffer.destroyed - buffer.released)) +
                                     "\nafter the program released its last reference"});
@@ -139,65 +148,102 @@ void paintLifetime(Canvas& canvas, const BufferInfo& buffer, double y) {
       openEnded ? scene.scale.right() - 3 : std::round(scene.scale.x(buffer.released)) + 0.5;
   if (right < left) return;
 
-  painter.setPen(QPen(scene.theme.lifetime, 1));
-  painter.drawLine(QPointF(left, y), QPointF(right, y));
-  if (!buffer.adopted) painter.drawLine(QPointF(left, y - 5), QPointF(left, y + 5));
+  const QColor& colour = scene.theme.lifetime;
+  drawCrisp(painter, QPolygonF({{left, y}, {right, y}}), colour);
+  if (!buffer.adopted) drawCrisp(painter, QPolygonF({{left, y - 5}, {left, y + 5}}), colour);
   if (openEnded)
     painter.drawPolyline(QPolygonF({{right - 5, y - 4}, {right, y}, {right - 5, y + 4}}));
   else
-    painter.drawLine(QPointF(right, y - 5), QPointF(right, y + 5));
+    drawCrisp(painter, QPolygonF({{right, y - 5}, {right, y + 5}}), colour);
   canvas.targets.push_back({.area = {left - 2, y - 5, right - left + 4, 10},
                             .note = scene.overview.lifetimeText(buffer)});
-  if (keptAlive(buffer)) paintKeptAlive(canvas, buffer, y);
+}
+
+/// Each takes the first row that is free. The last row takes the rest, one over the other.
+void paintHeldEvents(Canvas& canvas, TrackId track, const QRectF& area) {
+  std::array<std::vector<Span>, kEventRows> rows;
+  for (const Span& span : canvas.scene.data.spans(track)) {
+    std::size_t row = 0;
+    while (row + 1 < rows.size() && !rows.at(row).empty() && rows.at(row).back().end > span.start)
+      ++row;
+    rows.at(row).push_back(span);
+  }
+  QRectF line(area.left(), area.top(), area.width(), kEventHeight);
+  for (const std::vector<Span>& spans : rows) {
+    paintBars(canvas, track, spans, line, kEventHeight);
+    line.translate(0, kEventHeight + 2);
+  }
+}
+
+/// The lane without the events that may be shown under it.
+QRectF withoutEvents(const Lane& lane, const QRectF& area) {
+  return area.adjusted(0, 0, 0, lane.showsEvents ? -kEventsHeight : 0);
 }
 
 class BufferLane : public LanePainter {
  public:
-  int height(const Overview& overview, std::size_t index) const override {
-    const BufferInfo& buffer = overview.buffers[index];
-    const auto rows = static_cast<int>(trafficRows(overview, buffer).size());
-    return mapsTop(overview, buffer) + kMapHeight + rows * kTrafficPitch + kCountsHeight;
+  QString name(const Overview& overview, const Lane& lane) const override {
+    return toQt(overview.buffers[lane.id.index].name);
   }
 
-  std::vector<TrackId> tracks(const Overview& overview, std::size_t index) const override {
+  int height(const Overview& overview, const Lane& lane) const override {
+    if (!lane.open) return kLineLaneHeight;
+    const BufferInfo& buffer = overview.buffers[lane.id.index];
+    const auto rows = static_cast<int>(trafficRows(overview, buffer).size());
+    return std::max(mapsTop(overview, buffer) + kMapHeight + rows * kTrafficPitch + kCountsHeight,
+                    hasVerdict(buffer) ? kLeastHeightWithBadge : 0) +
+           (lane.showsEvents ? kEventsHeight : 0);
+  }
+
+  double axis(const Overview& overview, const Lane& lane) const override {
+    if (!lane.open) return (kLineLaneHeight - 1) / 2.0;
+    return mapsTop(overview, overview.buffers[lane.id.index]) + kMapCaptionHeight +
+           kUseHeight / 2.0;
+  }
+
+  std::vector<TrackId> tracks(const Overview& overview, const Lane& lane) const override {
+    const BufferInfo& buffer = overview.buffers[lane.id.index];
     std::vector<TrackId> all;
-    for (const TrackKind kind :
-         {TrackKind::BufferMaps, TrackKind::BufferUses, TrackKind::BufferReferences,
-          TrackKind::DriverReferences, TrackKind::BufferMarks})
-      all.push_back(trackOf(kind, overview.buffers[index]));
-    for (const TrackKind kind : trafficRows(overview, overview.buffers[index]))
-      all.push_back(trackOf(kind, overview.buffers[index]));
+    const auto add = [&](const std::vector<TrackKind>& kinds) {
+      for (const TrackKind kind : kinds) all.push_back(trackOf(kind, buffer));
+    };
+    add({TrackKind::BufferMaps, TrackKind::BufferUses, TrackKind::BufferMarks});
+    if (!lane.open) return all;
+    add({TrackKind::BufferReferences, TrackKind::DriverReferences});
+    add(trafficRows(overview, buffer));
+    if (lane.showsEvents) add({TrackKind::BufferEvents});
     return all;
   }
 
-  void paintHeader(Canvas& canvas, std::size_t index, const QRectF& area) const override {
+  void paintHeader(Canvas& canvas, const Lane& lane, const QRectF& area) const override {
     const Scene& scene = canvas.scene;
     const Theme& theme = scene.theme;
     QPainter& painter = canvas.painter;
-    const BufferInfo& buffer = scene.overview.buffers[index];
+    const BufferInfo& buffer = scene.overview.buffers[lane.id.index];
     const QString traits = scene.overview.bufferText(buffer);
     const QString site = dotted(
         {scene.overview.places.at(buffer.createdAt), scene.overview.processText(buffer.process)});
 
+    QStringList note{toQt(buffer.name), traits, site, scene.overview.lifetimeText(buffer)};
+    if (isHostShared(buffer)) note << toQt(verdictText(buffer.zeroCopy));
     // The id tells apart the buffers of one site, and is what `export --buffer` takes.
-    QRectF title = headerLine(area, 0);
-    const QString id = QString("#%1").arg(number(buffer.id));
-    title.setRight(title.right() - 8 -
-                   paintText(painter, title, id, TextRole::Small, theme.muted, Qt::AlignRight));
-    const bool shared = isHostShared(buffer);
-    if (shared && buffer.zeroCopy.verdict != Verdict::Unknown)
-      title.setRight(title.right() - 8 -
-                     paintText(painter, title, toQt(verdictLabel(buffer.zeroCopy)), TextRole::Small,
-                               theme.text, Qt::AlignRight));
+    LaneTitle title{.name = toQt(buffer.name),
+                    .note = note.join('\n'),
+                    .tag = QString("#%1").arg(number(buffer.id))};
     const auto worst = scene.overview.worstOfBuffer.find(buffer.id);
-    if (worst != scene.overview.worstOfBuffer.end()) {
-      paintSeverityMark(painter, {title.left() + kSeverityMarkSize / 2, title.center().y()},
-                        worst->second, theme);
-      title.setLeft(title.left() + kSeverityMarkSize + 6);
+    if (worst != scene.overview.worstOfBuffer.end()) title.worst = worst->second;
+    const QRectF rest = paintLaneTitle(canvas, lane, area, title);
+    if (!lane.open) {
+      const QString brief = lane.members     ? toQt(countText(lane.members->size())) + " nested"
+                            : buffer.adopted ? QString()
+                                             : toQt(bytesText(buffer.bytes));
+      if (QFontMetricsF(fontFor(TextRole::Small)).horizontalAdvance(brief) < rest.width())
+        paintText(painter, rest, brief, TextRole::Small, theme.muted);
+      return;
     }
-    paintText(painter, title, toQt(buffer.name), TextRole::Strong, theme.text);
-    paintText(painter, headerLine(area, 1), traits, TextRole::Small, theme.muted);
-    QRectF siteLine = headerLine(area, 2).translated(0, -2);
+
+    paintText(painter, headerLine(lane, area, 1), traits, TextRole::Small, theme.muted);
+    QRectF siteLine = headerLine(lane, area, 2).translated(0, -1);
     const std::vector<TrackKind> rows = trafficRows(scene.overview, buffer);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const QRectF line = trafficArea(scene.overview, buffer, area, i).adjusted(0, 0, -8, 0);
@@ -206,47 +252,69 @@ class BufferLane : public LanePainter {
       if (line.intersects(siteLine)) siteLine.setRight(line.right() - used - 8);
     }
     paintText(painter, siteLine, site, TextRole::Small, theme.muted);
-    paintCountsCaption(canvas, buffer, area);
-
-    QStringList note{toQt(buffer.name), traits, site, scene.overview.lifetimeText(buffer)};
-    if (shared) note << toQt(verdictText(buffer.zeroCopy));
-    canvas.targets.push_back({.area = area, .note = note.join('\n'), .buffer = buffer.id});
+    if (hasVerdict(buffer)) paintVerdictBadge(canvas, buffer, headerLine(lane, area, 3));
+    paintCountsCaption(canvas, lane, buffer, withoutEvents(lane, area));
   }
 
-  void paintBody(Canvas& canvas, std::size_t index, const QRectF& area) const override {
-    const Overview& overview = canvas.scene.overview;
-    const BufferInfo& buffer = overview.buffers[index];
-    const std::size_t firstTarget = canvas.targets.size();
+  void paintBody(Canvas& canvas, const Lane& lane, const QRectF& area) const override {
+    const Scene& scene = canvas.scene;
+    const Overview& overview = scene.overview;
+    const BufferInfo& buffer = overview.buffers[lane.id.index];
     const auto row = [&area](double top, double height) {
       return QRectF(area.left(), top, area.width(), height);
     };
-    const QRectF maps = row(area.top() + mapsTop(overview, buffer), kMapHeight);
-    const QRectF uses = row(maps.top() + kMapCaptionHeight, kUseHeight);
-
-    paintLifetime(canvas, buffer, uses.center().y() + 0.5);
-    paintBars(canvas, trackOf(TrackKind::BufferMaps, buffer), maps, kMapCaptionHeight + 1);
-    paintBars(canvas, trackOf(TrackKind::BufferUses, buffer), uses, kUseHeight);
-    const std::vector<TrackKind> rows = trafficRows(overview, buffer);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const QRectF line = trafficArea(overview, buffer, area, i);
-      if (rows[i] == TrackKind::CameraHolds)
-        paintBars(canvas, trackOf(rows[i], buffer), line, line.height());
-      else
-        paintTraffic(canvas, trackOf(rows[i], buffer), line);
+    const double middle = area.top() + axis(overview, lane);
+    paintLifetime(canvas, buffer, middle + 0.5);
+    if (keptAlive(buffer)) paintKeptAlive(canvas, buffer, middle + 0.5, lane.open);
+    const QRectF uses = row(middle - kUseHeight / 2.0, kUseHeight);
+    if (lane.open) {
+      paintBars(canvas, trackOf(TrackKind::BufferMaps, buffer),
+                row(uses.top() - kMapCaptionHeight, kMapHeight), kMapCaptionHeight + 1);
+    } else {
+      paintBars(canvas, trackOf(TrackKind::BufferMaps, buffer), uses.adjusted(0, -3, 0, 3), 0);
     }
-    paintCounts(canvas, buffer, row(area.bottom() - kCountsHeight + 5, kCountsHeight - 12));
-    if (overview.worstOfBuffer.contains(buffer.id))
-      paintMarks(canvas, trackOf(TrackKind::BufferMarks, buffer), row(area.top(), kMarkRowHeight));
-    for (std::size_t i = firstTarget; i < canvas.targets.size(); ++i)
-      canvas.targets[i].buffer = buffer.id;
+    paintBars(canvas, trackOf(TrackKind::BufferUses, buffer), uses, kUseHeight);
+
+    if (lane.open) {
+      const std::vector<TrackKind> rows = trafficRows(overview, buffer);
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        const QRectF line = trafficArea(overview, buffer, area, i);
+        if (rows[i] == TrackKind::CameraHolds)
+          paintBars(canvas, trackOf(rows[i], buffer), line, line.height());
+        else
+          paintTraffic(canvas, trackOf(rows[i], buffer), line);
+      }
+      const double bottom = withoutEvents(lane, area).bottom();
+      paintCounts(canvas, buffer, row(bottom - kCountsHeight + 5, kCountsHeight - 12));
+      if (lane.showsEvents)
+        paintHeldEvents(canvas, trackOf(TrackKind::BufferEvents, buffer),
+                        row(bottom, kEventsHeight));
+    }
+    const TrackId marks = trackOf(TrackKind::BufferMarks, buffer);
+    paintMarks(canvas, marks, scene.data.spans(marks),
+               row(area.top() + (lane.open ? 0 : 3), kMarkRowHeight),
+               {.annotated = lane.open && overview.worstOfBuffer.contains(buffer.id),
+                .holdsSelection = lane.id == scene.currentLane});
   }
 
  private:
-  static void paintCountsCaption(Canvas& canvas, const BufferInfo& buffer, const QRectF& area) {
+  static void paintCountsCaption(Canvas& canvas, const Lane& lane, const BufferInfo& buffer,
+                                 const QRectF& area) {
     const Scene& scene = canvas.scene;
     const Counts counts = visibleCounts(scene, buffer);
-    QRectF line = headerLine(area, 0);
+    QRectF line = headerLine(lane, area, 0);
     line.moveBottom(area.bottom() - 2);
+    if (scene.interactive && scene.overview.withEvents.contains(buffer.id)) {
+      paintDisclosure(canvas.painter, {line.left() + 4, line.center().y()}, lane.showsEvents,
+                      scene.theme.accent);
+      const double width = 12 + paintText(canvas.painter, line.adjusted(12, 0, 0, 0), "events",
+                                          TextRole::Small, scene.theme.accent);
+      canvas.targets.push_back(
+          {.area = {line.left() - 4, line.top(), width + 8, line.height()},
+           .note = "The events that the program holds of commands on this buffer (E)",
+           .control = Control::Events});
+      line.setLeft(line.left() + width + 8);
+    }
     const auto add = [&](const QString& text, const QColor& colour) {
       const double used =
           paintText(canvas.painter, line, text, TextRole::Small, colour, Qt::AlignRight);

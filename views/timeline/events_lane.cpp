@@ -3,6 +3,8 @@
 #include "model/data/wording.h"
 #include "views/shared/labels.h"
 #include "views/shared/text.h"
+#include "views/timeline/crisp.h"
+#include "views/timeline/lane_header.h"
 #include "views/timeline/lane_painter.h"
 #include "views/timeline/levels.h"
 
@@ -13,27 +15,30 @@ constexpr TrackId kTrack{TrackKind::LiveEvents};
 
 class EventsLane : public LanePainter {
  public:
-  int height(const Overview& /*overview*/, std::size_t /*index*/) const override { return 50; }
+  QString name(const Overview& /*overview*/, const Lane& /*lane*/) const override {
+    return "Live events";
+  }
 
-  std::vector<TrackId> tracks(const Overview& /*overview*/, std::size_t /*index*/) const override {
+  int height(const Overview& /*overview*/, const Lane& /*lane*/) const override { return 46; }
+
+  std::vector<TrackId> tracks(const Overview& /*overview*/, const Lane& /*lane*/) const override {
     return {kTrack};
   }
 
-  void paintHeader(Canvas& canvas, std::size_t /*index*/, const QRectF& area) const override {
+  void paintHeader(Canvas& canvas, const Lane& lane, const QRectF& area) const override {
     const Scene& scene = canvas.scene;
     const std::vector<Plateau> plateaus = visiblePlateaus(scene, kTrack, kOpenEnd);
     const std::int64_t highest = highestOf(plateaus);
     QString trend = highest == 0 ? "none in view" : trendText(plateaus) + " in view";
     if (highest > 0 && highest > plateaus.back().level->value)
       trend = "at most " + toQt(countText(static_cast<std::uint64_t>(highest))) + " in view";
-    paintText(canvas.painter, headerLine(area, 0), "Live events", TextRole::Strong,
-              scene.theme.text);
-    paintText(canvas.painter, headerLine(area, 1), trend, TextRole::Small, scene.theme.muted);
-    canvas.targets.push_back(
-        {.area = area, .note = "The cl_event objects that the program has not released"});
+    paintLaneTitle(
+        canvas, lane, area,
+        {name(scene.overview, lane), "The cl_event objects that the program has not released"});
+    paintText(canvas.painter, headerLine(lane, area, 1), trend, TextRole::Small, scene.theme.muted);
   }
 
-  void paintBody(Canvas& canvas, std::size_t /*index*/, const QRectF& area) const override {
+  void paintBody(Canvas& canvas, const Lane& /*lane*/, const QRectF& area) const override {
     const Scene& scene = canvas.scene;
     const std::vector<Plateau> plateaus = visiblePlateaus(scene, kTrack, kOpenEnd);
     if (plateaus.empty()) return;
@@ -48,8 +53,7 @@ class EventsLane : public LanePainter {
     painter.setPen(Qt::NoPen);
     painter.setBrush(translucent(scene.theme.references, 40));
     painter.drawPolygon(filled);
-    painter.setPen(referencesPen(scene.theme));
-    painter.drawPolyline(line);
+    drawCrisp(painter, line, scene.theme.references);
     plot.addTargets(canvas, kTrack, plateaus);
   }
 };

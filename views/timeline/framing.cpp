@@ -29,6 +29,20 @@ std::optional<Time> neighbour(Session& session, TrackId track, Time time, Side s
 
 }  // namespace
 
+TimeRange frameExtent(TimeRange extent, TimeRange shown, TimeRange run) {
+  // About 20 pixels of a window.
+  constexpr Time kMostTimesLonger = 40;
+  // Closer than this, a brief call would be seen without what surrounds it.
+  constexpr Time kLeastLength = 2'000'000;
+  const Time length = std::clamp<Time>(extent.length(), 0, run.length());
+  const Time longest = std::max(
+      std::min(length, TimeRange::kLatest / kMostTimesLonger) * kMostTimesLonger, kLeastLength);
+  const Time wanted = std::clamp(shown.length(), length + length / 5, longest);
+  if (shown.length() <= longest && shown.contains(extent.from) && shown.contains(extent.to))
+    return shown;
+  return TimeRange{0, wanted}.centredOn(extent.centre()).keptWithin(run);
+}
+
 TimeRange frameFinding(Session& session, const Overview& overview, const Finding& finding,
                        Time time) {
   const TimeRange run = TimeRange::ofRun(overview.summary.duration);

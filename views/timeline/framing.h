@@ -10,4 +10,7 @@ namespace bufscope {
 TimeRange frameFinding(Session& session, const Overview& overview, const Finding& finding,
                        Time time);
 
+/// A range in which `extent` can be read. That is `shown`, or as long, where it will do.
+TimeRange frameExtent(TimeRange extent, TimeRange shown, TimeRange run);
+
 }  // namespace bufscope

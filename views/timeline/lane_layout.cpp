@@ -6,40 +6,34 @@
 
 namespace bufscope {
 
-Lane LaneLayout::Run::at(int offset) const {
-  return {
-      {first.id.kind, first.id.index + offset}, first.top + offset * first.height, first.height};
+void LaneLayout::append(Lane lane) {
+  lane.top = height();
+  lanes_.push_back(std::move(lane));
+  hide(lanes_.back().id);
 }
 
-void LaneLayout::append(LaneId id, int height) {
-  if (!runs_.empty() && runs_.back().first.height == height &&
-      runs_.back().at(runs_.back().count).id == id)
-    ++runs_.back().count;
-  else
-    runs_.push_back({{id, height_, height}});
-  height_ += height;
+void LaneLayout::hide(LaneId id) {
+  std::vector<std::uint32_t>& holders = holders_.at(number(id.kind));
+  if (holders.size() <= id.index) holders.resize(id.index + 1);
+  holders[id.index] = static_cast<std::uint32_t>(lanes_.size());
 }
 
 std::vector<Lane> LaneLayout::between(int top, int bottom) const {
-  std::vector<Lane> lanes;
-  auto run = std::partition_point(runs_.begin(), runs_.end(), [top](const Run& each) {
-    return each.at(each.count).top <= top;
-  });
-  for (; run != runs_.end() && run->first.top < bottom; ++run) {
-    int offset = std::max(0, (top - run->first.top) / run->first.height);
-    for (; offset < run->count && run->at(offset).top < bottom; ++offset)
-      lanes.push_back(run->at(offset));
-  }
-  return lanes;
+  const auto first = std::partition_point(lanes_.begin(), lanes_.end(),
+                                          [top](const Lane& lane) { return lane.bottom() <= top; });
+  return {first, std::partition_point(first, lanes_.end(),
+                                      [bottom](const Lane& lane) { return lane.top < bottom; })};
 }
 
-std::optional<Lane> LaneLayout::find(LaneId id) const {
-  for (const Run& run : runs_) {
-    const LaneId first = run.first.id;
-    if (first.kind == id.kind && first.index <= id.index && id.index < first.index + run.count)
-      return run.at(static_cast<int>(id.index - first.index));
-  }
-  return {};
+const Lane* LaneLayout::holderOf(LaneId id) const {
+  const std::vector<std::uint32_t>& holders = holders_.at(number(id.kind));
+  if (id.index >= holders.size() || holders[id.index] == 0) return nullptr;
+  return &lanes_[holders[id.index] - 1];
+}
+
+const Lane* LaneLayout::find(LaneId id) const {
+  const Lane* holder = holderOf(id);
+  return holder != nullptr && holder->id == id ? holder : nullptr;
 }
 
 std::vector<LaneId> allLanes(const Overview& overview) {
@@ -56,15 +50,30 @@ std::vector<LaneId> allLanes(const Overview& overview) {
 
 LaneLayout layOut(const Overview& overview, const std::vector<LaneId>& lanes) {
   LaneLayout layout;
-  for (const LaneId id : lanes) layout.append(id, painterFor(id.kind).height(overview, id.index));
+  for (const LaneId id : lanes) {
+    Lane lane{id};
+    lane.height = painterFor(id.kind).height(overview, lane);
+    layout.append(lane);
+  }
   return layout;
 }
 
 std::optional<LaneId> laneOf(const Overview& overview, const Selection& selection) {
   if (const BufferInfo* buffer = overview.buffer(selection.buffer))
     return LaneId{LaneKind::Buffer, static_cast<std::size_t>(buffer - overview.buffers.data())};
+  for (std::size_t i = 0; selection.queue != QueueId{} && i < overview.queues.size(); ++i)
+    if (overview.queues[i].id == selection.queue) return LaneId{LaneKind::Queue, i};
   if (const ThreadInfo* thread = overview.thread(selection.thread))
     return LaneId{LaneKind::Thread, static_cast<std::size_t>(thread - overview.threads.data())};
+  if (selection.span && selection.track == TrackKind::LiveEvents)
+    return LaneId{LaneKind::LiveEvents};
+  return {};
+}
+
+Selection ownerOf(const Overview& overview, LaneId lane) {
+  if (lane.kind == LaneKind::Buffer) return {.buffer = overview.buffers[lane.index].id};
+  if (lane.kind == LaneKind::Thread) return {.thread = overview.threads[lane.index].id};
+  if (lane.kind == LaneKind::Queue) return {.queue = overview.queues[lane.index].id};
   return {};
 }
 

@@ -1,35 +1,38 @@
 #pragma once
 
+#include <QString>
+#include <optional>
 #include <vector>
 
 #include "views/timeline/scene.h"
 
 namespace bufscope {
 
-/// Knows one kind of lane. `index` is that of LaneId.
+/// Knows one kind of lane.
 class LanePainter {
  public:
   virtual ~LanePainter() = default;
 
-  virtual int height(const Overview& overview, std::size_t index) const = 0;
-  virtual std::vector<TrackId> tracks(const Overview& overview, std::size_t index) const = 0;
-  virtual void paintHeader(Canvas& canvas, std::size_t index, const QRectF& area) const = 0;
-  virtual void paintBody(Canvas& canvas, std::size_t index, const QRectF& area) const = 0;
+  virtual QString name(const Overview& overview, const Lane& lane) const = 0;
+  virtual int height(const Overview& overview, const Lane& lane) const = 0;
+  virtual std::vector<TrackId> tracks(const Overview& overview, const Lane& lane) const = 0;
+  /// How far below the lane's top its main row has its middle. Arrows end there.
+  virtual double axis(const Overview& /*overview*/, const Lane& lane) const {
+    return lane.height / 2.0;
+  }
+  virtual void paintHeader(Canvas& canvas, const Lane& lane, const QRectF& area) const = 0;
+  virtual void paintBody(Canvas& canvas, const Lane& lane, const QRectF& area) const = 0;
 
  protected:
-  static constexpr double kHeaderMargin = 12;
-
-  /// The nth line of text in a header. Line 0 is for the lane's name.
-  static QRectF headerLine(const QRectF& area, int line) {
-    return {area.left() + kHeaderMargin, area.top() + 7 + 17 * line,
-            area.width() - kHeaderMargin - 8, 18};
-  }
+  static constexpr int kLineLaneHeight = 29;
 };
 
 const LanePainter& threadLanePainter();
 const LanePainter& queueLanePainter();
 const LanePainter& eventsLanePainter();
 const LanePainter& bufferLanePainter();
+const LanePainter& foldLanePainter();
+const LanePainter& noBuffersLanePainter();
 
 inline const LanePainter& painterFor(LaneKind kind) {
   switch (kind) {
@@ -40,9 +43,12 @@ inline const LanePainter& painterFor(LaneKind kind) {
     case LaneKind::LiveEvents:
       return eventsLanePainter();
     case LaneKind::Buffer:
-      break;
+      return bufferLanePainter();
+    case LaneKind::NoBuffers:
+      return noBuffersLanePainter();
+    default:
+      return foldLanePainter();
   }
-  return bufferLanePainter();
 }
 
 }  // namespace bufscope

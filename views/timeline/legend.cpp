@@ -13,12 +13,13 @@ namespace bufscope {
 namespace {
 
 constexpr int kRowHeight = 20;
-constexpr int kPadding = 5;
+constexpr int kPadding = 4;
 constexpr double kMargin = 12;
-constexpr double kSwatchWidth = 18;
-constexpr double kSwatchGap = 5;
-constexpr double kEntryGap = 11;
-constexpr double kGroupGap = 8;
+constexpr double kSwatchWidth = 16;
+constexpr double kSwatchGap = 4;
+constexpr double kEntryGap = 9;
+constexpr double kGroupGap = 7;
+constexpr double kToggleWidth = 40;
 
 using PenOf = QPen (*)(const Theme&);
 
@@ -39,22 +40,25 @@ using Group = std::vector<Entry>;
 
 std::vector<Group> groupsFor(const Overview& overview) {
   const auto bar = [](SpanKind kind) { return Span{.kind = kind}; };
-  std::vector<Group> groups{{{"Mapped to"},
-                             {"read", bar(SpanKind::MappedForReading)},
-                             {"write", bar(SpanKind::MappedForWriting)},
-                             {"invalidate", bar(SpanKind::MappedToInvalidate)}},
-                            {{"Kernel"},
-                             {"reads", bar(SpanKind::KernelRead)},
-                             {"may write", bar(SpanKind::KernelMayWrite)},
-                             {"writes", bar(SpanKind::KernelWrite)}},
-                            {{"Transfer"},
-                             {"reads", bar(SpanKind::TransferRead)},
-                             {"writes", bar(SpanKind::TransferWrite)}},
-                            {{"References"},
-                             {"program", &referencesPen},
-                             {"driver", &driverCountPen},
-                             {"kept alive", &keptAlivePen}},
-                            {{"folded", Span{.kind = SpanKind::Call, .count = 2}}}};
+  std::vector<Group> groups;
+  if (std::any_of(overview.buffers.begin(), overview.buffers.end(),
+                  [](const BufferInfo& buffer) { return buffer.maps > 0; })) {
+    groups.push_back({{"Mapped to"},
+                      {"read", bar(SpanKind::MappedForReading)},
+                      {"write", bar(SpanKind::MappedForWriting)},
+                      {"invalidate", bar(SpanKind::MappedToInvalidate)}});
+  }
+  if (!overview.kernelsOfBuffer.empty()) {
+    groups.push_back({{"Kernel"},
+                      {"reads", bar(SpanKind::KernelRead)},
+                      {"may write", bar(SpanKind::KernelMayWrite)},
+                      {"writes", bar(SpanKind::KernelWrite)}});
+  }
+  if (!overview.buffers.empty()) {
+    groups.push_back({{"Transfer"},
+                      {"reads", bar(SpanKind::TransferRead)},
+                      {"writes", bar(SpanKind::TransferWrite)}});
+  }
   if (!overview.withHostAccesses.empty()) {
     groups.push_back({{"Host"},
                       {"writes in a map", SpanKind::HostWrite},
@@ -80,14 +84,64 @@ std::vector<Group> groupsFor(const Overview& overview) {
                   [](const DeviceInfo& device) { return device.estimatedCommands > 0; }))
     groups.push_back({{"estimated time", Span{.kind = SpanKind::Kernel, .estimated = true}}});
   if (overview.summary.lostRecords > 0) groups.push_back({{"records lost", bar(SpanKind::Gap)}});
+  if (!overview.buffers.empty()) {
+    groups.push_back({{"References"},
+                      {"program", &referencesPen},
+                      {"driver", &driverCountPen},
+                      {"kept alive", &keptAlivePen}});
+  }
+  if (!overview.withEvents.empty()) groups.push_back({{"held event", bar(SpanKind::HeldEvent)}});
+  groups.push_back({{"folded", Span{.kind = SpanKind::Call, .count = 2}}});
+  return groups;
+}
+
+bool explains(const Entry& entry, const Target& target) {
+  if (const auto* penOf = std::get_if<PenOf>(&entry.swatch)) {
+    if (*penOf == &referencesPen) return target.track.kind == TrackKind::BufferReferences;
+    return target.track.kind == TrackKind::DriverReferences &&
+           target.span.has_value() == (*penOf == &driverCountPen);
+  }
+  if (!target.span) return false;
+  const Span& drawn = *target.span;
+  const auto* sample = std::get_if<Span>(&entry.swatch);
+  if (!sample) {
+    const auto* kind = std::get_if<SpanKind>(&entry.swatch);
+    const bool both = drawn.kind == SpanKind::CacheCleanAndInvalidate;
+    return kind != nullptr &&
+           (*kind == drawn.kind ||
+            (both && (*kind == SpanKind::CacheClean || *kind == SpanKind::CacheInvalidate)));
+  }
+  if (sample->count > 1)
+    return drawn.count > 1 && drawn.kind != SpanKind::Level && drawn.kind < SpanKind::Frame;
+  if (!sample->estimated) return sample->kind == drawn.kind;
+  const TrackKind track = target.track.kind;
+  const SpanKind standIn = track == TrackKind::HostAccesses       ? SpanKind::Call
+                           : track == TrackKind::CacheMaintenance ? SpanKind::CacheClean
+                                                                  : SpanKind::Kernel;
+  return drawn.estimated && sample->kind == standIn;
+}
+
+std::vector<Group> groupsInView(const Canvas& canvas) {
+  std::vector<Group> groups = groupsFor(canvas.scene.overview);
+  for (Group& group : groups) {
+    std::erase_if(group, [&canvas](const Entry& entry) {
+      return entry.hasSwatch() && std::none_of(canvas.targets.begin(), canvas.targets.end(),
+                                               [&entry](const Target& target) {
+                                                 return !target.area.isEmpty() &&
+                                                        explains(entry, target);
+                                               });
+    });
+  }
+  std::erase_if(groups,
+                [](const Group& group) { return group.empty() || !group.back().hasSwatch(); });
   return groups;
 }
 
 /// Lines break between groups only.
-std::vector<Entry> placedEntries(const Overview& overview, double width) {
+std::vector<Entry> placedEntries(std::vector<Group> groups, double width) {
   std::vector<Entry> placed;
   QPointF at(kMargin, kPadding);
-  for (Group& group : groupsFor(overview)) {
+  for (Group& group : groups) {
     double groupWidth = 0;
     for (Entry& entry : group) {
       const double text = QFontMetricsF(fontFor(entry.role())).horizontalAdvance(entry.text);
@@ -95,7 +149,8 @@ std::vector<Entry> placedEntries(const Overview& overview, double width) {
       entry.area = {groupWidth, 0, std::ceil(swatch + text) + 1, kRowHeight};
       groupWidth += entry.area.width() + kEntryGap;
     }
-    if (at.x() > kMargin && at.x() + groupWidth > width) at = {kMargin, at.y() + kRowHeight};
+    if (at.x() > kMargin && at.x() + groupWidth > width - kToggleWidth)
+      at = {kMargin, at.y() + kRowHeight};
     for (Entry& entry : group) {
       entry.area.translate(at);
       placed.push_back(entry);
@@ -108,13 +163,26 @@ std::vector<Entry> placedEntries(const Overview& overview, double width) {
 }  // namespace
 
 int legendHeight(const Overview& overview, double width) {
-  return static_cast<int>(placedEntries(overview, width).back().area.bottom()) + kPadding;
+  return static_cast<int>(placedEntries(groupsFor(overview), width).back().area.bottom()) +
+         kPadding;
 }
 
 void paintLegend(Canvas& canvas) {
   const Scene& scene = canvas.scene;
   QPainter& painter = canvas.painter;
-  for (const Entry& entry : placedEntries(scene.overview, scene.areas.legend.width())) {
+  const QRectF& legend = scene.areas.legend;
+  if (scene.interactive) {
+    const QRectF toggle(legend.right() - kToggleWidth, legend.top() + kPadding, kToggleWidth,
+                        kRowHeight);
+    paintText(painter, toggle.adjusted(0, 0, -8, 0), scene.wholeLegend ? "less" : "more",
+              TextRole::Small, scene.theme.accent, Qt::AlignRight);
+    canvas.targets.push_back({.area = toggle,
+                              .note = "The whole legend, or one row for what is in view (L)",
+                              .control = Control::Legend});
+  }
+  for (const Entry& entry : placedEntries(
+           scene.wholeLegend ? groupsFor(scene.overview) : groupsInView(canvas), legend.width())) {
+    if (entry.area.bottom() > legend.height()) break;
     QRectF area = entry.area.translated(scene.areas.legend.topLeft());
     const QRectF swatch(area.left(), area.top() + 4, entry.swatchWidth(), 12);
     if (const auto* span = std::get_if<Span>(&entry.swatch)) {

@@ -6,7 +6,13 @@ namespace bufscope {
 
 inline constexpr int kMarkRowHeight = 24;
 
-/// The finding marks of a lane, and the callout if the selected finding lies on it.
-void paintMarks(Canvas& canvas, TrackId track, const QRectF& row);
+struct MarkStyle {
+  bool annotated = false;       ///< Each finding's first mark that has room bears its title.
+  bool holdsSelection = false;  ///< The selected finding gets its callout here.
+};
+
+/// The finding marks of a lane.
+void paintMarks(Canvas& canvas, TrackId track, const std::vector<Span>& marks, const QRectF& row,
+                MarkStyle style);
 
 }  // namespace bufscope

@@ -7,6 +7,7 @@
 #include "views/shared/span_text.h"
 #include "views/shared/text.h"
 #include "views/timeline/bars.h"
+#include "views/timeline/crisp.h"
 
 namespace bufscope {
 namespace {
@@ -31,7 +32,7 @@ void paintActivity(Canvas& canvas, const TimeScale& scale, const QRectF& row) {
     for (std::size_t i = first; i <= last && i < minimap.activity.size(); ++i)
       activity = std::max(activity, minimap.activity[i]);
     const double height = std::max(std::round(activity * row.height()), 1.0);
-    canvas.painter.fillRect(QRectF(x, row.bottom() - height, 2, height), colour);
+    fillCrisp(canvas.painter, QRectF(x, row.bottom() - height, 2, height), colour);
   }
 }
 
@@ -59,15 +60,16 @@ void paintMinimap(Canvas& canvas) {
   for (const Severity severity : {Severity::Note, Severity::Warning, Severity::Error}) {
     for (const Span& mark : scene.minimap.marks) {
       if (severityOf(mark) != severity) continue;
-      painter.fillRect(stretchOf(scale, {mark.start, mark.end}, markRow, 2),
-                       theme.ink(severity).line);
+      fillCrisp(painter, stretchOf(scale, {mark.start, mark.end}, markRow, 2),
+                theme.ink(severity).line);
     }
   }
 
-  painter.setPen(QPen(theme.accent, 1));
+  painter.setPen(hairline(painter, theme.accent));
   painter.setBrush(translucent(theme.accent, 40));
   painter.drawRoundedRect(
-      stretchOf(scale, scene.scale.range, strip, 5).adjusted(0.5, -0.5, -0.5, 0.5), 2, 2);
+      outlineOf(painter, stretchOf(scale, scene.scale.range, strip, 5).adjusted(0, -1, 0, 1)), 2,
+      2);
   painter.restore();
 }
 

@@ -7,6 +7,7 @@
 
 #include "views/shared/selection.h"
 #include "views/shared/theme.h"
+#include "views/timeline/links.h"
 #include "views/timeline/timeline_data.h"
 
 class QPainter;
@@ -16,8 +17,8 @@ namespace bufscope {
 /// Where the parts of a timeline lie. All span its width, and begin with the column of headers.
 struct TimelineAreas {
   static constexpr double kHeaderWidth = 250;
-  static constexpr int kMinimapHeight = 38;
-  static constexpr int kRulerHeight = 24;
+  static constexpr int kMinimapHeight = 34;
+  static constexpr int kRulerHeight = 22;
 
   QRectF minimap;
   QRectF ruler;
@@ -42,12 +43,29 @@ struct Scene {
   const MinimapData& minimap;
   TimelineAreas areas;
   TimeScale scale;
-  std::vector<Lane> lanes;
+  std::vector<Lane> lanes;  ///< Those in view.
+  const LaneLayout* layout = nullptr;
   int scroll = 0;
+  int pinnedHeight = 0;  ///< The lanes above this do not scroll.
   Selection selection;
-  std::optional<Step> step;  ///< The step of the selection's story that the user looks at.
+  SelectionLinks links;
+  std::optional<LaneId> currentLane;  ///< The selection's, or the one that the keys act on.
+  std::optional<Step> step;           ///< The step of the selection's story that the user looks at.
   std::optional<TimeRange> measured;
+  QString filter;
+  QString orderText;         ///< How the buffers are sorted and filtered.
+  bool interactive = false;  ///< A file has no use for controls.
+  bool wholeLegend = true;
+
+  bool staysPut(const Lane& lane) const { return lane.top < pinnedHeight; }
+  QRectF areaOf(const Lane& lane) const {
+    return {areas.lanes.left(), areas.lanes.top() + lane.top - (staysPut(lane) ? 0 : scroll),
+            areas.lanes.width(), static_cast<double>(lane.height)};
+  }
 };
+
+/// What a click does, other than select.
+enum class Control : std::uint8_t { None, Open, Pin, Events, Sort, Legend };
 
 /// Something drawn that the pointer can rest on. Later ones lie on top.
 struct Target {
@@ -55,8 +73,9 @@ struct Target {
   TrackId track;
   std::optional<Span> span;
   QString note;       ///< The tooltip of what is not a span.
-  BufferId buffer{};  ///< The owner of the lane, as in Selection.
-  ThreadId thread{};
+  BufferId buffer{};  ///< That it belongs to, if any.
+  std::optional<LaneId> lane;
+  Control control = Control::None;
 };
 
 struct Canvas {

@@ -14,18 +14,25 @@ const Target* targetAt(const std::vector<Target>& targets, QPointF position) {
   return found == targets.rend() ? nullptr : &*found;
 }
 
-Selection selectionOf(const Target& target) {
-  Selection selection{.buffer = target.buffer, .thread = target.thread};
-  if (!target.span) return selection;
-  selection.call = target.span->call;
-  selection.time = target.span->start;
-  if (severityOf(*target.span)) {
-    selection.finding = static_cast<FindingId>(target.span->value);
+Selection selectionOf(TrackId track, const Span& span) {
+  Selection selection{.call = span.call, .time = span.start};
+  if (track.kind == TrackKind::ThreadCalls || track.kind == TrackKind::ThreadMarks)
+    selection.thread = ThreadId{track.owner};
+  else if (track.kind == TrackKind::QueueCommands)
+    selection.queue = QueueId{track.owner};
+  else if (track.kind != TrackKind::FindingMarks)
+    selection.buffer = BufferId{track.owner};
+  if (severityOf(span)) {
+    selection.finding = static_cast<FindingId>(span.value);
   } else {
-    selection.span = target.span;
-    selection.track = target.track.kind;
+    selection.span = span;
+    selection.track = track.kind;
   }
   return selection;
+}
+
+Selection selectionOf(const Target& target) {
+  return target.span ? selectionOf(target.track, *target.span) : Selection{.buffer = target.buffer};
 }
 
 QString tooltipOf(const Target& target, const Overview& overview, const LaneData& data) {

@@ -1,6 +1,7 @@
 #include "views/shared/labels.h"
 #include "views/shared/text.h"
 #include "views/timeline/bars.h"
+#include "views/timeline/lane_header.h"
 #include "views/timeline/lane_painter.h"
 #include "views/timeline/marks.h"
 
@@ -16,53 +17,59 @@ QString lastCallText(const Overview& overview, ThreadId thread) {
 
 class ThreadLane : public LanePainter {
  public:
-  int height(const Overview& overview, std::size_t index) const override {
-    if (hasMarks(overview, index)) return kMarkRowHeight + kBarHeight + 8;
-    return overview.processes.size() > 1 ? 48 : 34;
+  QString name(const Overview& overview, const Lane& lane) const override {
+    return toQt(overview.threads[lane.id.index].name);
   }
 
-  std::vector<TrackId> tracks(const Overview& overview, std::size_t index) const override {
-    const std::uint32_t owner = number(overview.threads[index].id);
+  double axis(const Overview& overview, const Lane& lane) const override {
+    return hasMarks(overview, lane) ? kMarkRowHeight + 1 + kBarHeight / 2.0
+                                    : (lane.height - 1) / 2.0;
+  }
+
+  int height(const Overview& overview, const Lane& lane) const override {
+    if (hasMarks(overview, lane)) return kMarkRowHeight + kBarHeight + 6;
+    return overview.processes.size() > 1 ? 45 : kLineLaneHeight;
+  }
+
+  std::vector<TrackId> tracks(const Overview& overview, const Lane& lane) const override {
+    const std::uint32_t owner = number(overview.threads[lane.id.index].id);
     return {{TrackKind::ThreadCalls, owner}, {TrackKind::ThreadMarks, owner}};
   }
 
-  void paintHeader(Canvas& canvas, std::size_t index, const QRectF& area) const override {
+  void paintHeader(Canvas& canvas, const Lane& lane, const QRectF& area) const override {
     const Scene& scene = canvas.scene;
-    const ThreadInfo& thread = scene.overview.threads[index];
-    const QString name = toQt(thread.name);
+    const ThreadInfo& thread = scene.overview.threads[lane.id.index];
+    const QString title = toQt(thread.name);
     const QString process = scene.overview.processText(thread.process);
-    const QRectF title = headerLine(area, 0);
-    const double used = paintText(canvas.painter, title, name, TextRole::Strong, scene.theme.text);
+    const QRectF rest =
+        paintLaneTitle(canvas, lane, area,
+                       {title, dotted({title, QString("thread %1").arg(thread.tid), process})});
     // The last call may be too short to carry a caption of its own.
-    paintText(canvas.painter, title.adjusted(used + 8, 1, 0, 1),
-              lastCallText(scene.overview, thread.id), TextRole::SmallStrong,
+    paintText(canvas.painter, rest, lastCallText(scene.overview, thread.id), TextRole::SmallStrong,
               scene.theme.warning.text);
     if (!process.isEmpty())
-      paintText(canvas.painter, headerLine(area, 1), process, TextRole::Small, scene.theme.muted);
-    canvas.targets.push_back(
-        {.area = area, .note = dotted({name, QString("thread %1").arg(thread.tid), process})});
+      paintText(canvas.painter, headerLine(lane, area, 1), process, TextRole::Small,
+                scene.theme.muted);
   }
 
-  void paintBody(Canvas& canvas, std::size_t index, const QRectF& area) const override {
+  void paintBody(Canvas& canvas, const Lane& lane, const QRectF& area) const override {
     const Overview& overview = canvas.scene.overview;
-    const ThreadId id = overview.threads[index].id;
-    const std::size_t firstTarget = canvas.targets.size();
-    const double top = area.top() + (hasMarks(overview, index) ? kMarkRowHeight + 1
-                                                               : (area.height() - kBarHeight) / 2);
+    const ThreadId id = overview.threads[lane.id.index].id;
+    const double top = area.top() + axis(overview, lane) - kBarHeight / 2.0;
     paintBars(canvas, {TrackKind::ThreadCalls, number(id)},
               {area.left(), top, area.width(), kBarHeight}, kBarHeight);
-    if (hasMarks(overview, index)) {
-      paintMarks(canvas, {TrackKind::ThreadMarks, number(id)},
-                 {area.left(), area.top(), area.width(), kMarkRowHeight});
-    }
-    for (std::size_t i = firstTarget; i < canvas.targets.size(); ++i) canvas.targets[i].thread = id;
+    const TrackId marks{TrackKind::ThreadMarks, number(id)};
+    paintMarks(canvas, marks, canvas.scene.data.spans(marks),
+               {area.left(), area.top(), area.width(), kMarkRowHeight},
+               {.annotated = hasMarks(overview, lane),
+                .holdsSelection = lane.id == canvas.scene.currentLane});
   }
 
  private:
   static constexpr int kBarHeight = 20;
 
-  static bool hasMarks(const Overview& overview, std::size_t index) {
-    return overview.worstOfThread.contains(overview.threads[index].id);
+  static bool hasMarks(const Overview& overview, const Lane& lane) {
+    return overview.worstOfThread.contains(overview.threads[lane.id.index].id);
   }
 };
 

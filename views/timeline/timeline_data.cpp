@@ -6,6 +6,7 @@
 #include "model/data/error.h"
 #include "views/shared/text.h"
 #include "views/timeline/lane_painter.h"
+#include "views/timeline/mark_data.h"
 #include "views/timeline/traffic.h"
 
 namespace bufscope {
@@ -16,16 +17,20 @@ bool isTraffic(TrackKind kind) {
          kind == TrackKind::CacheMaintenance;
 }
 
+bool holdsMarks(TrackKind kind) {
+  return kind == TrackKind::BufferMarks || kind == TrackKind::ThreadMarks;
+}
+
 /// Spans narrower than this many pixels are folded.
 double foldWidth(TrackKind kind) {
   if (isTraffic(kind)) return kTrafficSymbolSize;
-  return kind == TrackKind::BufferMarks || kind == TrackKind::ThreadMarks ? 6 : 3;
+  return holdsMarks(kind) ? 6 : 3;
 }
 
 bool isDrawnAsBars(TrackKind kind) {
   return kind == TrackKind::ThreadCalls || kind == TrackKind::QueueCommands ||
          kind == TrackKind::BufferUses || kind == TrackKind::BufferMaps ||
-         kind == TrackKind::CameraHolds || isTraffic(kind);
+         kind == TrackKind::CameraHolds || kind == TrackKind::BufferEvents || isTraffic(kind);
 }
 
 /// The session folds cell by cell, and a cell has no room for a count. Failures stay apart, or one
@@ -85,6 +90,12 @@ const std::vector<Span>& LaneData::spans(TrackId track) const {
   return found == tracks.end() ? kNone : found->second;
 }
 
+const FoldData& LaneData::fold(LaneId id) const {
+  static const FoldData kNone;
+  const auto found = folds.find(id);
+  return found == folds.end() ? kNone : found->second;
+}
+
 QString LaneData::label(LabelId id) const {
   const auto found = labels.find(id);
   return found == labels.end() ? QString() : found->second;
@@ -94,17 +105,23 @@ LaneData loadLanes(Session& session, const Overview& overview, const std::vector
                    const TimeScale& scale, const std::stop_token& stop) {
   std::vector<TrackId> tracks{{TrackKind::Frames}, {TrackKind::Gaps}};
   for (const Lane& lane : lanes) {
-    const std::vector<TrackId> own = painterFor(lane.id.kind).tracks(overview, lane.id.index);
+    const std::vector<TrackId> own = painterFor(lane.id.kind).tracks(overview, lane);
     tracks.insert(tracks.end(), own.begin(), own.end());
   }
 
   LaneData data{.covered = scale.range.padded(0.25)};
   data.covered.from = std::max<Time>(data.covered.from, 0);
+  for (const Lane& lane : lanes) {
+    if (lane.id.isFold())
+      data.folds[lane.id] = loadFold(session, overview, lane, data.covered, scale.timeFor(3), stop);
+  }
   for (const TrackId track : tracks) {
     if (stop.stop_requested()) throw Cancelled();
     const Time resolution = scale.timeFor(foldWidth(track.kind));
     std::vector<Span>& spans = data.tracks[track];
-    spans = session.spans(track, data.covered.from, data.covered.to, resolution);
+    spans = holdsMarks(track.kind)
+                ? loadMarks(session, overview, track, data.covered, resolution)
+                : session.spans(track, data.covered.from, data.covered.to, resolution);
     if (isDrawnAsBars(track.kind)) spans = joinBars(spans, resolution);
     for (const Span& span : spans) {
       if (!data.labels.contains(span.label))
@@ -131,7 +148,7 @@ MinimapData loadMinimap(Session& session, const Overview& overview, const std::s
   const double busiest = *std::max_element(minimap.activity.begin(), minimap.activity.end());
   for (double& calls : minimap.activity) calls = busiest > 0 ? std::sqrt(calls / busiest) : 0;
 
-  minimap.marks = whole({TrackKind::AllMarks});
+  minimap.marks = loadMarks(session, overview, {TrackKind::AllMarks}, minimap.run, slice);
   minimap.gaps = whole({TrackKind::Gaps});
   return minimap;
 }

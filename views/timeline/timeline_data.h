@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "views/shared/overview.h"
+#include "views/timeline/folds.h"
 #include "views/timeline/lane_layout.h"
 #include "views/timeline/time_scale.h"
 
@@ -16,11 +17,13 @@ namespace bufscope {
 struct LaneData {
   std::map<TrackId, std::vector<Span>> tracks;
   std::unordered_map<LabelId, QString> labels;
+  std::map<LaneId, FoldData> folds;
   Places places;
   TimeRange covered;
 
-  /// Empty for a track that was not asked for.
+  /// Empty for what was not asked for.
   const std::vector<Span>& spans(TrackId track) const;
+  const FoldData& fold(LaneId id) const;
   QString label(LabelId id) const;
 };
 

@@ -143,7 +143,10 @@ QImage renderImage(Session& session, const Overview& overview, const ImagePlan& 
                           .areas = areas,
                           .scale = scale,
                           .lanes = lanes,
-                          .selection = plan.selection});
+                          .layout = &layout,
+                          .selection = plan.selection,
+                          .links = loadLinks(session, overview, plan.selection),
+                          .currentLane = laneOf(overview, plan.selection)});
   QRectF line(12, height, kWidth - 24, kFootnoteHeight);
   for (const QString& footnote : footnotes) {
     paintText(painter, line, footnote, TextRole::Body, theme.muted);

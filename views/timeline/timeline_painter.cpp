@@ -5,7 +5,10 @@
 #include "model/data/wording.h"
 #include "views/shared/labels.h"
 #include "views/shared/text.h"
+#include "views/timeline/arrows.h"
 #include "views/timeline/bars.h"
+#include "views/timeline/crisp.h"
+#include "views/timeline/lane_header.h"
 #include "views/timeline/lane_painter.h"
 #include "views/timeline/legend.h"
 #include "views/timeline/minimap.h"
@@ -17,7 +20,7 @@ namespace {
 constexpr double kTickSpacing = 90;
 
 void paintRule(QPainter& painter, const QRectF& above, const QColor& colour) {
-  painter.fillRect(QRectF(above.left(), above.bottom() - 1, above.width(), 1), colour);
+  fillCrisp(painter, QRectF(above.left(), above.bottom() - 1, above.width(), 1), colour);
 }
 
 QRectF columnAt(double x, const QRectF& area) {
@@ -51,13 +54,24 @@ QRectF measurementPill(const Scene& scene) {
 void paintRuler(Canvas& canvas, const RulerTicks& ruler) {
   const Scene& scene = canvas.scene;
   const QRectF& area = scene.areas.ruler;
-  paintText(canvas.painter, TimelineAreas::headerOf(area).adjusted(0, 0, -8, 0), toQt(ruler.base),
-            TextRole::SmallStrong, scene.theme.muted, Qt::AlignRight);
+  QRectF header = TimelineAreas::headerOf(area).adjusted(12, 0, -8, -2);
+  header.setRight(header.right() - 18 -
+                  paintText(canvas.painter, header, toQt(ruler.base), TextRole::SmallStrong,
+                            scene.theme.muted, Qt::AlignRight));
+  if (!scene.orderText.isEmpty()) {
+    header.setWidth(
+        paintText(canvas.painter, header, scene.orderText, TextRole::Small, scene.theme.accent) +
+        14);
+    paintDisclosure(canvas.painter, {header.right() - 5, header.center().y()}, true,
+                    scene.theme.accent);
+    canvas.targets.push_back(
+        {.area = header, .note = "Sort the buffers", .control = Control::Sort});
+  }
   const QFontMetricsF metrics(fontFor(TextRole::Small));
   const QRectF pill = measurementPill(scene);
   for (const Tick& tick : ruler.ticks) {
     const double x = scene.scale.x(tick.time);
-    canvas.painter.fillRect(columnAt(x, area.adjusted(0, 6, 0, 0)), scene.theme.border);
+    fillCrisp(canvas.painter, columnAt(x, area.adjusted(0, 6, 0, 0)), scene.theme.border);
     const QRectF room(x + 5, area.top(), metrics.horizontalAdvance(toQt(tick.label)) + 1,
                       area.height() - 2);
     if (room.right() < area.right() && !room.intersects(pill))
@@ -103,22 +117,37 @@ void paintGaps(Canvas& canvas) {
   }
 }
 
-QRectF areaOf(const Scene& scene, const Lane& lane) {
-  const QRectF& lanes = scene.areas.lanes;
-  return {lanes.left(), lanes.top() + lane.top - scene.scroll, lanes.width(),
-          static_cast<double>(lane.height)};
+/// The part of the lane that is in view.
+QRectF shownArea(const Scene& scene, const Lane& lane) {
+  return scene.areaOf(lane) &
+         scene.areas.lanes.adjusted(0, scene.staysPut(lane) ? 0 : scene.pinnedHeight, 0, 0);
 }
 
-void paintLaneBackgrounds(Canvas& canvas) {
+void paintLaneBackground(Canvas& canvas, const Lane& lane) {
   const Scene& scene = canvas.scene;
-  const std::optional<LaneId> selected = laneOf(scene.overview, scene.selection);
-  for (const Lane& lane : scene.lanes) {
-    const QRectF area = areaOf(scene, lane);
-    if (lane.id == selected) {
-      canvas.painter.fillRect(area, translucent(scene.theme.selected, 110));
-      canvas.painter.fillRect(QRectF(area.topLeft(), QSizeF(3, area.height())), scene.theme.accent);
-    }
-    paintRule(canvas.painter, area, scene.theme.border);
+  const QRectF area = scene.areaOf(lane);
+  if (lane.id == scene.currentLane) {
+    canvas.painter.fillRect(area, translucent(scene.theme.selected, 110));
+    fillCrisp(canvas.painter, QRectF(area.topLeft(), QSizeF(3, area.height())), scene.theme.accent);
+  }
+  paintRule(canvas.painter, area,
+            lane.bottom() == scene.pinnedHeight ? scene.theme.lifetime : scene.theme.border);
+}
+
+void paintLane(Canvas& canvas, const Lane& lane) {
+  const Scene& scene = canvas.scene;
+  const LanePainter& lanePainter = painterFor(lane.id.kind);
+  const QRectF header = TimelineAreas::headerOf(scene.areaOf(lane));
+  const QRectF body = TimelineAreas::bodyOf(scene.areaOf(lane));
+  const QRectF shown = shownArea(scene, lane);
+  if (shown.isEmpty()) return;
+  const std::size_t first = canvas.targets.size();
+  within(canvas, header & shown, [&] { lanePainter.paintHeader(canvas, lane, header); });
+  within(canvas, body & shown, [&] { lanePainter.paintBody(canvas, lane, body); });
+  for (std::size_t i = first; i < canvas.targets.size(); ++i) {
+    canvas.targets[i].lane = lane.id;
+    if (lane.id.kind == LaneKind::Buffer)
+      canvas.targets[i].buffer = scene.overview.buffers[lane.id.index].id;
   }
 }
 
@@ -126,10 +155,14 @@ void paintSelectedMoment(Canvas& canvas) {
   const Scene& scene = canvas.scene;
   const Finding* finding = scene.overview.finding(scene.selection.finding);
   const auto line = [&](Time time, const QColor& colour) {
-    canvas.painter.fillRect(columnAt(scene.scale.x(time), scene.areas.lanes), colour);
+    fillCrisp(canvas.painter, columnAt(scene.scale.x(time), scene.areas.lanes), colour);
   };
   if (finding)
     line(scene.selection.time, translucent(scene.theme.ink(finding->severity).line, 130));
+  // Zoomed out, the selected span may be lost in a block.
+  const std::optional<TimeRange>& extent = scene.links.extent;
+  if (!finding && extent && scene.scale.x(extent->to) - scene.scale.x(extent->from) < 4)
+    line(extent->from, translucent(scene.theme.accent, 110));
   if (scene.step) line(scene.step->time, scene.theme.accent);
 }
 
@@ -142,8 +175,8 @@ void paintMeasurement(Canvas& canvas, TimeRange range) {
   const QRectF band(QPointF(scene.scale.x(range.from), ruler.top()),
                     QPointF(scene.scale.x(range.to), scene.areas.lanes.bottom()));
   painter.fillRect(band, translucent(scene.theme.accent, 30));
-  painter.fillRect(columnAt(band.left(), band), scene.theme.accent);
-  painter.fillRect(columnAt(band.right(), band), scene.theme.accent);
+  fillCrisp(painter, columnAt(band.left(), band), scene.theme.accent);
+  fillCrisp(painter, columnAt(band.right(), band), scene.theme.accent);
 
   painter.setPen(Qt::NoPen);
   painter.setBrush(scene.theme.accent);
@@ -154,9 +187,9 @@ void paintMeasurement(Canvas& canvas, TimeRange range) {
 
 }  // namespace
 
-TimelineAreas timelineAreas(const Overview& overview, QSizeF size) {
+TimelineAreas timelineAreas(const Overview& overview, QSizeF size, bool wholeLegend) {
   TimelineAreas areas;
-  const double legend = legendHeight(overview, size.width());
+  const double legend = wholeLegend ? legendHeight(overview, size.width()) : kBriefLegendHeight;
   areas.minimap = {0, 0, size.width(), TimelineAreas::kMinimapHeight};
   areas.ruler = {0, areas.minimap.bottom(), size.width(), TimelineAreas::kRulerHeight};
   areas.lanes = {0, areas.ruler.bottom(), size.width(),
@@ -177,25 +210,20 @@ std::vector<Target> paintTimeline(QPainter& painter, const Scene& scene) {
   paintMinimap(canvas);
   paintRuler(canvas, ruler);
   for (const Tick& tick : ruler.ticks)
-    painter.fillRect(columnAt(scene.scale.x(tick.time), bodies), scene.theme.grid);
-  within(canvas, areas.lanes, [&] { paintLaneBackgrounds(canvas); });
+    fillCrisp(painter, columnAt(scene.scale.x(tick.time), bodies), scene.theme.grid);
+  for (const Lane& lane : scene.lanes)
+    within(canvas, shownArea(scene, lane), [&] { paintLaneBackground(canvas, lane); });
   within(canvas, rulerAndBodies, [&] {
     paintFrames(canvas);
     paintGaps(canvas);
     paintSelectedMoment(canvas);
   });
-  for (const Lane& lane : scene.lanes) {
-    const LanePainter& lanePainter = painterFor(lane.id.kind);
-    const QRectF header = TimelineAreas::headerOf(areaOf(scene, lane));
-    const QRectF body = TimelineAreas::bodyOf(areaOf(scene, lane));
-    within(canvas, header & areas.lanes,
-           [&] { lanePainter.paintHeader(canvas, lane.id.index, header); });
-    within(canvas, body & areas.lanes, [&] { lanePainter.paintBody(canvas, lane.id.index, body); });
-  }
+  for (const Lane& lane : scene.lanes) paintLane(canvas, lane);
+  within(canvas, bodies, [&] { paintArrows(canvas); });
   if (scene.measured)
     within(canvas, rulerAndBodies, [&] { paintMeasurement(canvas, *scene.measured); });
 
-  painter.fillRect(columnAt(bodies.left() - 1, areas.minimap | areas.lanes), scene.theme.border);
+  fillCrisp(painter, columnAt(bodies.left() - 1, areas.minimap | areas.lanes), scene.theme.border);
   paintRule(painter, areas.ruler, scene.theme.border);
   paintRule(painter, areas.lanes.adjusted(0, 0, 0, 1), scene.theme.border);
   paintLegend(canvas);

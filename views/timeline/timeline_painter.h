@@ -4,7 +4,7 @@
 
 namespace bufscope {
 
-TimelineAreas timelineAreas(const Overview& overview, QSizeF size);
+TimelineAreas timelineAreas(const Overview& overview, QSizeF size, bool wholeLegend = true);
 
 /// Draws minimap, ruler, lanes and legend, and says what lies where. It asks the session nothing.
 std::vector<Target> paintTimeline(QPainter& painter, const Scene& scene);

@@ -5,8 +5,10 @@
 #include <QScrollBar>
 #include <QToolTip>
 
+#include "model/query/time_text.h"
 #include "views/shared/text.h"
 #include "views/timeline/framing.h"
+#include "views/timeline/lane_painter.h"
 #include "views/timeline/targets.h"
 #include "views/timeline/timeline_painter.h"
 
@@ -22,36 +24,57 @@ constexpr int kScrollMargin = 120;
 
 TimelineView::TimelineView(Document& document)
     : document_(document),
+      lanes_(document),
       scrollBar_(new QScrollBar(Qt::Vertical, this)),
       laneQuery_(document.runner()),
       minimapQuery_(document.runner()),
       framingQuery_(document.runner()),
+      linkQuery_(document.runner()),
+      seekQuery_(document.runner()),
+      tooltipQuery_(document.runner()),
       followedLength_(kFirstFollowedLength) {
   setAccessibleName("Timeline");
   setFocusPolicy(Qt::StrongFocus);
   setAttribute(Qt::WA_OpaquePaintEvent);
+  setMouseTracking(true);
+  scrollBar_->setAccessibleName("Lanes");
   scrollBar_->setSingleStep(32);
   scrollBar_->setCursor(Qt::ArrowCursor);
 
   connect(scrollBar_, &QScrollBar::valueChanged, this, &TimelineView::requestLanes);
   connect(&document, &Document::cleared, this, &TimelineView::forgetSession);
   connect(&document, &Document::overviewChanged, this, &TimelineView::takeOverview);
-  connect(&document, &Document::revealRequested, this, &TimelineView::frameSelectedFinding);
+  connect(&document, &Document::revealRequested, this, &TimelineView::revealSelection);
   connect(&document, &Document::stepFocused, this, &TimelineView::showStep);
-  connect(&document, &Document::selectionChanged, this, [this] {
-    step_.reset();
-    update();
+  connect(&document, &Document::selectionChanged, this, &TimelineView::takeSelection);
+  connect(&document, &Document::rangeChanged, this, [this] {
+    if (document_.range() != range_) showRange(document_.range());
   });
+  connect(&document, &Document::filterChanged, this, [this] {
+    seekQuery_.cancel();
+    lanes_.takeFilter();
+    // The matches must not lie above the view.
+    if (document_.filter().isEmpty())
+      scrollToCurrentLane();
+    else
+      scrollBar_->setValue(0);
+  });
+  connect(&lanes_, &LaneList::changed, this, &TimelineView::takeLayout);
   takeOverview();
 }
 
 void TimelineView::forgetSession() {
-  framingQuery_.cancel();
+  for (QueryChannel* query :
+       {&laneQuery_, &framingQuery_, &linkQuery_, &seekQuery_, &tooltipQuery_})
+    query->cancel();
   data_ = {};
   minimap_ = {};
+  links_ = {};
   targets_.clear();
   measured_.reset();
-  layout_ = {};
+  currentLane_.reset();
+  history_ = {};
+  lanes_.forgetSession();
   scrollBar_->setValue(0);
   followedLength_ = kFirstFollowedLength;
   following_ = true;
@@ -60,23 +83,14 @@ void TimelineView::forgetSession() {
 
 void TimelineView::takeOverview() {
   const std::shared_ptr<const Overview> overview = document_.overview();
-  // Lanes that a live run adds above the view must not push away what the user looks at.
-  const int scroll = scrollBar_->value();
-  const std::vector<Lane> topmost = layout_.between(scroll, scroll + 1);
-  layout_ = layOut(*overview, allLanes(*overview));
-  arrange();
-  if (scroll > 0 && !topmost.empty()) {
-    if (const std::optional<Lane> moved = layout_.find(topmost.front().id))
-      scrollBar_->setValue(scroll + moved->top - topmost.front().top);
-  }
-
-  if (!following_) {
-    requestLanes();
-  } else if (!overview->summary.finished) {
+  lanes_.takeOverview();
+  requestLinks();
+  if (following_ && !overview->summary.finished) {
     followLatest();
-  } else {
-    showRange(run());
-    frameSelectedFinding();
+  } else if (following_) {
+    setFollowing(false);
+    moveTo(run());
+    if (document_.selection().hasFinding()) revealSelection();
   }
   minimapQuery_.ask(
       [overview](Session& session, const std::stop_token& stop) {
@@ -88,26 +102,85 @@ void TimelineView::takeOverview() {
       });
 }
 
+void TimelineView::takeLayout(const LaneLayout& before) {
+  // Lanes that come or go above the view must not push away what the user looks at.
+  const int scroll = scrollBar_->value();
+  const int edge = scroll + pinnedHeight_;
+  const std::vector<Lane> topmost = before.between(edge, edge + 1);
+  arrange();
+  if (scroll > 0 && !topmost.empty()) {
+    if (const Lane* moved = lanes_.layout().find(topmost.front().id)) {
+      const int into = edge - topmost.front().top;
+      scrollBar_->setValue(moved->top + (into < moved->height ? into : 0) - pinnedHeight_);
+    }
+  }
+  describe();
+  requestLanes();
+}
+
+void TimelineView::takeSelection() {
+  step_.reset();
+  links_ = {};
+  currentLane_ = laneOf(*document_.overview(), document_.selection());
+  requestLinks();
+  update();
+}
+
+void TimelineView::requestLinks() {
+  linkQuery_.ask(
+      [overview = document_.overview(), selection = document_.selection()](Session& session,
+                                                                           const std::stop_token&) {
+        return loadLinks(session, *overview, withLane(session, *overview, selection));
+      },
+      [this](SelectionLinks links) {
+        links_ = std::move(links);
+        if (!currentLane_) currentLane_ = links_.lane;
+        describe();
+        update();
+      });
+}
+
+void TimelineView::describe() {
+  QStringList parts;
+  if (const Lane* lane = currentLane()) {
+    parts << painterFor(lane->id.kind).name(*document_.overview(), *lane);
+    if (lane->opens()) parts << (lane->open ? "open" : "closed");
+    if (lane->pinned) parts << "pinned";
+  }
+  if (!links_.description.isEmpty()) parts << links_.description;
+  const QString description = parts.isEmpty() ? "Nothing selected" : parts.join(", ");
+  if (description != accessibleDescription()) setAccessibleDescription(description);
+}
+
 void TimelineView::arrange() {
-  areas_ = timelineAreas(*document_.overview(), size());
+  const LaneLayout& layout = lanes_.layout();
+  areas_ = timelineAreas(*document_.overview(), size(), wholeLegend_);
   const int page = static_cast<int>(areas_.lanes.height());
-  const bool scrolls = layout_.height() > page;
+  pinnedHeight_ = lanes_.pinnedHeight(page * 2 / 3);
+  const bool scrolls = layout.height() > page;
   if (scrolls) {
     for (QRectF* area : {&areas_.minimap, &areas_.ruler, &areas_.lanes})
       area->setWidth(width() - kScrollBarWidth);
   }
   scrollBar_->setGeometry(width() - kScrollBarWidth, static_cast<int>(areas_.lanes.top()),
                           kScrollBarWidth, page);
-  scrollBar_->setPageStep(page);
-  scrollBar_->setRange(0, std::max(layout_.height() - page, 0));
+  scrollBar_->setPageStep(page - pinnedHeight_);
+  scrollBar_->setRange(0, std::max(layout.height() - page, 0));
   scrollBar_->setVisible(scrolls);
 }
 
+std::vector<Lane> TimelineView::lanesInView(int margin) const {
+  const int top = scrollBar_->value() + pinnedHeight_;
+  std::vector<Lane> lanes = lanes_.layout().between(0, pinnedHeight_);
+  for (Lane& lane : lanes_.layout().between(std::max(top - margin, pinnedHeight_),
+                                            top + scrollBar_->pageStep() + margin))
+    lanes.push_back(std::move(lane));
+  return lanes;
+}
+
 void TimelineView::requestLanes() {
-  const int top = scrollBar_->value();
   laneQuery_.ask(
-      [overview = document_.overview(), shown = scale(),
-       lanes = layout_.between(top - kScrollMargin, top + scrollBar_->pageStep() + kScrollMargin)](
+      [overview = document_.overview(), shown = scale(), lanes = lanesInView(kScrollMargin)](
           Session& session, const std::stop_token& stop) {
         return loadLanes(session, *overview, lanes, shown, stop);
       },
@@ -119,14 +192,25 @@ void TimelineView::requestLanes() {
 }
 
 void TimelineView::moveTo(TimeRange range) {
-  framingQuery_.cancel();
   range_ = range.keptWithin(run());
   requestLanes();
+  document_.setRange(range_);
 }
 
-void TimelineView::showRange(TimeRange range) {
+void TimelineView::showRange(TimeRange range, Move move) {
+  framingQuery_.cancel();
   setFollowing(false);
+  if (range.keptWithin(run()) != range_) history_.leave(range_, move);
   moveTo(range);
+}
+
+void TimelineView::retrace(Direction direction) {
+  const std::optional<TimeRange> range =
+      direction == Direction::Back ? history_.back(range_) : history_.forward(range_);
+  if (!range) return;
+  framingQuery_.cancel();
+  setFollowing(false);
+  moveTo(*range);
 }
 
 void TimelineView::followLatest() {
@@ -139,6 +223,7 @@ void TimelineView::setFollowing(bool following) {
   if (following == following_) return;
   following_ = following;
   if (following) {
+    framingQuery_.cancel();
     followedLength_ = range_.length();
     followLatest();
   }
@@ -152,27 +237,129 @@ void TimelineView::setMeasured(std::optional<TimeRange> range) {
 
 void TimelineView::scrollLanes(int pixels) { scrollBar_->setValue(scrollBar_->value() + pixels); }
 
-void TimelineView::scrollToSelection() {
-  const std::optional<LaneId> id = laneOf(*document_.overview(), document_.selection());
-  const std::optional<Lane> lane = id ? layout_.find(*id) : std::nullopt;
-  if (!lane) return;
-  const int lowest = lane->bottom() - scrollBar_->pageStep();
-  scrollBar_->setValue(std::min(std::max(scrollBar_->value(), lowest), lane->top));
+void TimelineView::showWholeLegend(bool whole) {
+  wholeLegend_ = whole;
+  arrange();
+  requestLanes();
 }
 
-void TimelineView::frameSelectedFinding() {
+const Lane* TimelineView::currentLane() const {
+  return currentLane_ ? lanes_.layout().holderOf(*currentLane_) : nullptr;
+}
+
+const Lane* TimelineView::laneAt(double y) const {
+  if (y < areas_.lanes.top() || y >= areas_.lanes.bottom()) return nullptr;
+  int at = static_cast<int>(y - areas_.lanes.top());
+  if (at >= pinnedHeight_) at += scrollBar_->value();
+  const std::vector<Lane> lanes = lanes_.layout().between(at, at + 1);
+  return lanes.empty() ? nullptr : lanes_.layout().find(lanes.front().id);
+}
+
+void TimelineView::selectLane(std::optional<LaneId> lane) {
+  seekQuery_.cancel();
+  document_.select(lane ? ownerOf(*document_.overview(), *lane) : Selection{});
+  currentLane_ = lane;
+  describe();
+  update();
+}
+
+void TimelineView::select(const Target& target) {
+  const Selection selection = selectionOf(target);
+  if (!target.span && target.buffer == BufferId{}) return selectLane(target.lane);
+  if (!selection.hasFinding() || laneOf(*document_.overview(), selection)) {
+    seekQuery_.cancel();
+    return document_.select(selection);
+  }
+  // A mark on a fold does not say which member it belongs to.
+  seekQuery_.ask(
+      [overview = document_.overview(), selection](Session& session, const std::stop_token&) {
+        return withLane(session, *overview, selection);
+      },
+      [this](const Selection& placed) { document_.select(placed); });
+}
+
+void TimelineView::scrollToCurrentLane() {
+  const Lane* lane = currentLane();
+  if (!lane || lane->top < pinnedHeight_) return;
+  const int lowest = lane->bottom() - pinnedHeight_ - scrollBar_->pageStep();
+  scrollBar_->setValue(std::min(std::max(scrollBar_->value(), lowest), lane->top - pinnedHeight_));
+}
+
+void TimelineView::stepLane(Direction direction) {
+  const std::vector<Lane>& all = lanes_.layout().lanes();
+  const Lane* lane = currentLane();
+  if (!lane)
+    lane = laneAt(areas_.lanes.top());
+  else if (lane == (direction == Direction::Back ? &all.front() : &all.back()))
+    return scrollToCurrentLane();
+  else
+    lane += direction == Direction::Back ? -1 : 1;
+  if (lane) selectLane(lane->id);
+  scrollToCurrentLane();
+}
+
+SeekStart TimelineView::seekStart(Direction direction) const {
+  return {document_.selection(), direction == Direction::Forward ? range_.from : range_.to,
+          direction};
+}
+
+void TimelineView::stepInLane(Direction direction) {
+  if (!currentLane()) stepLane(direction);
+  const Lane* lane = currentLane();
+  if (!lane) return;
   const std::shared_ptr<const Overview> overview = document_.overview();
-  const Finding* finding = overview->finding(document_.selection().finding);
-  if (!finding) return;
+  seekQuery_.ask(
+      [overview, tracks = painterFor(lane->id.kind).tracks(*overview, *lane),
+       start = seekStart(direction)](Session& session, const std::stop_token& stop) {
+        return seekInLane(session, *overview, tracks, start, stop);
+      },
+      [this](const std::optional<Selection>& next) {
+        if (!next) return;
+        document_.select(*next);
+        scrollToCurrentLane();
+        if (!range_.padded(-0.02).contains(next->time))
+          showRange(range_.centredOn(next->time), Move::Nudge);
+      });
+}
+
+void TimelineView::stepToHit(Direction direction) {
+  if (document_.filter().isEmpty()) return;
+  seekQuery_.ask(
+      [overview = document_.overview(), text = document_.filter(), start = seekStart(direction)](
+          Session& session, const std::stop_token& stop) {
+        return seekText(session, *overview, text, start, stop);
+      },
+      [this](const std::optional<Selection>& hit) {
+        if (hit) document_.reveal(*hit);
+        emit searched(hit.has_value());
+      });
+}
+
+void TimelineView::revealSelection() {
   setFollowing(false);
   framingQuery_.ask(
-      [overview, finding, time = document_.selection().time](Session& session,
-                                                             const std::stop_token&) {
-        return frameFinding(session, *overview, *finding, time);
+      [overview = document_.overview(), selection = document_.selection(), shown = range_,
+       whole = run()](Session& session, const std::stop_token&) {
+        const SelectionLinks links =
+            loadLinks(session, *overview, withLane(session, *overview, selection));
+        const Finding* finding = overview->finding(selection.finding);
+        const bool isLifetime =
+            !selection.span && !selection.hasFinding() && selection.call == CallId{};
+        TimeRange range = shown;
+        if (finding)
+          range = frameFinding(session, *overview, *finding, selection.time);
+        else if (links.extent && !(isLifetime && links.extent->contains(shown.from) &&
+                                   links.extent->contains(shown.to) && selection.time == 0))
+          range = frameExtent(*links.extent, shown, whole);
+        return std::pair(links.lane, range);
       },
-      [this](TimeRange range) {
-        scrollToSelection();
-        moveTo(range);
+      [this](const std::pair<std::optional<LaneId>, TimeRange>& place) {
+        if (place.first) {
+          currentLane_ = place.first;
+          lanes_.uncover(*place.first);
+        }
+        scrollToCurrentLane();
+        showRange(place.second);
       });
 }
 
@@ -183,56 +370,70 @@ void TimelineView::showStep(const Step& step) {
 }
 
 void TimelineView::focusSelection() {
-  const Selection& selection = document_.selection();
-  const BufferInfo* buffer = document_.overview()->buffer(selection.buffer);
-  TimeRange subject{selection.time, selection.time};
-  if (measured_)
-    subject = *measured_;
-  else if (selection.span)
-    subject = {selection.span->start, std::min(selection.span->end, run().to)};
-  else if (!selection.hasFinding() && buffer)
-    subject = {buffer->created, std::min(buffer->released, run().to)};
-  else if (!selection.hasFinding())
-    return;
-
-  if (!measured_) scrollToSelection();
+  const std::optional<TimeRange> extent = measured_ ? measured_ : links_.extent;
+  if (!measured_) scrollToCurrentLane();
+  if (!extent) return;
+  const TimeRange subject = *extent;
   const TimeRange centred = range_.centredOn(subject.centre()).keptWithin(run());
   if (centred != range_)
     showRange(centred);
   else if (subject.length() > 0)
     showRange(subject.padded(0.1));
   else
-    frameSelectedFinding();
+    revealSelection();
+}
+
+void TimelineView::showTooltip(const QHelpEvent& help) {
+  tooltipQuery_.cancel();
+  const Target* target = targetAt(targets_, help.pos());
+  if (!target) return QToolTip::hideText();
+  const auto show = [this, at = help.globalPos(),
+                     area = target->area.toAlignedRect()](const QString& text) {
+    QToolTip::showText(at, plainTooltip(text), this, area);
+  };
+  const QString text = tooltipOf(*target, *document_.overview(), data_);
+  show(text);
+  if (!target->span || target->span->kind != SpanKind::WaitingCall || target->span->count > 1)
+    return;
+  tooltipQuery_.ask(
+      [call = target->span->call](Session& session, const std::stop_token&) {
+        return session.times().wait(call);
+      },
+      [show, text](const std::optional<WaitTimes>& wait) {
+        if (wait && QToolTip::isVisible()) show(text + "\nThe wait: " + toQt(waitText(*wait)));
+      });
 }
 
 bool TimelineView::event(QEvent* event) {
   if (event->type() != QEvent::ToolTip) return QWidget::event(event);
-  const auto* help = static_cast<QHelpEvent*>(event);
-  if (const Target* target = targetAt(targets_, help->pos())) {
-    QToolTip::showText(help->globalPos(),
-                       plainTooltip(tooltipOf(*target, *document_.overview(), data_)), this,
-                       target->area.toAlignedRect());
-  } else {
-    QToolTip::hideText();
-  }
+  showTooltip(*static_cast<QHelpEvent*>(event));
   return true;
 }
 
 void TimelineView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), themeOf(palette()).panel);
-  const int top = scrollBar_->value();
-  targets_ = paintTimeline(painter, {.theme = themeOf(palette()),
-                                     .overview = *document_.overview(),
-                                     .data = data_,
-                                     .minimap = minimap_,
-                                     .areas = areas_,
-                                     .scale = scale(),
-                                     .lanes = layout_.between(top, top + scrollBar_->pageStep()),
-                                     .scroll = top,
-                                     .selection = document_.selection(),
-                                     .step = step_,
-                                     .measured = measured_});
+  const Lane* current = currentLane();
+  targets_ =
+      paintTimeline(painter, {.theme = themeOf(palette()),
+                              .overview = *document_.overview(),
+                              .data = data_,
+                              .minimap = minimap_,
+                              .areas = areas_,
+                              .scale = scale(),
+                              .lanes = lanesInView(0),
+                              .layout = &lanes_.layout(),
+                              .scroll = scrollBar_->value(),
+                              .pinnedHeight = pinnedHeight_,
+                              .selection = document_.selection(),
+                              .links = links_,
+                              .currentLane = current ? std::optional(current->id) : std::nullopt,
+                              .step = step_,
+                              .measured = measured_,
+                              .filter = document_.filter(),
+                              .orderText = lanes_.orderText(),
+                              .interactive = true,
+                              .wholeLegend = wholeLegend_});
 }
 
 void TimelineView::resizeEvent(QResizeEvent* /*event*/) {

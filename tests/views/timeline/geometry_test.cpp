@@ -71,11 +71,12 @@ TEST(RulerTicks, KeepTheirDistanceAtEveryZoom) {
 
 TEST(LaneLayout, MakesOnlyTheLanesAskedFor) {
   LaneLayout layout;
-  layout.append({LaneKind::Thread, 0}, 30);
-  for (std::size_t i = 0; i < 100'000; ++i) layout.append({LaneKind::Buffer, i}, i == 7 ? 100 : 70);
+  layout.append({.id = {LaneKind::Thread, 0}, .height = 30});
+  for (std::size_t i = 0; i < 100'000; ++i)
+    layout.append({.id = {LaneKind::Buffer, i}, .height = i == 7 ? 100 : 70});
   EXPECT_EQ(layout.height(), 30 + 100'000 * 70 + 30);
 
-  const Lane far = layout.find({LaneKind::Buffer, 90'000}).value();
+  const Lane far = *layout.find({LaneKind::Buffer, 90'000});
   EXPECT_EQ(far.top, 60 + 90'000 * 70);
   const std::vector<Lane> lanes = layout.between(far.top, far.top + 141);
   ASSERT_EQ(lanes.size(), 3U);
