@@ -1,12 +1,30 @@
 # A library, so that tests drive the same window as the program.
 add_library(bufscope_window STATIC
   appearance.cpp
+  commands.cpp
+  file_tasks.cpp
+  help.cpp
+  launch/drivers.cpp
+  launch/examples.cpp
+  launch/inheritance.cpp
+  launch/launch.cpp
+  launch/launch_dialog.cpp
+  launch/shell_words.cpp
   live_run.cpp
   main_window.cpp
+  pages/card_button.cpp
+  pages/notice_page.cpp
+  pages/welcome_page.cpp
   png_export.cpp
-  signal_watcher.cpp)
-set_target_properties(bufscope_window PROPERTIES AUTOMOC ON)
-target_link_libraries(bufscope_window PUBLIC bufscope_views bufscope_session)
+  prompts.cpp
+  recent_files.cpp
+  session_file.cpp
+  signal_watcher.cpp
+  task_bar.cpp
+  top_bar.cpp
+  workspace.cpp)
+set_target_properties(bufscope_window PROPERTIES AUTOMOC ON UNITY_BUILD_BATCH_SIZE 12)
+target_link_libraries(bufscope_window PUBLIC bufscope_views bufscope_session PRIVATE bufscope_export)
 
 add_executable(bufscope-gui main.cpp)
 target_link_libraries(bufscope-gui PRIVATE bufscope_window bufscope_options)

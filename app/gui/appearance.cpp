@@ -23,15 +23,30 @@ const Theme& systemTheme() {
 /// Flattens Fusion's frames and gradients, which would compete with the timeline.
 QString styleSheetFor(const Theme& theme) {
   QString sheet = R"(
-    QMenuBar { background: @panel; border-bottom: 1px solid @border; }
-    QMenuBar::item { padding: 9px 12px; background: transparent; }
+    #topBar { border-bottom: 1px solid @border; }
+    #taskBar { border-top: 1px solid @border; }
+    #taskBar QPushButton, #card QPushButton { padding: 4px 12px; }
+    #card { background: @panel; border: 1px solid @border; border-radius: 6px; }
+    #caution { background: @cautionFill; color: @cautionText; border-radius: 4px; padding: 8px 10px; }
+    #problem { color: @problem; }
+    QMenuBar { background: transparent; border: 0; }
+    QMenuBar::item { padding: 6px 10px; background: transparent; border-radius: 4px; }
     QMenuBar::item:selected { background: @selected; }
     QToolBar { background: transparent; border: 0; padding: 0 8px; spacing: 6px; }
-    QToolBar QToolButton, QPushButton { background: @background; border: 1px solid @border; border-radius: 4px; padding: 2px 8px; }
+    QToolBar::separator { background: transparent; width: 6px; }
+    QToolBar QToolButton, QPushButton { background: @background; border: 1px solid @border; border-radius: 4px; padding: 3px 6px; outline: 0; }
     QPushButton { padding: 6px 16px; }
-    QToolBar QToolButton:hover, QPushButton:hover, QPushButton:focus { border-color: @accent; }
+    QToolBar QToolButton:hover, QPushButton:hover { border-color: @accent; }
+    QToolBar QToolButton:focus, QPushButton:focus { border-color: @accent; background: @selected; }
     QToolBar QToolButton:checked, QToolBar QToolButton:pressed, QPushButton:pressed { background: @selected; }
-    QToolBar QToolButton:disabled { background: @background; border-color: @border; }
+    QDialog QPushButton:default { background: @accent; border-color: @accent; color: @background; }
+    QDialog QPushButton:default:focus { border-color: @text; }
+    QToolBar QToolButton:disabled, QPushButton:disabled, QDialog QPushButton:default:disabled { background: @panel; border-color: @border; color: @lifetime; }
+    QLineEdit, QDialog QPlainTextEdit, #notice QPlainTextEdit { background: @background; border: 1px solid @border; border-radius: 4px; padding: 3px 4px; }
+    QDialog QPlainTextEdit[readOnly="true"], #notice QPlainTextEdit { background: @panel; }
+    QLineEdit:focus, QDialog QPlainTextEdit:focus, #notice QPlainTextEdit:focus { border-color: @accent; }
+    QProgressBar { background: @border; border: 0; border-radius: 3px; min-height: 6px; max-height: 6px; }
+    QProgressBar::chunk { background: @accent; border-radius: 3px; }
     QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
     QSplitter::handle { background: @border; }
     QTabBar { qproperty-drawBase: 0; }
@@ -50,6 +65,9 @@ QString styleSheetFor(const Theme& theme) {
     QToolTip { background: @background; color: @text; border: 1px solid @lifetime; padding: 4px; }
   )";
   return sheet.replace("@background", theme.background.name())
+      .replace("@cautionFill", theme.warning.fill.name())
+      .replace("@cautionText", theme.warning.text.name())
+      .replace("@problem", theme.error.text.name())
       .replace("@panel", theme.panel.name())
       .replace("@border", theme.border.name())
       .replace("@text", theme.text.name())

@@ -1,5 +1,7 @@
 #include "app/gui/live_run.h"
 
+#include <functional>
+
 #include "app/gui/signal_watcher.h"
 
 namespace bufscope {
@@ -21,7 +23,8 @@ LiveRun::LiveRun(std::shared_ptr<Recording> recording, bool hasOutput, Document&
   document_.open([file = recording_->file()](const std::stop_token&) {
     return std::make_shared<Session>(file);
   });
-  inBackground([this] { recording_->run(); }, &LiveRun::endRecording);
+  SignalWatcher::relayTo(recording_.get());
+  worker_ = std::jthread([this] { record(); });
 }
 
 LiveRun::~LiveRun() {
@@ -35,22 +38,32 @@ void LiveRun::stop() {
 
 void LiveRun::saveAs(const std::filesystem::path& destination) {
   enter(State::Saving);
-  inBackground([this, destination] { recording_->saveAs(destination); }, &LiveRun::endSaving);
-}
-
-void LiveRun::inBackground(std::function<void()> work, void (LiveRun::*done)(const QString&)) {
-  worker_ = std::jthread([this, work = std::move(work), done] {
+  worker_ = std::jthread([this, destination] {
+    const QString error = errorOf([&] { recording_->saveAs(destination); });
     QMetaObject::invokeMethod(
-        this, [this, done, error = errorOf(work)] { (this->*done)(error); }, Qt::QueuedConnection);
+        this, [this, destination, error] { endSaving(destination, error); }, Qt::QueuedConnection);
   });
 }
 
-void LiveRun::endRecording(const QString& error) {
+void LiveRun::record() {
+  std::optional<RecordingFailed> failure;
+  try {
+    recording_->run();
+  } catch (const RecordingFailed& error) {
+    failure = error;
+  } catch (const std::exception& error) {
+    failure.emplace(error.what(), true, "");
+  }
+  QMetaObject::invokeMethod(
+      this, [this, failure] { endRecording(failure); }, Qt::QueuedConnection);
+}
+
+void LiveRun::endRecording(const std::optional<RecordingFailed>& failure) {
   SignalWatcher::relayTo(nullptr);
-  if (!error.isEmpty()) {
+  if (failure) {
     document_.close();
     state_ = State::Failed;
-    emit recordingFailed(error);
+    emit recordingFailed(*failure);
     emit changed();
     return;
   }
@@ -58,19 +71,20 @@ void LiveRun::endRecording(const QString& error) {
   // The document's worker is the one place where the Session is known to be closed.
   enter(State::Saving);
   document_.reopen([this, recording = recording_](const std::stop_token&) {
-    const QString failure = errorOf([&recording] { recording->keep(); });
+    const QString error = errorOf([&recording] { recording->keep(); });
     const std::filesystem::path file = recording->file();
     QMetaObject::invokeMethod(
-        this, [this, failure] { hasOutput_ ? endSaving(failure) : enter(State::Ended); },
+        this, [this, file, error] { hasOutput_ ? endSaving(file, error) : enter(State::Ended); },
         Qt::QueuedConnection);
     return std::make_shared<Session>(file);
   });
 }
 
-void LiveRun::endSaving(const QString& error) {
+void LiveRun::endSaving(const std::filesystem::path& file, const QString& error) {
   state_ = State::Ended;
+  saved_ = saved_ || error.isEmpty();
   if (error.isEmpty())
-    saved_ = true;
+    emit saved(file);
   else
     emit savingFailed(error);
   emit changed();

@@ -2,8 +2,8 @@
 
 #include <QObject>
 #include <QString>
-#include <functional>
 #include <memory>
+#include <optional>
 #include <thread>
 
 #include "model/session/recording.h"
@@ -27,25 +27,27 @@ class LiveRun : public QObject {
   /// The capture would be lost with this object.
   bool unsaved() const { return hasSession() && !saved_; }
 
+  const std::shared_ptr<Recording>& source() const { return recording_; }
+
   void stop();
   /// Copies the session in the background. Only when it is not busy.
   void saveAs(const std::filesystem::path& destination);
 
  signals:
-  /// After any of the answers above may have changed, and after the two signals below.
+  /// After any of the answers above may have changed, and after the signals below.
   void changed();
   /// There is no session.
-  void recordingFailed(const QString& message);
+  void recordingFailed(const bufscope::RecordingFailed& error);
+  void saved(const std::filesystem::path& file);
   /// There is one, but not where it should be.
   void savingFailed(const QString& message);
 
  private:
   enum class State : std::uint8_t { Recording, Saving, Ended, Failed };
 
-  /// Runs `work` on the worker, then `done` here with the error's text, or an empty one.
-  void inBackground(std::function<void()> work, void (LiveRun::*done)(const QString&));
-  void endRecording(const QString& error);
-  void endSaving(const QString& error);
+  void record();
+  void endRecording(const std::optional<RecordingFailed>& failure);
+  void endSaving(const std::filesystem::path& file, const QString& error);
   void enter(State state);
 
   std::shared_ptr<Recording> recording_;

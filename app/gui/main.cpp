@@ -1,12 +1,12 @@
 #include <QApplication>
 #include <QIcon>
-#include <QScreen>
 #include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
 #include "app/gui/appearance.h"
+#include "app/gui/launch/inheritance.h"
 #include "app/gui/main_window.h"
 #include "app/gui/png_export.h"
 #include "app/gui/signal_watcher.h"
@@ -65,49 +65,64 @@ int runExport(const Invocation& invocation) {
   return 0;
 }
 
+/// A failure of what the command line asked for is also told there. Later ones are only shown.
+void reportFirstOutcome(MainWindow& window, QObject& listener, int& status) {
+  Workspace& workspace = window.workspace();
+  QObject::connect(&workspace, &Workspace::loadingProgressed, &listener, [&] { window.show(); });
+  QObject::connect(&workspace, &Workspace::savingFailed, &listener,
+                   [&](const QString& message) { status = fail(message.toStdString()); });
+  QObject::connect(&workspace, &Workspace::phaseEntered, &listener, [&] {
+    using Of = Workspace::Failure::Of;
+    if (workspace.phase() == Workspace::Phase::Showing) return window.show();
+    const Workspace::Failure& failure = workspace.failure();
+    // With no run at all, it is a later launch that has failed.
+    if (workspace.phase() == Workspace::Phase::Failed &&
+        (failure.what != Of::Starting || workspace.run())) {
+      if (failure.what == Of::Reading) return;
+      status = fail(failure.message.toStdString());
+      // These leave nothing to look at.
+      if (failure.what == Of::Opening) QApplication::exit();
+      if (failure.what == Of::Starting) window.quitWhenIdle();
+    }
+    workspace.disconnect(&listener);
+  });
+}
+
 int runWindow(const Invocation& invocation) {
   requireDisplay();
+  rememberEnvironment();
+  RecordOptions options = invocation.record;
+  options.live = true;
   if (invocation.action == Action::Run) {
-    // Before Qt and our handlers, so that the program inherits the environment and the signal
-    // dispositions that we were given.
-    RecordOptions options = invocation.record;
-    options.live = true;
+    // Before Qt, so that a refusal costs no window and the program does not wait for one.
     earlyRecording = std::make_shared<Recording>(options, invocation.output);
     SignalWatcher::relayTo(earlyRecording.get());
+    SignalWatcher::installHandlers();
   }
   const auto application = startQt();
   QApplication::setWindowIcon(applicationIcon());
   applyTheme(savedTheme());
 
   MainWindow window;
-  window.resize(QSize(1600, 960).boundedTo(window.screen()->availableSize()));
   QObject::connect(&window, &MainWindow::closed, &window, [] { QApplication::exit(); });
+  QObject::connect(&window, &MainWindow::captureRescued, &window, [](const QString& file) {
+    std::fprintf(stderr, "bufscope: the unsaved capture is in %s\n", qPrintable(file));
+  });
   const SignalWatcher watcher;
   QObject::connect(&watcher, &SignalWatcher::received, &window, [&](int signal, bool relayed) {
     if (signal == SIGTERM || !relayed) window.quitWhenIdle();
   });
 
+  if (earlyRecording)
+    window.workspace().watch(std::move(earlyRecording), options, !invocation.output.empty());
+  else if (!invocation.session.empty())
+    window.workspace().open(invocation.session);
   int status = 0;
-  if (earlyRecording) {
-    QObject::connect(&window, &MainWindow::runFailed, &window, [&](const QString& message) {
-      status = fail(message.toStdString());
-      // A program that never started leaves nothing to look at.
-      if (message.startsWith("cannot run ")) window.quitWhenIdle();
-    });
-    window.watch(std::move(earlyRecording), !invocation.output.empty());
-    window.show();
-  } else if (!invocation.session.empty()) {
-    QObject::connect(&window, &MainWindow::presentable, &window, &QWidget::show);
-    QObject::connect(&window, &MainWindow::openingFailed, &window, [&](const QString& message) {
-      // A file that the user chooses later fails in the window.
-      if (window.filesOpened() > 1) return;
-      status = fail(message.toStdString());
-      QApplication::exit();
-    });
-    window.openFile(invocation.session);
-  } else {
-    window.show();
-  }
+  QObject listener;
+  const Workspace::Phase phase = window.workspace().phase();
+  if (phase != Workspace::Phase::Empty) reportFirstOutcome(window, listener, status);
+  // A file gets its window once it has opened, or is seen to take long.
+  if (phase != Workspace::Phase::Loading) window.show();
   QApplication::exec();
   return status;
 }

@@ -1,266 +1,365 @@
 #include "app/gui/main_window.h"
 
-#include <QActionGroup>
+#include <QBoxLayout>
 #include <QCloseEvent>
-#include <QFileDialog>
-#include <QMenuBar>
-#include <QMessageBox>
-#include <QProgressBar>
-#include <QPushButton>
+#include <QDialog>
+#include <QFileInfo>
+#include <QMimeData>
+#include <QScreen>
+#include <QSettings>
 #include <QStackedWidget>
-#include <QToolBar>
-#include <chrono>
+#include <QStandardPaths>
 
-#include "app/gui/appearance.h"
+#include "app/gui/help.h"
+#include "app/gui/launch/launch_dialog.h"
+#include "app/gui/pages/notice_page.h"
+#include "app/gui/pages/welcome_page.h"
+#include "app/gui/paths.h"
+#include "app/gui/prompts.h"
+#include "app/gui/top_bar.h"
 #include "model/session/open.h"
 #include "views/inspector.h"
-#include "views/shared/empty_state.h"
 #include "views/shared/text.h"
 #include "views/summary/summary_text.h"
-#include "views/timeline/timeline_input.h"
 
 namespace bufscope {
 namespace {
 
-constexpr const char* kFileFilter = "Sessions (*.bufscope);;All files (*)";
-/// An analysis that ends sooner shows no progress.
-constexpr std::chrono::milliseconds kPatience{400};
+using Phase = Workspace::Phase;
 
-std::filesystem::path toPath(const QString& name) { return QFile::encodeName(name).toStdString(); }
+constexpr const char* kGeometryKey = "window/geometry";
+constexpr const char* kLayoutKey = "window/layout";
 
-int ask(QWidget* parent, QMessageBox::Icon icon, const QString& text,
-        QMessageBox::StandardButtons buttons) {
-  QMessageBox box(icon, "bufscope", text, buttons, parent);
-  box.setTextFormat(Qt::PlainText);
-  return box.exec();
+/// Empty unless it is one local file.
+QString droppedFile(const QMimeData& data) {
+  const QList<QUrl> urls = data.urls();
+  return urls.size() == 1 ? urls.first().toLocalFile() : QString();
 }
 
-/// Keeps the letters typed in an open menu from the timeline's single-letter shortcuts.
-class MenuKeyGuard : public QObject {
- public:
-  explicit MenuKeyGuard(QMenu& menu) : QObject(&menu) { menu.installEventFilter(this); }
+/// By its first bytes too, since on some disks each file is marked executable.
+bool isProgram(const QString& name) {
+  const QFileInfo info(name);
+  QFile file(name);
+  if (!info.isFile() || !file.open(QIODevice::ReadOnly)) return false;
+  const QByteArray start = file.read(4);
+  return start == "\177ELF" || (start.startsWith("#!") && info.isExecutable());
+}
 
- protected:
-  bool eventFilter(QObject* /*watched*/, QEvent* event) override {
-    if (event->type() != QEvent::ShortcutOverride) return false;
-    event->accept();
-    return true;
-  }
-};
+QString asSentence(QString text) {
+  if (text.isEmpty()) return text;
+  // A message may also begin with a file's name, whose letters must stay as they are.
+  if (text.startsWith("cannot ") || text.startsWith("the ")) text[0] = text[0].toUpper();
+  return text.endsWith('.') ? text : text + '.';
+}
 
-void addThemeMenu(QMenu& parent) {
-  QMenu* menu = parent.addMenu("&Theme");
-  auto* group = new QActionGroup(menu);
-  for (const auto& [name, choice] :
-       {std::pair{"&System", ThemeChoice::System}, std::pair{"&Light", ThemeChoice::Light},
-        std::pair{"&Dark", ThemeChoice::Dark}}) {
-    QAction* action = group->addAction(menu->addAction(name));
-    action->setCheckable(true);
-    action->setChecked(choice == savedTheme());
-    QObject::connect(action, &QAction::triggered, menu, [chosen = choice] {
-      saveTheme(chosen);
-      applyTheme(chosen);
-    });
-  }
+/// Where Tab would first land in it, or null.
+QWidget* firstStopIn(QWidget& pane) {
+  if (!pane.isVisible() || pane.visibleRegion().isEmpty()) return nullptr;
+  const auto isStop = [](const QWidget* widget) {
+    return widget->isVisible() && widget->isEnabled() &&
+           (widget->focusPolicy() & Qt::TabFocus) != 0;
+  };
+  if (QWidget* proxy = pane.focusProxy(); proxy && isStop(proxy)) return proxy;
+  if (isStop(&pane)) return &pane;
+  for (QWidget* next = pane.nextInFocusChain(); next != &pane; next = next->nextInFocusChain())
+    if (pane.isAncestorOf(next) && isStop(next)) return next;
+  return nullptr;
 }
 
 }  // namespace
 
 MainWindow::MainWindow()
-    : pages_(new QStackedWidget),
-      inspector_(new Inspector(document_)),
-      notice_(new EmptyState),
-      progress_(new QProgressBar),
-      openButton_(new QPushButton("Open…")),
-      cancelButton_(new QPushButton("Cancel")) {
-  progress_->setFixedWidth(320);
-  notice_->addControl(progress_);
-  notice_->addControl(cancelButton_);
-  notice_->addControl(openButton_);
+    : inspector_(new Inspector(document())),
+      topBar_(new TopBar(commands_, *inspector_)),
+      welcome_(new WelcomePage(commands_.starts())),
+      notice_(new NoticePage),
+      pages_(new QStackedWidget),
+      tasks_(new TaskBar) {
+  setAcceptDrops(true);
+  setMenuWidget(topBar_);
+  pages_->addWidget(welcome_);
   pages_->addWidget(notice_);
   pages_->addWidget(inspector_);
-  setCentralWidget(pages_);
-  addActions();
+  auto* centre = new QWidget;
+  auto* column = new QVBoxLayout(centre);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(pages_, 1);
+  column->addWidget(tasks_);
+  setCentralWidget(centre);
 
-  connect(openButton_, &QPushButton::clicked, this, &MainWindow::chooseFile);
-  connect(cancelButton_, &QPushButton::clicked, this, &MainWindow::showStart);
-  connect(&document_, &Document::failed, this, &MainWindow::showFailure);
-  connect(&document_, &Document::overviewChanged, this, &MainWindow::updateState);
-  connect(&document_, &Document::opened, this, [this] {
-    readable_ = true;
-    const bool wasLoading = std::exchange(loading_, false);
-    updateState();
-    if (wasLoading) emit presentable();
-  });
-  showStart();
+  const QSettings settings;
+  if (!restoreGeometry(settings.value(kGeometryKey).toByteArray()))
+    resize(QSize(1600, 960).boundedTo(screen()->availableSize()));
+  inspector_->restoreLayout(settings.value(kLayoutKey).toMap());
+
+  connectCommands();
+  connectWorkspace();
+  showPhase();
 }
 
 MainWindow::~MainWindow() {
   // The views go before the document that they refer to.
+  delete topBar_;
   delete takeCentralWidget();
 }
 
-void MainWindow::addActions() {
-  QMenu* file = menuBar()->addMenu("&File");
-  const auto add = [&](const QString& text, const QKeySequence& key, auto act) {
-    QAction* action = file->addAction(text);
-    action->setShortcut(key);
-    connect(action, &QAction::triggered, this, act);
-    return action;
+void MainWindow::connectCommands() {
+  const auto on = [this](QAction* action, auto act) {
+    connect(action, &QAction::triggered, this, [act] { act(); });
   };
-  open_ = add("&Open…", QKeySequence::Open, [this] { chooseFile(); });
-  save_ = add("&Save As…", QKeySequence::Save, [this] { chooseDestination(); });
-  stop_ = add("S&top", QKeySequence("Ctrl+."), [this] { run_->stop(); });
-  stop_->setToolTip("Interrupt the program, as Ctrl+C does");
-  file->addSeparator();
-  add("&Quit", QKeySequence("Ctrl+Q"), [this] { close(); });
+  on(commands_.launch, [this] { launch(launchHistory().value(0)); });
+  on(commands_.open, [this] {
+    const QString name = chooseSession(this, "Open");
+    if (!name.isEmpty()) openFile(toPath(name));
+  });
+  on(commands_.stop, [this] { workspace_.run()->stop(); });
+  on(commands_.runAgain, [this] { runAgain(); });
+  on(commands_.editLaunch, [this] { editLaunch(); });
+  on(commands_.save, [this] { saveAs(); });
+  for (const Commands::Export& kind : std::as_const(commands_.exports))
+    on(kind.action, [this, kind] { exportAs(kind); });
+  on(commands_.compare, [this] { compareWithFile(); });
+  on(commands_.comparePrevious, [this] { compareWithPrevious(); });
+  on(commands_.close, [this] { leaveCaptureThen([this] { workspace_.close(); }); });
+  on(commands_.cancelLoading, [this] { workspace_.close(); });
+  notice_->addAction(commands_.cancelLoading);
+  on(commands_.quit, [this] { close(); });
+  on(commands_.search, [this] { topBar_->searchBox()->setFocus(Qt::ShortcutFocusReason); });
+  on(commands_.nextPane, [this] { movePaneFocus(1); });
+  on(commands_.previousPane, [this] { movePaneFocus(-1); });
+  on(commands_.resetLayout, [this] { inspector_->resetLayout(); });
+  on(commands_.shortcuts, [this] { showShortcuts(this, topBar_->menus()); });
+  on(commands_.about, [this] { showAbout(this); });
 
-  QMenu* view = menuBar()->addMenu("&View");
-  view->addActions(inspector_->timelineInput().actions());
-  view->addSeparator();
-  addThemeMenu(*view);
-  for (QMenu* menu : findChildren<QMenu*>()) new MenuKeyGuard(*menu);
-
-  // The buttons share the menus' row, since a small screen needs its height for lanes.
-  auto* tools = new QToolBar;
-  tools->addActions({inspector_->timelineInput().followAction(), stop_, save_, open_});
-  menuBar()->setNativeMenuBar(false);
-  menuBar()->setCornerWidget(tools);
+  const auto openNamed = [this](const QString& file) { openFile(toPath(file)); };
+  connect(topBar_, &TopBar::recentFileChosen, this, openNamed);
+  connect(topBar_, &TopBar::recentFilesForgotten, welcome_, &WelcomePage::listRecentFiles);
+  connect(welcome_, &WelcomePage::fileChosen, this, openNamed);
+  connect(welcome_, &WelcomePage::exampleChosen, this,
+          [this](const Launch& example) { record(recordOptionsOf(example)); });
+  connect(tasks_, &TaskBar::busyChanged, this, &MainWindow::updateCommands);
 }
 
-void MainWindow::updateState() {
-  const Overview& overview = *document_.overview();
-  const bool busy = run_ && run_->busy();
-  const bool shown = readable_ && (overview.summary.calls > 0 || overview.summary.finished);
-  open_->setEnabled(!busy);
-  save_->setEnabled(run_ && !busy && run_->hasSession());
-  stop_->setEnabled(run_ && run_->recording());
-  inspector_->timelineInput().followAction()->setEnabled(shown && !overview.summary.finished);
-  progress_->setVisible(loading_);
-  cancelButton_->setVisible(loading_);
-  openButton_->setVisible(!loading_ && !busy);
+void MainWindow::connectWorkspace() {
+  connect(&workspace_, &Workspace::phaseEntered, this, &MainWindow::showPhase);
+  connect(&workspace_, &Workspace::loadingProgressed, notice_, &NoticePage::setProgress);
+  connect(&workspace_, &Workspace::changed, this, [this] {
+    updateCommands();
+    if (whenIdle_ && workspace_.run() && !workspace_.run()->busy()) std::exchange(whenIdle_, {})();
+  });
+  connect(&workspace_, &Workspace::runEnded, this, [this] {
+    if (workspace_.previous()) tasks_->tell("The run has ended.", commands_.comparePrevious);
+  });
+  connect(&workspace_, &Workspace::runSaved, this, [this] {
+    const QString file = fromPath(workspace_.file());
+    tasks_->tell("Saved as " + shortPath(file));
+    if (rescuing_) emit captureRescued(file);
+  });
+  connect(&workspace_, &Workspace::savingFailed, this, [this](const QString& message) {
+    if (quitting_) return;
+    whenIdle_ = {};
+    tasks_->dismiss();
+    warn(this, "The session was not saved: " + message);
+  });
+}
 
-  const QString program = programText(overview);
-  const QString unsaved = run_ && !busy && run_->unsaved() ? " (not saved)" : "";
-  setWindowTitle(program.isEmpty() ? "bufscope" : program + unsaved + " – bufscope");
-
-  if (shown && pages_->currentWidget() != inspector_) {
-    pages_->setCurrentWidget(inspector_);
-    inspector_->setFocus();
+void MainWindow::showPhase() {
+  const Phase phase = workspace_.phase();
+  if (phase == Phase::Loading) {
+    notice_->display({.heading = "Opening " + fromPath(workspace_.file().filename()),
+                      .choices = {commands_.cancelLoading},
+                      .waiting = true});
+  } else if (phase == Phase::AwaitingCalls) {
+    notice_->display({.heading = "Waiting for the first OpenCL call",
+                      .advice = "The program is running. Its timeline appears here as soon as it "
+                                "uses OpenCL.",
+                      .choices = {commands_.stop},
+                      .waiting = true});
+  } else if (phase == Phase::Failed) {
+    showFailure(workspace_.failure());
   }
+  QWidget* page = notice_;
+  if (phase == Phase::Empty) page = welcome_;
+  if (phase == Phase::Showing) page = inspector_;
+  if (phase != Phase::Showing) tasks_->dismiss();
+  pages_->setCurrentWidget(page);
+  topBar_->setInspecting(page == inspector_);
+  updateCommands();
+  page->setFocus();
 }
 
-void MainWindow::showNotice(const QString& heading, const QString& advice) {
-  readable_ = false;
-  notice_->setText(heading, advice);
-  pages_->setCurrentWidget(notice_);
-  updateState();
+void MainWindow::showFailure(const Workspace::Failure& failure) {
+  using Of = Workspace::Failure::Of;
+  NoticePage::Notice notice{.advice = asSentence(failure.message), .output = failure.output};
+  if (failure.what == Of::Starting || failure.what == Of::Recording) {
+    notice.heading =
+        failure.what == Of::Starting ? "The program could not be started" : "Nothing was recorded";
+    notice.choices = {commands_.editLaunch, commands_.runAgain, commands_.close};
+  } else {
+    notice.heading = failure.what == Of::Opening ? "The file could not be opened"
+                                                 : "The session could not be read";
+    notice.choices = {commands_.open, commands_.close};
+  }
+  notice_->display(notice);
 }
 
-void MainWindow::showStart() {
-  loading_ = false;
-  document_.close();
-  showNotice("No session is open",
-             "Open a saved session or a raw capture, or watch a program live with\n"
-             "bufscope run -- PROGRAM");
+void MainWindow::updateCommands() {
+  const Phase phase = workspace_.phase();
+  const Summary& summary = document().overview()->summary;
+  const LiveRun* run = workspace_.run();
+  const bool shown = phase == Phase::Showing;
+  const bool atRest = workspace_.session().has_value();
+  const bool runEnded = run && !run->busy() && run->hasSession();
+  const bool repeatable = workspace_.options() || (shown && !summary.argv.empty());
+
+  commands_.stop->setEnabled(run && run->recording());
+  commands_.runAgain->setEnabled(repeatable);
+  commands_.editLaunch->setEnabled(repeatable);
+  commands_.save->setEnabled(run ? runEnded : atRest && !tasks_->busy());
+  for (const Commands::Export& kind : std::as_const(commands_.exports))
+    kind.action->setEnabled(atRest && !tasks_->busy());
+  commands_.compare->setEnabled(atRest);
+  commands_.comparePrevious->setEnabled(atRest && workspace_.previous());
+  commands_.close->setEnabled(phase != Phase::Empty);
+  commands_.cancelLoading->setEnabled(phase == Phase::Loading);
+  commands_.search->setEnabled(shown);
+  inspector_->followAction()->setEnabled(shown && !summary.finished);
+
+  QString title = fromPath(workspace_.file().filename());
+  if (title.isEmpty()) title = programText(*document().overview());
+  if (runEnded && run->unsaved()) title += " (not saved)";
+  // Qt would take [*] in a name for the place of its own mark.
+  setWindowTitle(title.isEmpty() ? "bufscope" : title.replace("[*]", "[*][*]") + " – bufscope");
 }
 
-void MainWindow::showProgress(double fraction) {
-  if (!loading_) return;
-  progress_->setRange(0, 100);
-  progress_->setValue(static_cast<int>(fraction * 100));
-  emit presentable();
-}
-
-void MainWindow::showFailure(const QString& message) {
-  const bool wasLoading = std::exchange(loading_, false);
-  // Closing now could outdate the job that keeps the session.
-  if (!run_ || !run_->busy()) document_.close();
-  showNotice(wasLoading ? "The file could not be opened" : "The session could not be read",
-             message);
-  if (wasLoading) emit openingFailed(message);
+void MainWindow::movePaneFocus(int direction) {
+  QList<QWidget*> panes{topBar_};
+  panes << (pages_->currentWidget() == inspector_ ? inspector_->panes()
+                                                  : QList<QWidget*>{pages_->currentWidget()});
+  panes << tasks_;
+  const QWidget* focused = focusWidget();
+  const auto current = std::find_if(panes.begin(), panes.end(), [focused](const QWidget* pane) {
+    return pane->isAncestorOf(focused);
+  });
+  const qsizetype count = panes.size();
+  for (qsizetype step = 1; step <= count; ++step) {
+    const qsizetype index = (current - panes.begin() + count + direction * step) % count;
+    if (QWidget* stop = firstStopIn(*panes[index])) return stop->setFocus(Qt::TabFocusReason);
+  }
 }
 
 void MainWindow::openFile(const std::filesystem::path& file) {
-  ++filesOpened_;
-  loading_ = true;
-  progress_->setRange(0, 0);
-  document_.open([this, file](const std::stop_token& stop) {
-    const auto start = std::chrono::steady_clock::now();
-    const auto report = [this, start, stop](double fraction) {
-      if (std::chrono::steady_clock::now() - start < kPatience) return;
-      QMetaObject::invokeMethod(
-          this,
-          [this, stop, fraction] {
-            if (!stop.stop_requested()) showProgress(fraction);
-          },
-          Qt::QueuedConnection);
-    };
-    return openSession(file, {stop, report});
-  });
-  run_.reset();
-  showNotice("Opening " + toQt(file.filename().string()), {});
+  leaveCaptureThen([this, file] { workspace_.open(file); });
 }
 
-void MainWindow::watch(std::shared_ptr<Recording> recording, bool hasOutput) {
-  run_ = std::make_unique<LiveRun>(std::move(recording), hasOutput, document_);
-  connect(run_.get(), &LiveRun::recordingFailed, this, [this](const QString& message) {
-    showNotice("Nothing was recorded", message);
-    emit runFailed(message);
-  });
-  connect(run_.get(), &LiveRun::savingFailed, this, [this](const QString& message) {
-    emit runFailed(message);
-    if (quitting_) return;
-    whenIdle_ = {};
-    ask(this, QMessageBox::Warning, "The session was not saved: " + message, QMessageBox::Ok);
-  });
-  // Queued, since what waits may destroy the run.
-  connect(
-      run_.get(), &LiveRun::changed, this,
-      [this] {
-        updateState();
-        if (whenIdle_ && run_ && !run_->busy()) std::exchange(whenIdle_, {})();
-      },
-      Qt::QueuedConnection);
-  showNotice("Waiting for the first OpenCL call",
-             "The program is running. Its timeline appears here as soon as it uses OpenCL.");
+void MainWindow::record(const RecordOptions& options) {
+  leaveCaptureThen([this, options] { workspace_.record(options); });
 }
 
-void MainWindow::chooseFile() {
-  const QString name = QFileDialog::getOpenFileName(this, "Open", {}, kFileFilter);
-  if (name.isEmpty()) return;
-  const auto proceed = [this, name] { openFile(toPath(name)); };
-  if (mayLeaveCapture(proceed)) proceed();
+void MainWindow::launch(const Launch& initial, const QString& caution) {
+  LaunchDialog dialog(this, initial, caution);
+  if (dialog.exec() == QDialog::Accepted) record(recordOptionsOf(dialog.launch()));
 }
 
-bool MainWindow::chooseDestination() {
-  QFileDialog dialog(this, "Save As", {}, kFileFilter);
-  dialog.setAcceptMode(QFileDialog::AcceptSave);
-  dialog.setDefaultSuffix("bufscope");
-  dialog.selectFile(programText(*document_.overview()) + ".bufscope");
-  if (dialog.exec() != QDialog::Accepted) return false;
-  run_->saveAs(toPath(dialog.selectedFiles().constFirst()));
+void MainWindow::editLaunch() {
+  if (workspace_.options()) return launch(Launch::of(*workspace_.options()));
+  launch(Launch::of(document().overview()->summary),
+         "This command comes from the session's file, so read it before you launch it. A session "
+         "does not hold the run's environment or driver.");
+}
+
+void MainWindow::runAgain() {
+  // A file may come from anyone, so its command never runs unseen.
+  if (!workspace_.options()) return editLaunch();
+  record(RecordOptions(*workspace_.options()));
+}
+
+QString MainWindow::sessionName() {
+  const QString name = workspace_.file().empty() ? programText(*document().overview())
+                                                 : fromPath(workspace_.file().stem());
+  return name.isEmpty() ? "session" : name;
+}
+
+bool MainWindow::saveAs() {
+  const QString name = chooseDestination(this, "Save As", sessionName(), kSessionKind);
+  if (name.isEmpty()) return false;
+  if (LiveRun* run = workspace_.run()) {
+    if (run->busy() || !run->hasSession()) return false;
+    tasks_->tell("Saving as " + shortPath(name));
+    run->saveAs(toPath(name));
+  } else if (const auto session = workspace_.session()) {
+    tasks_->start(saveTask(*session, name));
+  }
   return true;
 }
 
-bool MainWindow::mayLeaveCapture(const std::function<void()>& retry) {
-  if (!run_) return true;
-  if (run_->recording() && !quitting_) {
-    if (ask(this, QMessageBox::NoIcon, "The program is still running. Stop it?",
-            QMessageBox::Yes | QMessageBox::Cancel) != QMessageBox::Yes)
-      return false;
-    run_->stop();
+void MainWindow::exportAs(const Commands::Export& kind) {
+  const FileKind file = kind.format == ExportFormat::Csv   ? FileKind{"Tables", "csv"}
+                        : kind.format == ExportFormat::Png ? FileKind{"Pictures", "png"}
+                                                           : FileKind{"Perfetto traces", "json"};
+  const QString name = chooseDestination(this, "Export", sessionName(), file);
+  const auto session = workspace_.session();
+  if (name.isEmpty() || !session) return;
+  std::error_code ignored;
+  for (const std::filesystem::path& own : {workspace_.file(), session->path}) {
+    if (std::filesystem::equivalent(own, toPath(name), ignored))
+      return warn(this, name + " is the session itself. Export to another file.");
   }
-  if (run_->busy()) {
+  tasks_->start(exportTask(
+      *session, {kind.format, kind.visibleRange ? std::optional(document().range()) : std::nullopt,
+                 name, document().overview(), &themeOf(palette())}));
+}
+
+void MainWindow::compareWithFile() {
+  const QString name = chooseSession(this, "Compare With an Earlier Session");
+  if (name.isEmpty()) return;
+  inspector_->compareWith(
+      QFileInfo(name).fileName(),
+      [file = toPath(name)](const std::stop_token& stop) { return openSession(file, {stop}); });
+}
+
+void MainWindow::compareWithPrevious() {
+  if (const auto& previous = workspace_.previous()) {
+    inspector_->compareWith("the previous run",
+                            [before = *previous](const std::stop_token&) { return before.open(); });
+  }
+}
+
+bool MainWindow::mayLeaveCapture(const std::function<void()>& retry) {
+  // Only the last wish counts, and none may come true behind one of the questions below.
+  whenIdle_ = {};
+  LiveRun* run = workspace_.run();
+  if (!run) return true;
+  if (run->recording() && !quitting_) {
+    if (!confirm(this, "The program is still running. Stop it?", "&Stop")) return false;
+    run->stop();
+  }
+  if (run->busy()) {
     whenIdle_ = retry;
     return false;
   }
-  if (quitting_ || !run_->unsaved()) return true;
-
-  const int answer = ask(this, QMessageBox::NoIcon, "This capture is not saved. Save it?",
-                         QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
-  if (answer == QMessageBox::Save && chooseDestination()) whenIdle_ = retry;
+  if (!run->unsaved() || rescuing_) return true;
+  if (quitting_) {
+    rescueCapture();
+    whenIdle_ = retry;
+    return false;
+  }
+  const auto answer = askAboutUnsaved(this, sessionName());
+  if (answer == QMessageBox::Save && saveAs()) whenIdle_ = retry;
   return answer == QMessageBox::Discard;
+}
+
+void MainWindow::leaveCaptureThen(const std::function<void()>& next) {
+  if (mayLeaveCapture([this, next] { leaveCaptureThen(next); })) next();
+}
+
+void MainWindow::rescueCapture() {
+  rescuing_ = true;
+  const QDir folder(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation) +
+                    "/bufscope/unsaved");
+  folder.mkpath(".");
+  workspace_.run()->saveAs(toPath(folder.filePath(sessionName() + ".bufscope")));
 }
 
 void MainWindow::quitWhenIdle() {
@@ -271,8 +370,41 @@ void MainWindow::quitWhenIdle() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  event->setAccepted(mayLeaveCapture([this] { close(); }));
-  if (event->isAccepted()) emit closed();
+  event->ignore();
+  if (tasks_->busy() && !quitting_ &&
+      !confirm(this, "A file is still being written. Quit without it?", "&Quit"))
+    return;
+  if (!mayLeaveCapture([this] { close(); })) return;
+  tasks_->cancel();
+  QSettings settings;
+  settings.setValue(kGeometryKey, saveGeometry());
+  settings.setValue(kLayoutKey, inspector_->layoutState());
+  event->accept();
+  emit closed();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (droppedFile(*event->mimeData()).isEmpty()) return;
+  // Never a move, after which the source would delete the file.
+  event->setDropAction(Qt::CopyAction);
+  event->accept();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  const QString file = droppedFile(*event->mimeData());
+  if (file.isEmpty()) return;
+  event->setDropAction(Qt::CopyAction);
+  event->accept();
+  // Later, since the source of the drag would wait for any dialog.
+  QMetaObject::invokeMethod(
+      this,
+      [this, file] {
+        if (!isProgram(file)) return openFile(toPath(file));
+        for (const Launch& earlier : launchHistory())
+          if (earlier.program == file) return launch(earlier);
+        launch({.program = file, .directory = QFileInfo(file).path()});
+      },
+      Qt::QueuedConnection);
 }
 
 }  // namespace bufscope

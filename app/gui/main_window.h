@@ -3,21 +3,21 @@
 #include <QMainWindow>
 #include <filesystem>
 #include <functional>
-#include <memory>
 
-#include "app/gui/live_run.h"
-#include "views/shared/document.h"
+#include "app/gui/commands.h"
+#include "app/gui/launch/launch.h"
+#include "app/gui/workspace.h"
 
-class QProgressBar;
-class QPushButton;
 class QStackedWidget;
 
 namespace bufscope {
 
-class EmptyState;
 class Inspector;
+class NoticePage;
+class TopBar;
+class WelcomePage;
 
-/// Opens, watches and saves sessions, and shows the inspector or the reason why not.
+/// Shows a workspace, and carries out the user's commands on it, asking before a capture is lost.
 class MainWindow : public QMainWindow {
   Q_OBJECT
 
@@ -25,55 +25,63 @@ class MainWindow : public QMainWindow {
   MainWindow();
   ~MainWindow() override;
 
-  Document& document() { return document_; }
+  Workspace& workspace() { return workspace_; }
+  Document& document() { return workspace_.document(); }
 
+  /// Once the user has let go of what the window holds, opens a file, or starts and watches a run.
   void openFile(const std::filesystem::path& file);
-  int filesOpened() const { return filesOpened_; }
-  void watch(std::shared_ptr<Recording> recording, bool hasOutput);
-  /// Closes without a question, as soon as no session is being recorded or written.
+  void record(const RecordOptions& options);
+
+  /// Closes without a question, as soon as no session is being recorded or written. A capture that
+  /// is not saved goes into the cache folder, and among the recent sessions.
   void quitWhenIdle();
 
  signals:
-  /// openFile() has something to show: the session, or the progress of a long analysis.
-  void presentable();
-  void openingFailed(const QString& message);
-  /// A watched run left no session, or none in the file that was asked for.
-  void runFailed(const QString& message);
+  void captureRescued(const QString& file);
   void closed();
 
  protected:
   void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
 
  private:
-  void addActions();
-  void updateState();
-  void showNotice(const QString& heading, const QString& advice);
-  void showStart();
-  void showProgress(double fraction);
-  void showFailure(const QString& message);
-  void chooseFile();
-  bool chooseDestination();
+  void connectCommands();
+  void connectWorkspace();
+  void showPhase();
+  void showFailure(const Workspace::Failure& failure);
+  void updateCommands();
+  void movePaneFocus(int direction);
+
+  void launch(const Launch& initial, const QString& caution = {});
+  void editLaunch();
+  void runAgain();
+  /// False if the user cancelled.
+  bool saveAs();
+  void exportAs(const Commands::Export& kind);
+  void compareWithFile();
+  void compareWithPrevious();
+  /// "lidar" for lidar.bufscope or for a run of that program.
+  QString sessionName();
+
   /// Asks what to do with a capture that would be lost. If it has to be stopped or saved first, the
   /// answer is false and `retry` is called when that is done.
   bool mayLeaveCapture(const std::function<void()>& retry);
+  void leaveCaptureThen(const std::function<void()>& next);
+  void rescueCapture();
 
-  Document document_;
-  std::unique_ptr<LiveRun> run_;
+  Workspace workspace_;
+  Commands commands_{this};
   std::function<void()> whenIdle_;
-  int filesOpened_ = 0;
-  bool loading_ = false;
-  bool readable_ = false;  ///< The document has opened, and nothing has failed since.
   bool quitting_ = false;
+  bool rescuing_ = false;
 
-  QStackedWidget* pages_;
   Inspector* inspector_;
-  EmptyState* notice_;
-  QProgressBar* progress_;
-  QPushButton* openButton_;
-  QPushButton* cancelButton_;
-  QAction* open_ = nullptr;
-  QAction* save_ = nullptr;
-  QAction* stop_ = nullptr;
+  TopBar* topBar_;
+  WelcomePage* welcome_;
+  NoticePage* notice_;
+  QStackedWidget* pages_;
+  TaskBar* tasks_;
 };
 
 }  // namespace bufscope

@@ -36,7 +36,9 @@ void handle(int signal) {
   errno = savedErrno;
 }
 
-void installHandlers() {
+}  // namespace
+
+void SignalWatcher::installHandlers() {
   if (noticePipe[0] >= 0) return;
   if (pipe2(noticePipe.data(), O_CLOEXEC | O_NONBLOCK) != 0)
     throw Error("cannot watch for signals: too many files are open");
@@ -45,8 +47,6 @@ void installHandlers() {
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
-
-}  // namespace
 
 SignalWatcher::SignalWatcher() {
   installHandlers();
@@ -62,7 +62,6 @@ void SignalWatcher::relayTo(Recording* recording) {
   relayTarget = recording;
   // A handler on another thread may still hold the last one, which is about to be destroyed.
   while (runningHandlers > 0) std::this_thread::yield();
-  if (recording) installHandlers();
 }
 
 }  // namespace bufscope

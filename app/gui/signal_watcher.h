@@ -13,8 +13,9 @@ class SignalWatcher : public QObject {
  public:
   SignalWatcher();
 
-  /// Has the handler itself pass each signal to `recording`, or to none if that is null. It may be
-  /// called before there is an application, so that no signal is missed while Qt starts.
+  /// It may be called before there is an application, so that no signal is missed while Qt starts.
+  static void installHandlers();
+  /// Has the handler itself pass each signal to `recording`, or to none if that is null.
   static void relayTo(Recording* recording);
 
  signals:

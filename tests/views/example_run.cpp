@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QProcess>
+#include <QSettings>
 #include <QStandardPaths>
 #include <QTest>
 #include <array>
@@ -21,6 +22,11 @@ const testing::Environment* const kEnvironment =
 
 }  // namespace
 
+ExampleRun::ExampleRun() {
+  QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, folder_.filePath("settings"));
+  qputenv("XDG_CONFIG_HOME", scratch("settings").c_str());
+}
+
 void ExampleRun::SetUpTestSuite() {
   if (QApplication::instance()) return;
   qputenv("QT_QPA_PLATFORM", "offscreen");
@@ -31,6 +37,7 @@ void ExampleRun::SetUpTestSuite() {
   static std::array<char*, 2> arguments{name.data(), nullptr};
   static int count = 1;
   new QApplication(count, arguments.data());
+  QApplication::setOrganizationName("bufscope");
   setUpAppearance();
   // Fills the driver's kernel cache, or a slow build would add a note.
   QProcess::execute(EXAMPLE_PROGRAM, {"--frames", "1"});

@@ -13,6 +13,8 @@ namespace bufscope {
 /// An offscreen application, a scratch folder and real recordings of the example on PoCL.
 class ExampleRun : public testing::Test {
  protected:
+  /// Each test has settings of its own.
+  ExampleRun();
   static void SetUpTestSuite();
 
   static std::vector<std::string> example(int frames, bool fixed = false);

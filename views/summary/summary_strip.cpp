@@ -1,9 +1,13 @@
 #include "views/summary/summary_strip.h"
 
 #include <QBoxLayout>
+#include <QRegularExpression>
+#include <algorithm>
 
+#include "model/data/wording.h"
 #include "model/query/checks_text.h"
 #include "views/shared/text.h"
+#include "views/summary/count_button.h"
 #include "views/summary/summary_text.h"
 
 namespace bufscope {
@@ -11,53 +15,130 @@ namespace {
 
 constexpr std::array kGravestFirst{Severity::Error, Severity::Warning, Severity::Note};
 constexpr qsizetype kMostRemarks = 4;
+constexpr std::size_t kMostSuppressedNamed = 12;
+
+QWidget* dividingLine() {
+  auto* line = new QFrame;
+  line->setFixedHeight(1);
+  line->setBackgroundRole(QPalette::Mid);
+  line->setAutoFillBackground(true);
+  return line;
+}
+
+QString whereItRan(const Overview& overview) {
+  QStringList lines;
+  for (const std::string& argument : overview.summary.argv) lines << toQt(argument);
+  lines = QStringList{lines.join(' ')};
+  if (!overview.summary.directory.empty()) lines << "in " + toQt(overview.summary.directory);
+  for (const DeviceInfo& device : overview.devices)
+    lines << dotted({toQt(device.name), toQt(device.platform), toQt(device.driverVersion)});
+  return lines.join('\n');
+}
+
+QString suppressedTitles(const Overview& overview) {
+  QStringList lines{"Set aside, and not counted here:"};
+  for (std::size_t i = 0; i < std::min(overview.suppressed.size(), kMostSuppressedNamed); ++i)
+    lines << toQt(overview.suppressed[i].title);
+  if (overview.suppressed.size() > kMostSuppressedNamed) lines << "…";
+  return lines.join('\n');
+}
 
 }  // namespace
 
-SummaryStrip::SummaryStrip(Document& document) {
+SummaryStrip::SummaryStrip(Document& document) : document_(document) {
   setAccessibleName("Summary");
-  auto* row = new QHBoxLayout;
-  row->setSpacing(18);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(makeRunLine());
+  column->addWidget(dividingLine());
+  column->addWidget(makeAnswer());
+  column->addWidget(dividingLine());
+
+  const auto display = [this] {
+    displayRun(*document_.overview());
+    displayAnswer(*document_.overview());
+  };
+  connect(&document, &Document::overviewChanged, this, display);
+  display();
+}
+
+QWidget* SummaryStrip::makeRunLine() {
+  auto* line = new QWidget;
+  auto* row = new QHBoxLayout(line);
+  row->setContentsMargins(12, 5, 12, 5);
+  row->setSpacing(14);
   row->addWidget(program_);
-  for (const Severity severity : kGravestFirst) {
-    counts_.at(number(severity)) = new LineLabel(TextRole::Strong);
-    row->addWidget(counts_.at(number(severity)));
-  }
   row->addWidget(state_);
   row->addWidget(facts_);
   row->addStretch();
-  row->addWidget(emulated_);
   row->addWidget(checked_);
-
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(12, 10, 12, 10);
-  column->addLayout(row);
-  column->addWidget(zeroCopy_);
-  column->addWidget(remarks_);
-
-  connect(&document, &Document::overviewChanged, this,
-          [this, &document] { display(*document.overview()); });
-  display(*document.overview());
+  return line;
 }
 
-void SummaryStrip::display(const Overview& overview) {
-  QStringList command;
-  for (const std::string& argument : overview.summary.argv) command << toQt(argument);
-  program_->setLine(programText(overview));
-  program_->setToolTip(plainTooltip(command.join(' ')));
-  for (const Severity severity : kGravestFirst)
-    counts_.at(number(severity))->setLine(findingCountText(overview, severity), severity);
+QWidget* SummaryStrip::makeAnswer() {
+  auto* row = new QHBoxLayout;
+  row->setSpacing(4);
+  row->addStrut(26);
+  for (const Severity severity : kGravestFirst) {
+    auto* count = new CountButton(severity);
+    connect(count, &QPushButton::clicked, this, [this, severity] { revealWorst(severity); });
+    row->addWidget(counts_.at(number(severity)) = count);
+  }
+  // The text of each lines up with that of a button.
+  for (QLabel* label : std::initializer_list<QLabel*>{clean_, suppressed_}) {
+    auto* padded = new QHBoxLayout;
+    padded->setContentsMargins(8, 0, 6, 0);
+    padded->addWidget(label);
+    row->addLayout(padded);
+  }
+  row->addSpacing(10);
+  row->addWidget(verdict_);
+  row->addWidget(reason_);
+  row->addStretch();
 
+  auto* answer = new QWidget;
+  answer->setBackgroundRole(QPalette::Base);
+  answer->setAutoFillBackground(true);
+  auto* column = new QVBoxLayout(answer);
+  column->setContentsMargins(4, 5, 12, 5);
+  column->setSpacing(0);
+  column->addLayout(row);
+  remarks_->setContentsMargins(8, 2, 0, 3);
+  column->addWidget(remarks_);
+  return answer;
+}
+
+void SummaryStrip::displayRun(const Overview& overview) {
+  const Summary& summary = overview.summary;
+  program_->setLine(programText(overview));
+  program_->setToolTip(plainTooltip(whereItRan(overview)));
   QString state = stateText(overview);
   state.front() = state.front().toUpper();
   state_->setLine(state);
-  facts_->setLine(factsText(overview));
-  emulated_->setLine(overview.summary.emulated ? "Emulated" : "");
-  emulated_->setToolTip(plainTooltip(toQt(kEmulationRemark)));
+  facts_->setLine(dotted({summary.host.empty() ? "" : "on " + toQt(summary.host),
+                          summary.emulated ? "emulated" : "", factsText(overview)}));
   checked_->setLine(checkedText(overview));
-  checked_->setToolTip(plainTooltip(toQt(checksText(overview.summary))));
+  checked_->setToolTip(plainTooltip(toQt(checksText(summary))));
+}
 
-  zeroCopy_->setLine(zeroCopyText(overview));
+void SummaryStrip::displayAnswer(const Overview& overview) {
+  for (const Severity severity : kGravestFirst)
+    counts_.at(number(severity))->setCount(findingCountText(overview, severity));
+  clean_->setLine(!overview.findings.empty()  ? ""
+                  : overview.summary.finished ? "No findings"
+                                              : "No findings so far");
+  const std::size_t aside = overview.suppressed.size();
+  suppressed_->setLine(aside == 0 ? "" : toQt(countText(aside)) + " suppressed");
+  suppressed_->setToolTip(plainTooltip(suppressedTitles(overview)));
+
+  // "Zero-copy: no." stands out from the rest of the sentence.
+  static const QRegularExpression kEndOfVerdict(R"((?<=\.) | (?=for |until ))");
+  const QString sentence = zeroCopyText(overview);
+  const qsizetype end = sentence.indexOf(kEndOfVerdict);
+  verdict_->setLine(sentence.left(end));
+  reason_->setLine(end < 0 ? QString() : sentence.mid(end + 1));
+  for (QLabel* part : {verdict_, reason_}) part->setToolTip(plainTooltip(sentence));
 
   const QStringList remarks = remarkLines(overview);
   QString shown = remarks.mid(0, kMostRemarks).join("  ");
@@ -65,7 +146,18 @@ void SummaryStrip::display(const Overview& overview) {
     shown += QString("  Point here for %1 more.").arg(remarks.size() - kMostRemarks);
   remarks_->setText(shown);
   remarks_->setToolTip(plainTooltip(remarks.join('\n')));
+  remarks_->setAccessibleDescription(remarks.join('\n'));
   remarks_->setVisible(!remarks.isEmpty());
+}
+
+void SummaryStrip::revealWorst(Severity severity) {
+  const std::shared_ptr<const Overview> overview = document_.overview();
+  const auto found =
+      std::find_if(overview->findings.begin(), overview->findings.end(),
+                   [severity](const Finding& finding) { return finding.severity == severity; });
+  if (found == overview->findings.end()) return;
+  if (!overview->matches(*found, document_.filter())) document_.setFilter({});
+  document_.reveal(*found);
 }
 
 }  // namespace bufscope

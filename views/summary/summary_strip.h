@@ -8,22 +8,31 @@
 
 namespace bufscope {
 
-/// The answer first: the program, how many findings it has, how it ended and what limits the
-/// capture.
+class CountButton;
+
+/// The answer first: under a line on the run, how many findings it has, whether it is zero-copy,
+/// and what limits the capture.
 class SummaryStrip : public QWidget {
  public:
   explicit SummaryStrip(Document& document);
 
  private:
-  void display(const Overview& overview);
+  QWidget* makeRunLine();
+  QWidget* makeAnswer();
+  void displayRun(const Overview& overview);
+  void displayAnswer(const Overview& overview);
+  void revealWorst(Severity severity);
 
-  LineLabel* program_ = new LineLabel(TextRole::Heading);
-  std::array<LineLabel*, 3> counts_{};  ///< By Severity.
-  LineLabel* state_ = new LineLabel(TextRole::Strong);
+  Document& document_;
+  LineLabel* program_ = new LineLabel(TextRole::Strong);
+  LineLabel* state_ = new LineLabel(TextRole::Body);
   LineLabel* facts_ = new LineLabel(TextRole::Body, QPalette::PlaceholderText);
   LineLabel* checked_ = new LineLabel(TextRole::Body, QPalette::PlaceholderText);
-  LineLabel* emulated_ = new LineLabel(TextRole::Strong);
-  LineLabel* zeroCopy_ = new LineLabel(TextRole::Body);
+  std::array<CountButton*, 3> counts_{};  ///< By Severity.
+  LineLabel* clean_ = new LineLabel(TextRole::Strong);
+  LineLabel* suppressed_ = new LineLabel(TextRole::Body, QPalette::PlaceholderText);
+  LineLabel* verdict_ = new LineLabel(TextRole::Strong);
+  LineLabel* reason_ = new LineLabel(TextRole::Body, QPalette::PlaceholderText);
   QLabel* remarks_ = paragraphLabel(TextRole::Body);
 };
 

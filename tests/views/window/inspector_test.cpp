@@ -105,7 +105,6 @@ TEST_F(InspectorTest, OpensOnTheWorstFindingAndItsSource) {
   EXPECT_TRUE(timeline().range().contains(worst.time));
   EXPECT_LT(timeline().range().length(), timeline().run().length());
   EXPECT_TRUE(showsText(toQt(worst.fix)));
-  EXPECT_TRUE(showsText("1 error"));
   EXPECT_NE(sourceLine().find("(queue_, denoise_"), std::string::npos);
 
   document_.close();

@@ -1,166 +1,257 @@
 #include <gmock/gmock.h>
 
-#include <QAction>
 #include <QApplication>
-#include <QFileDialog>
+#include <QDir>
 #include <QImage>
-#include <QMessageBox>
+#include <QJsonDocument>
+#include <QMenu>
 #include <QProcess>
-#include <QPushButton>
-#include <QTimer>
+#include <QSplitter>
+#include <QTabWidget>
+#include <QTest>
+#include <QWindow>
 #include <csignal>
 #include <fstream>
+#include <future>
 
-#include "app/gui/main_window.h"
+#include "app/gui/recent_files.h"
 #include "model/session/open.h"
-#include "tests/views/example_run.h"
+#include "model/session/target_process.h"
+#include "tests/views/window/window_user.h"
 #include "views/timeline/timeline_view.h"
 
 namespace bufscope {
 namespace {
 
-constexpr int kEndless = 1'000'000;
+using WindowTest = WindowUser;
 
-class WindowTest : public ExampleRun {
- protected:
-  void watchUntilAFinding(const std::filesystem::path& output) {
-    window_.show();
-    window_.watch(std::make_shared<Recording>(
-                      RecordOptions{.command = example(kEndless), .live = true}, output),
-                  !output.empty());
-    ASSERT_TRUE(eventually([this] { return !overview().findings.empty(); }));
-  }
-
-  const Overview& overview() { return *window_.document().overview(); }
-
-  QAction& action(const QString& name) const {
-    for (QAction* each : window_.findChildren<QAction*>())
-      if (each->text().remove('&').startsWith(name)) return *each;
-    throw std::runtime_error("no such action");
-  }
-
-  void stop() {
-    action("Stop").trigger();
-    ASSERT_TRUE(eventually(
-        [this] { return action("Save As").isEnabled() && overview().summary.finished; }));
-  }
-
-  /// Closes the window, answering its question and choosing `destination` if it asks for a file.
-  void closeAnswering(QMessageBox::StandardButton answer,
-                      const std::filesystem::path& destination = {}) {
-    QTimer user;
-    QObject::connect(&user, &QTimer::timeout, [&] {
-      QWidget* modal = QApplication::activeModalWidget();
-      if (auto* box = qobject_cast<QMessageBox*>(modal)) box->button(answer)->click();
-      if (auto* files = qobject_cast<QFileDialog*>(modal)) {
-        if (QWidget* focused = files->focusWidget()) focused->clearFocus();
-        files->selectFile(destination.c_str());
-        static_cast<QDialog*>(files)->accept();
-      }
-    });
-    user.start(10);
-    window_.close();
-  }
-
-  MainWindow window_;
-};
+QByteArray contentsOf(const QString& name) {
+  QFile file(name);
+  return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
 
 TEST_F(WindowTest, FollowsALiveRunUntilTheUserMovesAndKeepsIt) {
-  watchUntilAFinding(scratch("kept.bufscope"));
+  const RecordOptions options{.command = example(kEndless), .live = true};
+  window_.workspace().watch(std::make_shared<Recording>(options, scratch("kept.bufscope")), options,
+                            true);
+  awaitFinding();
   auto* timeline = window_.findChild<TimelineView*>();
   const Time seen = timeline->range().to;
   ASSERT_TRUE(eventually([&] { return timeline->range().to > seen; }));
 
-  action("Zoom In").trigger();
+  press(Qt::Key_W);
   const TimeRange chosen = timeline->range();
   const std::uint64_t calls = overview().summary.calls;
   ASSERT_TRUE(eventually([&] { return overview().summary.calls > calls; }));
   EXPECT_FALSE(action("Follow").isChecked());
 
-  stop();
+  click("Stop");
+  awaitSession();
   EXPECT_EQ(timeline->range(), chosen);
   EXPECT_TRUE(window_.close());
   EXPECT_EQ(openSession(scratch("kept.bufscope"))->summary().calls, overview().summary.calls);
 }
 
-TEST_F(WindowTest, AsksBeforeLosingACapture) {
-  watchUntilAFinding({});
-  stop();
-  closeAnswering(QMessageBox::Cancel);
-  EXPECT_TRUE(window_.isVisible());
+TEST_F(WindowTest, AsksBeforeLosingACaptureByAnyRoute) {
+  std::ofstream(scratch("other.bufscope")) << "never read";
+  window_.record({example(kEndless)});
+  awaitFinding();
+  const LiveRun* run = window_.workspace().run();
+  expectDialogs({answer(QMessageBox::Cancel)});
+  press(Qt::Key_Q, Qt::ControlModifier);
+  EXPECT_TRUE(run->recording());
 
-  closeAnswering(QMessageBox::Save, scratch("saved.bufscope"));
+  // Stopping is not yet leave to discard.
+  expectDialogs({answer(QMessageBox::Yes), answer(QMessageBox::Cancel)});
+  drop(path("other.bufscope"));
+  awaitReplies();
+  awaitSession();
+
+  const Reply cancel = answer(QMessageBox::Cancel);
+  expectDialogs({cancel, cancel, choose(path("other.bufscope")), cancel,
+                 [](QWidget& dialog) {
+                   type(dialog, "Program", "true");
+                   click(dialog, "Launch");
+                 },
+                 cancel});
+  for (const Qt::Key key : {Qt::Key_W, Qt::Key_R, Qt::Key_O, Qt::Key_L})
+    press(key, Qt::ControlModifier);
+
+  // Nor is a save that was given up, or one that failed.
+  expectDialogs(
+      {answer(QMessageBox::Save), [](QWidget& dialog) { QTest::keyClick(&dialog, Qt::Key_Escape); },
+       answer(QMessageBox::Save), choose(path(std::string(300, 'x'))), answer(QMessageBox::Ok)});
+  window_.close();
+  window_.close();
+  awaitReplies();
+  awaitSession();
+  ASSERT_EQ(window_.workspace().run(), run);
+  EXPECT_TRUE(window_.isVisible());
+  EXPECT_TRUE(window_.windowTitle().contains("not saved"));
+
+  expectDialogs({answer(QMessageBox::Save), choose(path("saved"))});
+  window_.close();
   ASSERT_TRUE(eventually([this] { return !window_.isVisible(); }));
   EXPECT_EQ(openSession(scratch("saved.bufscope"))->summary().signal, SIGINT);
 }
 
-class GuiProgramTest : public ExampleRun {
- protected:
-  void start(const QStringList& arguments, bool withDisplay) {
-    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    if (!withDisplay) {
-      for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"})
-        environment.remove(name);
-    }
-    // The offscreen platform warns of what it does not support.
-    environment.insert("QT_LOGGING_RULES", "*.warning=false");
-    process_.setProcessEnvironment(environment);
-    process_.start(GUI_PROGRAM, arguments);
-  }
+TEST_F(WindowTest, RunsAnExampleAndComparesTheNextRunWithIt) {
+  EXPECT_THAT(nameless(window_), testing::IsEmpty());
+  click("Run: sensor_pipeline");
+  awaitFinding();
+  click("Stop");
+  awaitSession();
+  const std::filesystem::path first = window_.workspace().session()->path;
+  EXPECT_FALSE(action("Compare With the Previous").isEnabled());
 
-  int status() {
-    EXPECT_TRUE(process_.waitForFinished(-1));
-    EXPECT_EQ(process_.exitStatus(), QProcess::NormalExit);
-    return process_.exitCode();
-  }
+  expectDialogs({answer(QMessageBox::Discard)});
+  click("Run again");
+  awaitFinding();
+  press(Qt::Key_Period, Qt::ControlModifier);
+  awaitSession();
+  EXPECT_NE(window_.workspace().session()->path, first);
+  const auto* tabs = window_.findChild<QTabWidget*>();
+  click("Compare with the previous run");
+  EXPECT_NE(tabs->currentIndex(), 0);
 
-  void expectRefusal(const QStringList& arguments, bool withDisplay, const std::string& cause) {
-    start(arguments, withDisplay);
-    EXPECT_EQ(status(), 2);
-    const std::string message = process_.readAllStandardError().toStdString();
-    EXPECT_THAT(message, testing::MatchesRegex("bufscope: [^\n]*\n"));
-    EXPECT_THAT(message, testing::HasSubstr(cause));
-  }
+  expectDialogs({answer(QMessageBox::Discard)});
+  press(Qt::Key_W, Qt::ControlModifier);
+  EXPECT_TRUE(eventually([&first] { return !std::filesystem::exists(first); }));
+}
 
-  QString path(const std::string& name) const { return scratch(name).c_str(); }
+TEST_F(WindowTest, SavesARawCaptureAsASessionAndListsItAsRecent) {
+  QProcess::execute(findTarget().c_str(),
+                    {"record", "-o", path("board.raw"), "--", EXAMPLE_PROGRAM, "--frames", "2"});
+  const QByteArray raw = contentsOf(path("board.raw"));
+  expectDialogs({choose(path("board.raw"))});
+  click("Open…");
+  awaitSession();
+  const std::uint64_t calls = overview().summary.calls;
 
-  QProcess process_;
-};
+  const std::string name = "<b>R&D [*].bufscope";
+  expectDialogs({choose(path(name))});
+  click("Save as…");
+  ASSERT_TRUE(eventually([this] { return shows(window_, "Saved as"); }));
+  EXPECT_EQ(Session(scratch(name)).summary().calls, calls);
+  EXPECT_EQ(contentsOf(path("board.raw")), raw);
 
-TEST_F(GuiProgramTest, RefusesWithOneMessage) {
+  press(Qt::Key_W, Qt::ControlModifier);
+  click(name.c_str());
+  awaitSession();
+  EXPECT_EQ(window_.windowHandle()->title(), (name + " – bufscope").c_str());
+  QMenu* recent = action("Open Recent").menu();
+  emit recent->aboutToShow();
+  EXPECT_TRUE(recent->actions().first()->text().endsWith("<b>R&&D [*].bufscope"));
+  EXPECT_EQ(recentFiles(), (QStringList{path(name), path("board.raw")}));
+}
+
+TEST_F(WindowTest, LoadingCanBeCancelledAndSaysWhyItFailed) {
   std::ofstream(scratch("notes.txt")) << "These are not the bytes of a session.\n";
-  expectRefusal({path("notes.txt")}, true, "notes.txt");
-  expectRefusal({"run", "--", path("missing")}, true, "missing");
-  expectRefusal({"run", "-o", path("no/folder"), "--", EXAMPLE_PROGRAM}, true, "no/folder");
-  expectRefusal({"run", "--", EXAMPLE_PROGRAM}, false, "no display");
+  // Holds the worker, as a long analysis would.
+  std::promise<void> cancelled;
+  window_.document().runner().post({}, [&](std::shared_ptr<Session>&, const std::stop_token&) {
+    cancelled.get_future().wait();
+    return QueryRunner::Delivery();
+  });
+  drop(path("notes.txt"));
+  EXPECT_TRUE(shows(window_, "Opening notes.txt"));
+  press(Qt::Key_Escape);
+  cancelled.set_value();
+  ASSERT_TRUE(eventually([this] { return window_.document().runner().idle(); }));
+  EXPECT_TRUE(shows(window_, "Recent sessions"));
+
+  drop(path("notes.txt"));
+  ASSERT_TRUE(eventually([this] { return shows(window_, "could not be opened"); }));
+  EXPECT_TRUE(shows(window_, path("notes.txt")));
+  click("Back to the start");
+  EXPECT_TRUE(shows(window_, "Recent sessions"));
+  EXPECT_TRUE(recentFiles().isEmpty());
 }
 
-TEST_F(GuiProgramTest, ExportsWithoutADisplay) {
-  const QString session = record(example(10)).c_str();
-  start({"export", session, "--format", "png", "-o", path("timeline.png")}, false);
-  EXPECT_EQ(status(), 0);
-  const QImage image(path("timeline.png"));
-  EXPECT_EQ(image.width(), 1600);
+TEST_F(WindowTest, ExportsTheRunOrTheViewAndCancelsCleanly) {
+  open(record(example(20)));
+  const auto exported = [this](const QString& entry, const std::string& name) {
+    expectDialogs({choose(path(name))});
+    action(entry).trigger();
+    EXPECT_TRUE(eventually([&] { return action(entry).isEnabled(); }));
+    EXPECT_TRUE(shows(window_, "Exported to"));
+    return contentsOf(path(name));
+  };
+  const qsizetype rows = exported("Whole Run as CSV", "all.csv").count('\n');
+  EXPECT_GT(rows, static_cast<qsizetype>(overview().summary.calls));
+  const qsizetype rowsInView = exported("Visible Range as CSV", "some.csv").count('\n');
+  EXPECT_GT(rowsInView, 1);
+  EXPECT_LT(rowsInView, rows);
+  EXPECT_TRUE(QJsonDocument::fromJson(exported("Whole Run as Perfetto", "all.json")).isObject());
+  EXPECT_FALSE(QImage::fromData(exported("Visible Range as PNG", "view.png")).isNull());
 
-  expectRefusal({"export", session, "--format", "png", "-o", path("no/folder.png")}, false,
-                "cannot write");
-  expectRefusal(
-      {"export", session, "--format", "png", "-o", path("timeline.png"), "--buffer", "99"}, false,
-      "no buffer 99");
-  EXPECT_EQ(QImage(path("timeline.png")), image);
+  // This one begins only once Cancel has been pressed, so that it cannot end before.
+  const QStringList files = QDir(path("")).entryList();
+  const QByteArray kept = contentsOf(path("some.csv"));
+  TaskBar::Task task = exportTask(*window_.workspace().session(),
+                                  {.format = ExportFormat::Csv, .destination = path("some.csv")});
+  std::promise<void> pressed;
+  task.work = [&pressed, work = task.work](const TaskBar::Progress& progress) {
+    pressed.get_future().wait();
+    work(progress);
+  };
+  window_.findChild<TaskBar*>()->start(task);
+  EXPECT_FALSE(action("Whole Run as CSV").isEnabled());
+  click("Cancel");
+  pressed.set_value();
+  ASSERT_TRUE(eventually([this] { return shows(window_, "Cancelled"); }));
+  EXPECT_EQ(contentsOf(path("some.csv")), kept);
+  EXPECT_EQ(QDir(path("")).entryList(), files);
 }
 
-TEST_F(GuiProgramTest, KeepsTheSessionWhenTerminated) {
-  start({"run", "-o", path("kept.bufscope"), "--", "sh", "-c",
-         "\"$0\" --frames 3 && exec sleep 1000", EXAMPLE_PROGRAM},
-        true);
-  // The example prints its result as it exits.
-  ASSERT_TRUE(process_.waitForReadyRead(-1));
-  process_.terminate();
-  EXPECT_EQ(status(), 0);
-  const Summary summary = openSession(scratch("kept.bufscope"))->summary();
-  EXPECT_TRUE(summary.finished);
-  EXPECT_GT(summary.calls, 0U);
+TEST_F(WindowTest, WorksByKeyboardAndRemembersItsLayout) {
+  open(record(example(40)));
+  auto* timeline = window_.findChild<TimelineView*>();
+  auto* tabs = window_.findChild<QTabWidget*>();
+  EXPECT_EQ(window_.size(), QSize(1280, 720));
+  EXPECT_EQ(window_.focusWidget(), timeline);
+
+  const auto selected = [this] {
+    return overview().finding(window_.document().selection().finding)->severity;
+  };
+  EXPECT_EQ(selected(), Severity::Error);
+  press(Qt::Key_F6, Qt::ShiftModifier);
+  EXPECT_EQ(window_.focusWidget()->accessibleName(), "1 error");
+  press(Qt::Key_Tab);
+  press(Qt::Key_Return);
+  EXPECT_EQ(selected(), Severity::Warning);
+  click("1 error");
+  EXPECT_EQ(selected(), Severity::Error);
+
+  press(Qt::Key_F6);
+  EXPECT_EQ(window_.focusWidget(), timeline);
+  press(Qt::Key_F6);
+  EXPECT_TRUE(tabs->isAncestorOf(window_.focusWidget()));
+  for (int i = 0; i < 4; ++i) press(Qt::Key_F6);
+  EXPECT_EQ(window_.focusWidget(), timeline);
+
+  expectDialogs({[](QWidget& dialog) {
+    for (const char* text : {"Zoom In", "Run Again", "Shift+F6"}) EXPECT_TRUE(shows(dialog, text));
+    QTest::keyClick(&dialog, Qt::Key_Escape);
+  }});
+  press(Qt::Key_Question);
+
+  for (int tab = 0; tab < tabs->count(); ++tab) {
+    tabs->setCurrentIndex(tab);
+    awaitSession();
+    EXPECT_THAT(nameless(window_), testing::IsEmpty()) << tabs->tabText(tab).toStdString();
+  }
+
+  auto* splitter = window_.findChild<QSplitter*>();
+  splitter->setSizes({1, 0});
+  window_.close();
+  const MainWindow next;
+  EXPECT_EQ(next.findChild<QTabWidget*>()->currentIndex(), tabs->currentIndex());
+  EXPECT_EQ(next.findChild<QSplitter*>()->saveState(), splitter->saveState());
+  window_.show();
+  action("Reset Layout").trigger();
+  EXPECT_EQ(tabs->currentIndex(), 0);
+  EXPECT_GT(splitter->sizes().last(), 0);
 }
 
 }  // namespace

@@ -1,0 +1,86 @@
+#include "app/gui/file_tasks.h"
+
+#include <QSaveFile>
+
+#include "app/gui/paths.h"
+#include "app/gui/recent_files.h"
+#include "capture/posix/output_file.h"
+#include "model/data/error.h"
+#include "model/database/sqlite.h"
+#include "model/export/export.h"
+#include "views/timeline/timeline_image.h"
+
+namespace bufscope {
+namespace {
+
+void throwIfCancelled(const TaskBar::Progress& progress) {
+  if (progress.stop.stop_requested()) throw Cancelled();
+}
+
+QImage pictureOf(Session& session, const ExportRequest& request) {
+  const Time duration = request.overview->summary.duration;
+  const TimeRange range = request.range.value_or(TimeRange::ofRun(duration));
+  // The view has a little room after the end of the run.
+  const ImageOptions options{.from = std::min(range.from, duration - 1), .to = range.to};
+  return renderImage(session, *request.overview, planImage(session, *request.overview, options),
+                     *request.theme);
+}
+
+void writeExport(const SessionFile& source, const ExportRequest& request,
+                 const TaskBar::Progress& progress) {
+  QSaveFile file(request.destination);
+  const auto require = [&file](bool succeeded) {
+    if (!succeeded)
+      throw Error(("cannot write " + file.fileName() + ": " + file.errorString()).toStdString());
+  };
+  require(file.open(QIODevice::WriteOnly));
+  const std::shared_ptr<Session> session = source.open();
+  if (request.format == ExportFormat::Png) {
+    require(pictureOf(*session, request).save(&file, "PNG"));
+  } else {
+    const TimeRange range = request.range.value_or(TimeRange{0, kOpenEnd});
+    const auto write = request.format == ExportFormat::Csv ? exportCsv : exportPerfetto;
+    write(*session, {.from = range.from, .to = range.to}, [&](std::string_view text) {
+      throwIfCancelled(progress);
+      require(file.write(text.data(), static_cast<qint64>(text.size())) >= 0);
+      progress.bytes += text.size();
+    });
+  }
+  throwIfCancelled(progress);
+  require(file.commit());
+}
+
+void writeCopy(const SessionFile& source, const std::filesystem::path& destination,
+               const TaskBar::Progress& progress) {
+  const std::shared_ptr<Session> unchanged = source.open();
+  std::error_code ignored;
+  if (std::filesystem::equivalent(source.path, destination, ignored)) return;
+  posix::OutputFile copy(destination);
+  Database(source.path, Database::Mode::Read).run("VACUUM INTO ?", copy.path().string());
+  throwIfCancelled(progress);
+  // SQLite would take a log that an interrupted recording has left for that of the new file.
+  for (const char* suffix : {"-wal", "-shm", "-journal"})
+    std::filesystem::remove(copy.destination().string() + suffix, ignored);
+  copy.commit();
+}
+
+}  // namespace
+
+TaskBar::Task exportTask(const SessionFile& source, const ExportRequest& request) {
+  const QString name = shortPath(request.destination);
+  return {"Exporting to " + name, "Exported to " + name,
+          [source, request](const TaskBar::Progress& progress) {
+            writeExport(source, request, progress);
+          }};
+}
+
+TaskBar::Task saveTask(const SessionFile& source, const QString& destination) {
+  const QString name = shortPath(destination);
+  return {"Saving as " + name, "Saved as " + name,
+          [source, destination](const TaskBar::Progress& progress) {
+            writeCopy(source, toPath(destination), progress);
+            rememberRecentFile(toPath(destination));
+          }};
+}
+
+}  // namespace bufscope

@@ -1,0 +1,45 @@
+#include "app/gui/launch/examples.h"
+
+#include <QStandardPaths>
+
+#include "app/gui/paths.h"
+#include "model/session/target_process.h"
+
+namespace bufscope {
+
+QList<Example> installedExamples() {
+  QStringList folders;
+  for (const std::filesystem::path& folder :
+       {posix::programDirectory(), findTarget().parent_path()})
+    folders << fromPath(folder) << fromPath(folder.parent_path() / "lib/bufscope/examples");
+
+  const Example::Variant buggy{"Run", "Watch it make its mistakes", {}};
+  const Example::Variant fixed{
+      "Run fixed", "The same work, done right", {.arguments = {"--fixed"}}};
+  QList<Example> examples{
+      {"sensor_pipeline",
+       "An obstacle detector that runs a kernel on a mapped buffer and leaks an event in each "
+       "frame, yet gets the right answer. Start here.",
+       {buggy, fixed}},
+      {"lidar_pipeline",
+       "Takes a map and an unmap for a way to “sync” a host array. It works on most laptops, and "
+       "loses every scan where the driver keeps a copy.",
+       {buggy,
+        {"Run as on a board", "Emulate a driver that keeps a copy", {.emulated = true}},
+        fixed}},
+      {"mali_camera",
+       "A camera goes on writing through the pointer of a map that has ended. Checking each access "
+       "names the very store.",
+       {{buggy.title, buggy.effect, {.check = "access"}},
+        {fixed.title, fixed.effect, {.arguments = {"--fixed"}, .check = "access"}}}}};
+
+  for (Example& example : examples) {
+    const QString program = QStandardPaths::findExecutable(example.name, folders);
+    for (Example::Variant& variant : example.variants) variant.launch.program = program;
+  }
+  examples.removeIf(
+      [](const Example& example) { return example.variants.first().launch.program.isEmpty(); });
+  return examples;
+}
+
+}  // namespace bufscope

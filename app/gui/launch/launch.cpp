@@ -1,0 +1,197 @@
+#include "app/gui/launch/launch.h"
+
+#include <QDir>
+#include <QFileInfo>
+#include <QRegularExpression>
+#include <QSettings>
+#include <QStandardPaths>
+#include <algorithm>
+
+#include "app/gui/launch/drivers.h"
+#include "app/gui/launch/inheritance.h"
+#include "app/gui/launch/shell_words.h"
+#include "model/data/error.h"
+#include "views/shared/text.h"
+
+namespace bufscope {
+namespace {
+
+constexpr const char* kHistoryKey = "launches";
+constexpr qsizetype kLaunchesKept = 12;
+
+[[noreturn]] void refuseLaunch(const QString& reason) { throw Error(reason.toStdString()); }
+
+QStringList toQtList(const std::vector<std::string>& words) {
+  QStringList list;
+  for (const std::string& word : words) list << toQt(word);
+  return list;
+}
+
+std::vector<std::string> toStdList(const QStringList& list) {
+  std::vector<std::string> words;
+  words.reserve(list.size());
+  for (const QString& word : list) words.push_back(word.toStdString());
+  return words;
+}
+
+Launch launchOfCommand(const std::vector<std::string>& command, const std::string& directory) {
+  const QStringList words = toQtList(command);
+  return {.program = words.value(0), .arguments = words.mid(1), .directory = toQt(directory)};
+}
+
+QStringList captureOptionsOf(const Launch& launch) {
+  QStringList options;
+  if (launch.check != Launch().check) options << "--check" << launch.check;
+  if (launch.emulated && launch.check != "access")
+    options << "--emulate"
+            << "noncoherent";
+  return options + launch.otherOptions;
+}
+
+/// The user's come last, so that they win.
+QStringList addedEnvironment(const Launch& launch) {
+  return driverEnvironment(launch.driver) + launch.environment;
+}
+
+std::vector<std::string> wholeEnvironment(const Launch& launch) {
+  QStringList added = addedEnvironment(launch);
+  // As cd would.
+  if (!launch.directory.isEmpty()) added.prepend("PWD=" + QDir(launch.directory).absolutePath());
+  std::vector<std::string> entries = inheritedEnvironment();
+  for (const std::string& entry : toStdList(added)) {
+    const std::string prefix = entry.substr(0, entry.find('=') + 1);
+    std::erase_if(entries, [&prefix](const std::string& old) { return old.starts_with(prefix); });
+    entries.push_back(entry);
+  }
+  return entries;
+}
+
+void checkProgram(const Launch& launch) {
+  const QString& program = launch.program;
+  if (program.isEmpty()) refuseLaunch("Choose the program to run.");
+  const QDir directory(launch.directory);
+  const QFileInfo file(directory, program);
+  if (!program.contains('/')) {
+    QStringList folders;
+    for (const QString& entry : toQtList(wholeEnvironment(launch))) {
+      if (!entry.startsWith("PATH=")) continue;
+      for (const QString& folder : entry.section('=', 1).split(':'))
+        folders << directory.absoluteFilePath(folder);
+    }
+    if (!QStandardPaths::findExecutable(program, folders).isEmpty()) return;
+    if (file.isFile()) refuseLaunch("Write ./" + program + " for the one in the directory.");
+  }
+  if (!file.exists()) {
+    refuseLaunch((program.contains('/')
+                      ? "There is no file " + QDir::cleanPath(file.absoluteFilePath())
+                      : "There is no program " + program + " in PATH") +
+                 (program.contains(' ') ? ". Arguments go in their own field." : "."));
+  }
+  if (!file.isFile()) refuseLaunch(program + " is not a program but a folder or a device.");
+  if (!file.isExecutable()) refuseLaunch(program + " is not executable. Try chmod +x on it.");
+}
+
+}  // namespace
+
+Launch Launch::of(const Summary& summary) {
+  Launch launch = launchOfCommand(summary.argv, summary.directory);
+  launch.check = toQt(summary.check);
+  launch.emulated = summary.emulated;
+  return launch;
+}
+
+Launch Launch::of(const RecordOptions& options) {
+  Launch launch = launchOfCommand(options.command, options.directory);
+  const QStringList words = toQtList(options.captureArguments);
+  for (qsizetype i = 0; i < words.size(); ++i) {
+    if (words[i] == "--check")
+      launch.check = words.value(++i);
+    else if (words[i] == "--emulate")
+      launch.emulated = !words.value(++i).isEmpty();
+    else
+      launch.otherOptions << words[i];
+  }
+  if (!options.environment) return launch;
+
+  launch.environment = toQtList(*options.environment);
+  for (const QString& driver : installedDrivers())
+    if (launch.environment.contains(driverEnvironment(driver).constFirst())) launch.driver = driver;
+  const QStringList implied =
+      toQtList(wholeEnvironment({.directory = launch.directory, .driver = launch.driver}));
+  launch.environment.removeIf([&implied](const QString& entry) { return implied.contains(entry); });
+  return launch;
+}
+
+void checkLaunch(const Launch& launch) {
+  if (!launch.directory.isEmpty()) {
+    const QFileInfo directory(launch.directory);
+    if (!directory.isDir()) refuseLaunch("There is no directory " + launch.directory + '.');
+    if (!directory.isExecutable()) refuseLaunch("You may not enter " + launch.directory + '.');
+  }
+  const QRegularExpression assignment("^[A-Za-z_][A-Za-z0-9_]*=");
+  for (const QString& entry : launch.environment) {
+    if (!entry.contains(assignment))
+      refuseLaunch("The environment needs NAME=value on each line, not “" + entry + "”.");
+  }
+  prepareDriver(launch.driver);
+  checkProgram(launch);
+}
+
+RecordOptions recordOptionsOf(const Launch& launch) {
+  return {.command = toStdList(QStringList{launch.program} + launch.arguments),
+          .captureArguments = toStdList(captureOptionsOf(launch)),
+          .directory = launch.directory.toStdString(),
+          .environment = wholeEnvironment(launch)};
+}
+
+QString commandLineOf(const Launch& launch) {
+  QStringList parts;
+  if (!launch.directory.isEmpty())
+    parts << "cd" << quoteWord(QDir(launch.directory).absolutePath()) << "&&";
+  for (const QString& entry : addedEnvironment(launch)) {
+    // A shell takes it for an assignment only if the name is bare.
+    parts << quoteWord(entry.section('=', 0, 0)) + '=' + quoteWord(entry.section('=', 1));
+  }
+  parts << joinWords(QStringList{"bufscope", "run"} + captureOptionsOf(launch) +
+                     QStringList{"--", launch.program} + launch.arguments);
+  return parts.join(' ');
+}
+
+QList<Launch> launchHistory() {
+  QList<Launch> history;
+  QSettings settings;
+  const int count = std::min<int>(settings.beginReadArray(kHistoryKey), kLaunchesKept);
+  for (int i = 0; i < count; ++i) {
+    settings.setArrayIndex(i);
+    history << Launch{.program = settings.value("program").toString(),
+                      .arguments = settings.value("arguments").toStringList(),
+                      .directory = settings.value("directory").toString(),
+                      .environment = settings.value("environment").toStringList(),
+                      .driver = settings.value("driver").toString(),
+                      .check = settings.value("check").toString(),
+                      .emulated = settings.value("emulated").toBool()};
+  }
+  return history;
+}
+
+void rememberLaunch(const Launch& launch) {
+  QList<Launch> history = launchHistory();
+  history.removeIf([&launch](const Launch& old) { return old.program == launch.program; });
+  history.prepend(launch);
+  QSettings settings;
+  settings.beginWriteArray(kHistoryKey);
+  for (int i = 0; i < std::min(history.size(), kLaunchesKept); ++i) {
+    const Launch& entry = history.at(i);
+    settings.setArrayIndex(i);
+    settings.setValue("program", entry.program);
+    settings.setValue("arguments", entry.arguments);
+    settings.setValue("directory", entry.directory);
+    settings.setValue("environment", entry.environment);
+    settings.setValue("driver", entry.driver);
+    settings.setValue("check", entry.check);
+    settings.setValue("emulated", entry.emulated);
+  }
+  settings.endArray();
+}
+
+}  // namespace bufscope

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <QList>
+#include <QStringList>
+
+#include "model/session/recording.h"
+
+namespace bufscope {
+
+/// A run as the user sets it up.
+struct Launch {
+  QString program;  ///< A path, which may be relative to `directory`, or a name in PATH.
+  QStringList arguments;
+  QString directory;        ///< Empty for bufscope's own.
+  QStringList environment;  ///< Each "NAME=value" that is added to bufscope's own.
+  QString driver;           ///< Empty for those that the program would find by itself.
+  QString check = "contents";
+  bool emulated = false;
+  QStringList otherOptions;  ///< From a command line, such as "--no-probe". Never remembered.
+
+  /// What a session knows of its run, which leaves out the environment and the driver.
+  static Launch of(const Summary& summary);
+  static Launch of(const RecordOptions& options);
+};
+
+/// Throws Error, with a sentence for the user, if the run could not start.
+void checkLaunch(const Launch& launch);
+RecordOptions recordOptionsOf(const Launch& launch);
+/// The same run, for a shell.
+QString commandLineOf(const Launch& launch);
+
+/// The last launch of each program, the latest first.
+QList<Launch> launchHistory();
+void rememberLaunch(const Launch& launch);
+
+}  // namespace bufscope

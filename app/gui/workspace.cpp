@@ -1,0 +1,145 @@
+#include "app/gui/workspace.h"
+
+#include <chrono>
+
+#include "app/gui/launch/inheritance.h"
+#include "app/gui/recent_files.h"
+#include "model/data/wording.h"
+#include "model/session/open.h"
+
+namespace bufscope {
+namespace {
+
+/// An analysis that ends sooner shows no progress.
+constexpr std::chrono::milliseconds kPatience{400};
+
+bool isSameProgram(const std::vector<std::string>& first, const std::vector<std::string>& second) {
+  return !first.empty() && !second.empty() && baseName(first.front()) == baseName(second.front());
+}
+
+}  // namespace
+
+Workspace::Workspace() {
+  connect(&document_, &Document::overviewChanged, this, &Workspace::takeOverview);
+  connect(&document_, &Document::opened, this, [this] {
+    if (phase_ != Phase::Loading) return;
+    rememberRecentFile(file_);
+    enter(Phase::Showing);
+  });
+  connect(&document_, &Document::failed, this, [this](const QString& message) {
+    if (phase_ == Phase::Empty || phase_ == Phase::Failed) return;
+    fail({phase_ == Phase::Loading ? Failure::Of::Opening : Failure::Of::Reading, message});
+    // Closing now could outdate the job that keeps the session.
+    if (!run_ || !run_->busy()) document_.close();
+  });
+}
+
+std::optional<SessionFile> Workspace::session() const {
+  const Summary& summary = document_.overview()->summary;
+  if (phase_ != Phase::Showing || !summary.finished || (run_ && run_->busy())) return {};
+  if (run_) return SessionFile{run_->source()->file(), run_->source(), summary};
+  return SessionFile{opened_->path, opened_->owner, summary};
+}
+
+void Workspace::forget() {
+  phase_ = Phase::Empty;
+  document_.close();
+  run_.reset();
+  options_.reset();
+  file_.clear();
+  opened_.reset();
+}
+
+void Workspace::close() {
+  forget();
+  previous_.reset();
+  enter(Phase::Empty);
+}
+
+void Workspace::open(const std::filesystem::path& file) {
+  const std::filesystem::path chosen = file;  // It may be file_.
+  forget();
+  previous_.reset();
+  file_ = chosen;
+  opened_ = std::make_shared<SessionFile>();
+  document_.open([this, chosen, opened = opened_](const std::stop_token& stop) {
+    const auto start = std::chrono::steady_clock::now();
+    const auto report = [this, start, stop](double fraction) {
+      if (std::chrono::steady_clock::now() - start < kPatience) return;
+      QMetaObject::invokeMethod(
+          this,
+          [this, stop, fraction] {
+            if (!stop.stop_requested() && phase_ == Phase::Loading)
+              emit loadingProgressed(fraction);
+          },
+          Qt::QueuedConnection);
+    };
+    std::shared_ptr<Session> session = openSession(chosen, {stop, report});
+    *opened = {session->file(), session};
+    return session;
+  });
+  enter(Phase::Loading);
+}
+
+void Workspace::record(RecordOptions options) {
+  options.live = true;
+  options.keepsOutput = true;  // Which also starts it with every signal at its default.
+  if (!options.environment) options.environment = inheritedEnvironment();
+  if (auto shown = session()) previous_ = std::move(shown);
+  if (previous_ && !isSameProgram(previous_->summary.argv, options.command)) previous_.reset();
+
+  std::shared_ptr<Recording> recording;
+  try {
+    recording = std::make_shared<Recording>(options, std::filesystem::path());
+  } catch (const Error& error) {
+    forget();
+    options_ = options;
+    return fail({Failure::Of::Starting, QString::fromUtf8(error.what())});
+  }
+  watch(std::move(recording), options, false);
+}
+
+void Workspace::watch(std::shared_ptr<Recording> recording, const RecordOptions& options,
+                      bool hasOutput) {
+  forget();
+  options_ = options;
+  runHasEnded_ = false;
+  run_ = std::make_unique<LiveRun>(std::move(recording), hasOutput, document_);
+  connect(run_.get(), &LiveRun::recordingFailed, this, [this](const RecordingFailed& error) {
+    fail({error.started ? Failure::Of::Recording : Failure::Of::Starting,
+          QString::fromUtf8(error.what()), QString::fromStdString(error.output)});
+  });
+  connect(run_.get(), &LiveRun::saved, this, [this](const std::filesystem::path& file) {
+    file_ = file;
+    rememberRecentFile(file);
+    emit runSaved();
+  });
+  // Queued, since what waits for these may destroy the run.
+  connect(run_.get(), &LiveRun::savingFailed, this, &Workspace::savingFailed, Qt::QueuedConnection);
+  connect(run_.get(), &LiveRun::changed, this, &Workspace::takeOverview, Qt::QueuedConnection);
+  enter(Phase::AwaitingCalls);
+}
+
+void Workspace::takeOverview() {
+  const Summary& summary = document_.overview()->summary;
+  if (phase_ == Phase::AwaitingCalls && (summary.calls > 0 || summary.finished))
+    enter(Phase::Showing);
+  if (run_ && !runHasEnded_ && session()) {
+    runHasEnded_ = true;
+    emit runEnded();
+  }
+  QMetaObject::invokeMethod(this, &Workspace::changed, Qt::QueuedConnection);
+}
+
+void Workspace::fail(Failure failure) {
+  failure_ = std::move(failure);
+  enter(Phase::Failed);
+}
+
+void Workspace::enter(Phase phase) {
+  phase_ = phase;
+  emit phaseEntered();
+  QMetaObject::invokeMethod(this, &Workspace::changed, Qt::QueuedConnection);
+}
+
+}  // namespace bufscope
