@@ -7,7 +7,7 @@ namespace bufscope {
 
 int exportTimeline(const Invocation& invocation) {
   const ExportOptions& options = invocation.exported;
-  const auto session = openSession(invocation.session);
+  const auto session = openSession(invocation.session, {.symbols = invocation.record.symbols});
   Destination destination(invocation.output);
   const auto write = options.format == "csv" ? exportCsv : exportPerfetto;
   write(*session, {options.buffer, options.from.value_or(0), options.to.value_or(kOpenEnd)},

@@ -55,9 +55,10 @@ class SignalRelay {
 
 int record(const Invocation& invocation) {
   const bool chosen = !invocation.output.empty();
+  const std::vector<std::string>& command = invocation.record.command;
   const std::string output =
       chosen ? invocation.output
-             : std::string(baseName(invocation.record.command.front())) + ".bufscope";
+             : std::string(command.empty() ? "board" : baseName(command.front())) + ".bufscope";
   const SignalRelay relay;
   Recording recording(invocation.record, output);
   const Summary summary = SignalRelay::run(recording);
@@ -66,7 +67,7 @@ int record(const Invocation& invocation) {
                  output.c_str());
   if (summary.signal) return 128 + *summary.signal;
   if (summary.exitCode) return *summary.exitCode;
-  throw std::runtime_error("bufscope-target ended before the program did; " + output +
+  throw std::runtime_error("the capture ended before the program did; " + output +
                            " has what was recorded until then");
 }
 

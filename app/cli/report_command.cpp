@@ -65,13 +65,14 @@ int Reporter::compare(Session& before, Session& after) {
 
 int report(const Invocation& invocation) {
   Reporter reporter(invocation.report, STDOUT_FILENO);
-  return reporter.report(*openSession(invocation.session));
+  return reporter.report(*openSession(invocation.session, {.symbols = invocation.record.symbols}));
 }
 
 int diff(const Invocation& invocation) {
   Reporter reporter(invocation.report, STDOUT_FILENO);
-  const auto before = openSession(invocation.baseline);
-  return reporter.compare(*before, *openSession(invocation.session));
+  const OpenOptions options{.symbols = invocation.record.symbols};
+  const auto before = openSession(invocation.baseline, options);
+  return reporter.compare(*before, *openSession(invocation.session, options));
 }
 
 }  // namespace bufscope

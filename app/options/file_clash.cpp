@@ -34,7 +34,9 @@ std::optional<std::string> findFileClash(const Invocation& invocation) {
     taken.push_back({"the suppression file", file});
   // A name without a slash is looked up in PATH.
   const std::vector<std::string>& command = invocation.record.command;
-  if (!command.empty() && command.front().find('/') != std::string::npos)
+  taken.push_back({"the token file", invocation.record.remote.tokenFile});
+  if (!command.empty() && !invocation.record.remote.isSet() &&
+      command.front().find('/') != std::string::npos)
     taken.push_back({"the program", command.front()});
 
   const auto firstOutput = taken.size();

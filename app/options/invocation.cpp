@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <iostream>
 
 #include "app/options/file_clash.h"
@@ -15,6 +16,62 @@ CLI::Option* addChoice(CLI::App& command, const std::string& name,
                        const std::function<void(const std::string&)>& take) {
   return command.add_option_function<std::string>(name, take, description)
       ->transform(CLI::IsMember(choices, CLI::ignore_case));
+}
+
+void addSymbolOptions(CLI::App& command, SymbolOptions& symbols) {
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--sysroot",
+          [&symbols](const std::vector<std::string>& folders) {
+            for (const std::string& folder : folders)
+              symbols.sysroots.push_back(std::filesystem::canonical(folder));
+          },
+          "A folder with the board's binaries or debug files (repeatable)")
+      ->check(CLI::ExistingDirectory)
+      ->allow_extra_args(false);
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--source-map",
+          [&symbols](const std::vector<std::string>& maps) {
+            for (const std::string& map : maps) {
+              const std::size_t equals = map.find('=');
+              if (equals == 0 || equals == std::string::npos ||
+                  !std::filesystem::is_directory(map.substr(equals + 1)))
+                throw CLI::ValidationError(
+                    "--source-map", "'" + map + "' is not FROM=TO, where TO is a folder here");
+              symbols.sourceMaps.emplace_back(map.substr(0, equals),
+                                              std::filesystem::canonical(map.substr(equals + 1)));
+            }
+          },
+          "Sources that were built in the folder FROM lie in TO (repeatable)")
+      ->type_name("FROM=TO")
+      ->allow_extra_args(false);
+}
+
+void addRemoteOptions(CLI::App& command, RecordOptions& record) {
+  RemoteOptions& remote = record.remote;
+  const CLI::Validator named(
+      [](const std::string& text) { return text.empty() ? "it is empty" : ""; }, "");
+  CLI::Option* connect = command
+                             .add_option("--connect", remote.connect,
+                                         "Use the board on which `bufscope-target serve` runs")
+                             ->type_name("HOST:PORT")
+                             ->check(named);
+  command.add_option("--token-file", remote.tokenFile, "Its token (default: $BUFSCOPE_TOKEN)")
+      ->needs(connect);
+  command.add_option("--ssh", remote.ssh, "Use a board through ssh, as in pi@board")
+      ->type_name("DEST")
+      ->check(named)
+      ->excludes(connect);
+  command
+      .add_option_function<int>(
+          "--reconnect",
+          [&remote](int seconds) { remote.patience = std::chrono::seconds(seconds); },
+          "How long to try again when the link breaks (default 300)")
+      ->check(CLI::Range(1, 1'000'000).description("SECONDS"));
+  record.onLinkStatus = [](const LinkStatus& status) {
+    if (!status.text.empty()) std::cerr << "bufscope: " + status.text + "\n";
+  };
 }
 
 void addCaptureOptions(CLI::App& command, RecordOptions& record) {
@@ -35,7 +92,18 @@ void addCaptureOptions(CLI::App& command, RecordOptions& record) {
   command.add_flag_callback(
       "--no-probe", [&record] { record.captureArguments.emplace_back("--no-probe"); },
       "Do not measure what the driver does with memory");
+  command.add_option("--directory", record.directory,
+                     "Where the program starts, here or on --ssh's board");
+  addRemoteOptions(command, record);
+  addSymbolOptions(command, record.symbols);
   command.footer("The program and its arguments follow \"--\".");
+}
+
+void addSuppressOption(CLI::App& command, ReportOptions& report) {
+  command
+      .add_option("--suppress", report.suppressionFiles,
+                  "Set aside the findings that this file lists (repeatable)")
+      ->allow_extra_args(false);
 }
 
 void addReportOptions(CLI::App& command, ReportOptions& report) {
@@ -50,10 +118,7 @@ void addReportOptions(CLI::App& command, ReportOptions& report) {
               if (value == "never") report.failOn.reset();
             });
   command.add_option("--report-file", report.file, "Write the report to this file");
-  command
-      .add_option("--suppress", report.suppressionFiles,
-                  "Set aside the findings that this file lists (repeatable)")
-      ->allow_extra_args(false);
+  addSuppressOption(command, report);
   command.add_option("--generate-suppressions", report.generatedSuppressions,
                      "Write a suppression file that covers the findings reported");
   command
@@ -91,12 +156,15 @@ void describeCommands(CLI::App& app, Invocation& invocation) {
     });
   };
   const auto addSession = [&invocation](CLI::App& command) {
+    addSymbolOptions(command, invocation.record.symbols);
     return command.add_option("session", invocation.session, "A session or a raw capture");
   };
   addSession(app);
+  addSuppressOption(app, invocation.report);
 
   CLI::App& run = add("run", Action::Run, "Open the window and watch a program live");
   addCaptureOptions(run, invocation.record);
+  addSuppressOption(run, invocation.report);
   run.add_option("-o,--output", invocation.output, "Save the session here");
 
   CLI::App& record = add("record", Action::Record, "Record a program, with no window");
@@ -117,6 +185,7 @@ void describeCommands(CLI::App& app, Invocation& invocation) {
   diff.add_option("before", invocation.baseline, "The earlier session")->required();
   diff.add_option("after", invocation.session, "The later session")->required();
   addReportOptions(diff, invocation.report);
+  addSymbolOptions(diff, invocation.record.symbols);
 
   CLI::App& explain = add("explain", Action::Explain, "Explain a rule, or list them all");
   explain.add_option("rule", invocation.rule, "A rule's id");
@@ -126,6 +195,7 @@ void describeCommands(CLI::App& app, Invocation& invocation) {
   addChoice(probe, "--format", {"text", "json"}, "The format (default text)",
             [&invocation](const std::string& value) { invocation.report.format = value; });
   probe.add_flag("--refresh", invocation.refresh, "Measure again what is cached");
+  addRemoteOptions(probe, invocation.record);
 
   CLI::App& exported = add("export", Action::Export, "Write a session's timeline to a file");
   addSession(exported)->required();
@@ -133,10 +203,23 @@ void describeCommands(CLI::App& app, Invocation& invocation) {
   exported.add_option("-o,--output", invocation.output, "The file to write")->required();
 }
 
+/// The port launches nothing but what was named on the board.
+void checkServed(const RecordOptions& record) {
+  if (!record.command.empty() || !record.directory.empty())
+    throw CLI::ValidationError(
+        "with --connect, the program is the one that `bufscope-target serve` was given; --ssh can "
+        "choose one");
+  for (const std::string& word : record.captureArguments)
+    if (word.starts_with("--") && word != "--check" && word != "--emulate")
+      throw CLI::ValidationError("with --connect, give " + word + " to `bufscope-target serve`");
+}
+
 void checkTogether(const Invocation& invocation) {
   const bool launches = invocation.action == Action::Run || invocation.action == Action::Record ||
                         invocation.action == Action::Check;
-  if (launches && invocation.record.command.empty())
+  const bool served = !invocation.record.remote.connect.empty();
+  if (served) checkServed(invocation.record);
+  if (launches && !served && invocation.record.command.empty())
     throw CLI::ValidationError("name the program after \"--\", as in: -- ./app --its-option");
   if (!launches && !invocation.record.command.empty())
     throw CLI::ValidationError("only run, record and check take a program after \"--\"");

@@ -39,7 +39,7 @@ struct Invocation {
   std::string rule;
   bool markdown = false;  ///< For Explain: all rules, as docs/rules.md has them.
   bool refresh = false;   ///< For Probe: measure again what is cached.
-  RecordOptions record;
+  RecordOptions record;   ///< Its `symbols` also serve the commands that read a file.
   ReportOptions report;
   ExportOptions exported;
 };

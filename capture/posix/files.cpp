@@ -35,6 +35,14 @@ std::size_t readUpTo(int descriptor, void* into, std::size_t size) {
   return done;
 }
 
+std::string readAll(int descriptor) {
+  std::string all;
+  std::array<char, 1 << 16> bytes;
+  while (const std::size_t size = readUpTo(descriptor, bytes.data(), bytes.size()))
+    all.append(bytes.data(), size);
+  return all;
+}
+
 std::pair<Descriptor, Descriptor> makePipe() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throwErrno("cannot make a pipe");
@@ -50,6 +58,22 @@ std::pair<Descriptor, Descriptor> makeSocketPair() {
 
 void setNonBlocking(int descriptor) {
   fcntl(descriptor, F_SETFL, fcntl(descriptor, F_GETFL) | O_NONBLOCK);
+}
+
+// Not std::random_device, which would need a newer glibc than anything else here.
+std::string randomHex(std::size_t length) {
+  std::string text(length, '\0');
+  const Descriptor source(open("/dev/urandom", O_RDONLY | O_CLOEXEC));
+  if (readUpTo(source.get(), text.data(), length) != length) throwErrno("cannot read /dev/urandom");
+  for (char& digit : text) digit = "0123456789abcdef"[digit & 15];
+  return text;
+}
+
+std::filesystem::path cacheDirectory() {
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  if (cache != nullptr && *cache == '/') return std::filesystem::path(cache) / "bufscope";
+  const char* home = std::getenv("HOME");
+  return home != nullptr && *home == '/' ? std::filesystem::path(home) / ".cache/bufscope" : "";
 }
 
 std::filesystem::path programDirectory() {

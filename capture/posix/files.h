@@ -38,14 +38,21 @@ class Descriptor {
 bool writeAll(int descriptor, std::string_view bytes);
 /// Fewer than `size` bytes only at the end of the input or after an error.
 std::size_t readUpTo(int descriptor, void* into, std::size_t size);
+std::string readAll(int descriptor);
 
 /// The end to read from, then the end to write to. Like those below, they close at exec.
 std::pair<Descriptor, Descriptor> makePipe();
 std::pair<Descriptor, Descriptor> makeSocketPair();
 void setNonBlocking(int descriptor);
 
+/// From the kernel's generator.
+std::string randomHex(std::size_t length);
+
 /// The folder of the running program.
 std::filesystem::path programDirectory();
+
+/// bufscope's folder in the user's cache, which may not exist yet. Empty if the user has no cache.
+std::filesystem::path cacheDirectory();
 
 /// A folder that only this user can enter, removed with all that is in it.
 class TemporaryDirectory {

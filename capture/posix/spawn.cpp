@@ -3,6 +3,8 @@
 #include <spawn.h>
 #include <sys/wait.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <csignal>
 
@@ -34,9 +36,13 @@ pid_t spawn(const std::vector<std::string>& command, const SpawnOptions& options
 
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  if (options.detached) {
-    sigset_t signals;
-    sigemptyset(&signals);
+  sigset_t signals;
+  sigemptyset(&signals);
+  if (options.blocksInterrupt) {
+    sigaddset(&signals, SIGINT);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  } else if (options.detached) {
     posix_spawnattr_setsigmask(&attributes, &signals);
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(&attributes, &signals);
@@ -52,6 +58,18 @@ pid_t spawn(const std::vector<std::string>& command, const SpawnOptions& options
   errno = failure;
   if (failure != 0) throwErrno("cannot run " + command.front());
   return child;
+}
+
+std::string shellWord(const std::string& word) {
+  const auto isPlain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("@%+=:,./-_").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), isPlain)) return word;
+  std::string quoted = "'";
+  for (const char letter : word)
+    quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  return quoted + "'";
 }
 
 int waitFor(pid_t child) {

@@ -16,6 +16,8 @@ struct SpawnOptions {
   std::optional<std::vector<std::string>> environment;
   /// In a process group of its own, with no signal blocked or ignored.
   bool detached = false;
+  /// It keeps the terminal, but Ctrl+C there does not end it.
+  bool blocksInterrupt = false;
 };
 
 /// Starts a program, which is looked for on the PATH. Throws std::system_error if it cannot be run.
@@ -23,6 +25,9 @@ pid_t spawn(const std::vector<std::string>& command, const SpawnOptions& options
 
 /// Waits for a child, and gives its status as a shell does.
 int waitFor(pid_t child);
+
+/// Quoted, if a POSIX shell would otherwise not take it as it is.
+std::string shellWord(const std::string& word);
 
 /// For exec. Valid as long as `words`.
 std::vector<char*> pointersTo(const std::vector<std::string>& words);

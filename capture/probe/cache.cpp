@@ -50,11 +50,8 @@ std::string hashOf(std::string_view bytes) {
 
 /// Empty if the user has no place for caches.
 fs::path fileFor(const std::string& key) {
-  const fs::path name = fs::path("bufscope") / ("probe-" + hashOf(key));
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  if (cache != nullptr && *cache == '/') return cache / name;
-  const char* home = std::getenv("HOME");
-  return home != nullptr && *home == '/' ? fs::path(home) / ".cache" / name : fs::path();
+  const fs::path folder = posix::cacheDirectory();
+  return folder.empty() ? folder : folder / ("probe-" + hashOf(key));
 }
 
 bool affectsDrivers(std::string_view assignment) {

@@ -227,8 +227,8 @@ RunResult runProgram(const CaptureOptions& options, Signals& signals, StreamWrit
 
 }  // namespace
 
-RunResult captureRun(const CaptureOptions& options, Signals& signals, StreamWriter& stream,
-                     int requests) {
+RunResult captureRun(CaptureOptions options, Signals& signals, StreamWriter& stream, int requests) {
+  options.checks.emulated |= options.checks.level == wire::CheckLevel::Access;
   stream.add(Kind::RunStart, 0,
              {{Field::Type, static_cast<std::uint64_t>(options.checks.level)},
               {Field::Value, options.checks.emulated},

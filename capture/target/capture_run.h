@@ -27,7 +27,6 @@ struct RunResult {
 
 /// Runs the program and writes its whole stream. `requests` is a descriptor on which bufscope asks
 /// for signals, or -1. If the stream breaks, it still waits for the program.
-RunResult captureRun(const CaptureOptions& options, Signals& signals, StreamWriter& stream,
-                     int requests);
+RunResult captureRun(CaptureOptions options, Signals& signals, StreamWriter& stream, int requests);
 
 }  // namespace bufscope::target

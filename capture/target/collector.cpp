@@ -7,7 +7,6 @@
 
 #include <csignal>
 #include <cstring>
-#include <random>
 
 #include "capture/wire/clock.h"
 #include "capture/wire/handshake.h"
@@ -23,13 +22,6 @@ namespace {
 
 /// How long writers must have waited behind an unfinished record before it counts as abandoned.
 constexpr std::uint64_t kPatience = 5 * wire::kSecond;
-
-std::string randomHex(std::size_t length) {
-  std::random_device source;
-  std::string text;
-  while (text.size() < length) text += "0123456789abcdef"[source() % 16];
-  return text;
-}
 
 Descriptor watchForExit([[maybe_unused]] pid_t pid) {
 #ifdef SYS_pidfd_open
@@ -80,8 +72,8 @@ struct Collector::Process {
 Collector::Collector(StreamWriter& stream, Probing& probing)
     : stream_(stream),
       probing_(probing),
-      name_("bufscope-" + randomHex(16)),
-      secret_(randomHex(wire::kSecretSize)),
+      name_("bufscope-" + posix::randomHex(16)),
+      secret_(posix::randomHex(wire::kSecretSize)),
       listener_(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
   const wire::ChannelAddress address(name_);
   if (!listener_ || bind(listener_.get(), address.get(), address.size) != 0 ||

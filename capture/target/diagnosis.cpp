@@ -54,6 +54,13 @@ std::string endingOf(int waitStatus) {
 
 }  // namespace
 
+void requireRunnable(const std::string& program) {
+  const std::string path = findOnPath(program);
+  errno = ENOENT;
+  if (path.find('/') == std::string::npos || access(path.c_str(), X_OK) != 0)
+    posix::throwErrno("cannot run " + program);
+}
+
 Obstacle findObstacle(const std::string& program) {
   const std::string path = findOnPath(program);
   struct stat status {};

@@ -17,4 +17,7 @@ Obstacle findObstacle(const std::string& program);
 std::string explainEmptyCapture(const std::string& program, const Obstacle& obstacle,
                                 const Activity& activity, int waitStatus);
 
+/// Throws std::system_error unless it is there and may be executed.
+void requireRunnable(const std::string& program);
+
 }  // namespace bufscope::target

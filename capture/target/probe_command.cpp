@@ -16,6 +16,8 @@ namespace {
 constexpr std::chrono::seconds kListingLimit(15);
 
 probe::Survey survey(bool refresh) {
+  // If it were ignored, as a parent may leave it, a worker's status would be lost.
+  std::signal(SIGCHLD, SIG_DFL);
   const probe::Surroundings own = probe::surroundingsOf(getpid(), geteuid());
   const probe::DeviceList list =
       probe::listDevices(own, std::min(probe::timeLimit(), kListingLimit));
@@ -44,23 +46,35 @@ probe::Survey survey(bool refresh) {
 
 }  // namespace
 
-bool probeEveryDevice(std::span<char*> arguments) {
+void streamSurvey(StreamWriter& stream, bool refresh) {
+  probe::Survey found;
+  try {
+    found = survey(refresh);
+  } catch (const std::runtime_error& error) {
+    found.problems = {error.what()};
+  }
+  stream.addFrame(probe::encodeSurvey(found));
+}
+
+bool probeEveryDevice(const std::vector<std::string>& arguments) {
   bool refresh = false;
   bool forBufscope = false;
-  for (const std::string argument : arguments) {
+  for (const std::string& argument : arguments) {
     if (argument == "--refresh")
       refresh = true;
-    else if (argument == "--records")
+    else if (argument == "--stream")
       forBufscope = true;
     else
       throw std::runtime_error("unknown option " + argument +
                                "; usage: bufscope-target probe [--refresh]");
   }
-  // If it were ignored, as a parent may leave it, a worker's status would be lost.
-  std::signal(SIGCHLD, SIG_DFL);
+  if (forBufscope) {
+    StreamWriter stream(STDOUT_FILENO);
+    streamSurvey(stream, refresh);
+    return stream.failure() == 0;
+  }
   const probe::Survey found = survey(refresh);
-  if (!posix::writeAll(STDOUT_FILENO,
-                       forBufscope ? probe::encodeSurvey(found) : probe::surveyText(found)))
+  if (!posix::writeAll(STDOUT_FILENO, probe::surveyText(found)))
     posix::throwErrno("cannot write the results");
   return found.hasMeasurements();
 }

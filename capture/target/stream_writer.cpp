@@ -1,9 +1,6 @@
 #include "capture/target/stream_writer.h"
 
-#include <zstd.h>
-
 #include <cerrno>
-#include <cstring>
 
 #include "capture/posix/files.h"
 #include "capture/wire/clock.h"
@@ -16,10 +13,7 @@ constexpr std::size_t kFrameBytes = 256 << 10;
 
 }  // namespace
 
-StreamWriter::StreamWriter(int descriptor)
-    : descriptor_(descriptor), compressor_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
-  ZSTD_CCtx_setParameter(compressor_.get(), ZSTD_c_compressionLevel, 1);
-  ZSTD_CCtx_setParameter(compressor_.get(), ZSTD_c_checksumFlag, 1);
+StreamWriter::StreamWriter(int descriptor) : descriptor_(descriptor) {
   const wire::StreamHeader header;
   write({reinterpret_cast<const char*>(&header), sizeof header});
 }
@@ -48,21 +42,14 @@ void StreamWriter::add(wire::Kind kind, std::uint32_t process,
 }
 
 void StreamWriter::flush() {
-  if (!hasUnflushed()) return;
-  const std::string plain = encoder_.take();
+  if (hasUnflushed()) addFrame(encoder_.take());
+}
+
+void StreamWriter::addFrame(std::string_view plain) {
   if (failure_ != 0) return;
-  wire::FrameHeader header{.plainBytes = static_cast<std::uint32_t>(plain.size())};
-  packed_.resize(sizeof header + ZSTD_compressBound(plain.size()));
-  const std::size_t size =
-      ZSTD_compress2(compressor_.get(), packed_.data() + sizeof header,
-                     packed_.size() - sizeof header, plain.data(), plain.size());
-  if (ZSTD_isError(size) != 0) {
-    failure_ = ENOMEM;
-    return;
-  }
-  header.packedBytes = static_cast<std::uint32_t>(size);
-  std::memcpy(packed_.data(), &header, sizeof header);
-  write({packed_.data(), sizeof header + size});
+  const std::string_view frame = packer_.pack(plain);
+  if (frame.empty()) failure_ = ENOMEM;
+  write(frame);
 }
 
 void StreamWriter::write(std::string_view bytes) {

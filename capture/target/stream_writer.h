@@ -1,11 +1,9 @@
 #pragma once
 
-#include <memory>
 #include <string>
 
 #include "capture/wire/frame_codec.h"
-
-struct ZSTD_CCtx_s;
+#include "capture/wire/packing.h"
 
 namespace bufscope::target {
 
@@ -20,6 +18,8 @@ class StreamWriter {
            std::initializer_list<std::pair<wire::Field, std::uint64_t>> fields = {},
            std::string_view text = {});
   void flush();
+  /// Writes the plain bytes of a frame, after what has been flushed.
+  void addFrame(std::string_view plain);
 
   bool hasUnflushed() const { return encoder_.size() > 0; }
   /// The time of the last record added.
@@ -34,8 +34,7 @@ class StreamWriter {
   int failure_ = 0;
   std::uint64_t lastTime_ = 0;
   wire::FrameEncoder encoder_;
-  std::unique_ptr<ZSTD_CCtx_s, std::size_t (*)(ZSTD_CCtx_s*)> compressor_;
-  std::string packed_;
+  wire::FramePacker packer_;
 };
 
 }  // namespace bufscope::target

@@ -19,7 +19,7 @@ enum class Kind : std::uint8_t {
   Failure = 3,   ///< Text: why nothing was captured.
   ProcessStart = 4,  ///< Id (pid), Parent (the process it was forked from). Text: executable.
   ProcessEnd = 5,
-  Loss = 6,     ///< Count: records of this process that are missing here.
+  Loss = 6,     ///< Count: records of this process that are missing here, perhaps from Since.
   Tick = 7,     ///< Time has passed with nothing to record.
   Probe = 24,   ///< See probe_result.h. It belongs to no process.
   Output = 27,  ///< Index (1 for stdout, 2 for stderr). Text: bytes that the program wrote there.

@@ -69,6 +69,8 @@ class Findings {
   void postpone(const RuleKind& rule, const Moment& at, Attempt attempt);
   /// After each frame of the stream, and at its end.
   void reconsider(const Patience& patience);
+  /// For when records are lost: what would have cleared a suspect may be among them.
+  void dropPostponed() { postponed_.clear(); }
   /// Has the finding at this site say what `message` gives at the end of the stream.
   void rewordAtEnd(const RuleKind& rule, const Moment& at, std::function<std::string()> message);
 

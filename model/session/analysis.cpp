@@ -5,9 +5,10 @@
 
 namespace bufscope {
 
-Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchive> archive)
+Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchive> archive,
+                   const SymbolOptions& symbols)
     : writer_(file),
-      stacks_(writer_.symbols(), std::move(archive)),
+      stacks_(writer_.symbols(), std::move(archive), symbols),
       findings_(stacks_,
                 [this](const Finding& finding, const Occurrence& occurrence) {
                   writer_.timeline().mark(finding, occurrence);
@@ -33,15 +34,20 @@ void Analysis::feed(const wire::Record& record) {
   constexpr std::size_t kLastOutput = 1 << 14;
   started_ |= record.kind == wire::Kind::ProcessStart || record.kind == wire::Kind::RunEnd;
   if (record.kind == wire::Kind::Output) {
+    if (onOutput_) onOutput_(record.get(wire::Field::Index) == 2 ? 2 : 1, record.text);
     lastOutput_ += record.text;
     lastOutput_.erase(0, lastOutput_.size() - std::min(lastOutput_.size(), kLastOutput));
+  }
+  if (record.kind == wire::Kind::Loss) {
+    findings_.reconsider({tracker_.now()});
+    findings_.dropPostponed();
   }
   tracker_.feed(record);
 }
 
 bool Analysis::add(std::string_view frame) {
   writer_.addFrame(frame);
-  damaged_ = !decodeFrame(frame, [this](const wire::Record& record) { feed(record); });
+  damaged_ = !wire::decodeFrame(frame, [this](const wire::Record& record) { feed(record); });
   copies_.reconsider(false);
   findings_.reconsider({tracker_.now()});
   return !damaged_;

@@ -11,9 +11,14 @@ namespace bufscope {
 /// The pipeline from a stream's frames to a session file: decode, track, judge, store.
 class Analysis {
  public:
-  Analysis(const std::filesystem::path& file, std::optional<SymbolArchive> archive);
+  Analysis(const std::filesystem::path& file, std::optional<SymbolArchive> archive,
+           const SymbolOptions& symbols);
 
   void setStreamVersion(std::uint32_t version) { writer_.setStreamVersion(version); }
+  /// `listener` is given each piece of the program's output, with 1 for stdout and 2 for stderr.
+  void listenToOutput(std::function<void(int, std::string_view)> listener) {
+    onOutput_ = std::move(listener);
+  }
   /// False if the frame is damaged. Nothing after it can be trusted.
   bool add(std::string_view frame);
   /// Commits, if `period` has passed and commits would not take more than a fifth of the time.
@@ -36,6 +41,7 @@ class Analysis {
   std::vector<std::unique_ptr<Rule>> rules_;
   Tracker tracker_;
   CopyLedger copies_;
+  std::function<void(int, std::string_view)> onOutput_;
   std::string lastOutput_;
   bool started_ = false;
   bool damaged_ = false;

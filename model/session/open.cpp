@@ -35,7 +35,7 @@ std::shared_ptr<Session> analyse(const FrameSource& source, std::optional<Symbol
   if (!posix::Descriptor(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)))
     posix::throwErrno("cannot write " + file.string());
   {
-    Analysis analysis(file, std::move(archive));
+    Analysis analysis(file, std::move(archive), options.symbols);
     analysis.setStreamVersion(source.version);
     for (auto frame = source.next(); frame && analysis.add(*frame); frame = source.next()) {
       if (options.stop.stop_requested()) throw Cancelled();
@@ -70,7 +70,8 @@ std::shared_ptr<Session> openDatabase(const fs::path& file, const OpenOptions& o
     throw Error(
         fmt::format("{} has session format {} and needs a newer bufscope; this one reads up to {}",
                     file.string(), format, schema::kFormatVersion));
-  if (database.value<std::int64_t>("SELECT analysis_version FROM session") ==
+  if (!options.symbols.hasPlaces() &&
+      database.value<std::int64_t>("SELECT analysis_version FROM session") ==
           schema::kAnalysisVersion &&
       database.value<bool>("SELECT finished FROM run") == true)
     return std::make_shared<Session>(file);

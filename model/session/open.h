@@ -6,12 +6,15 @@
 #include <stop_token>
 
 #include "model/query/session.h"
+#include "model/symbols/symbol_options.h"
 
 namespace bufscope {
 
 struct OpenOptions {
   std::stop_token stop;
   std::function<void(double fraction)> progress;  ///< Called only if the file must be analysed.
+  /// If they name places, a session too is analysed afresh, for the lines that it lacks.
+  SymbolOptions symbols;
 };
 
 /// Opens a session or a raw capture, which stays as it is. A raw capture, an interrupted recording

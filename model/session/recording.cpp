@@ -1,8 +1,13 @@
 #include "model/session/recording.h"
 
+#include <algorithm>
+#include <csignal>
+
 #include "capture/posix/output_file.h"
+#include "capture/wire/checks.h"
 #include "capture/wire/stream_format.h"
 #include "model/data/error.h"
+#include "model/remote/module_cache.h"
 #include "model/session/analysis.h"
 #include "model/session/target_process.h"
 #include "model/stream/frames.h"
@@ -19,6 +24,35 @@ void removeLogs(const fs::path& file) {
   std::error_code ignored;
   for (const char* suffix : {"-wal", "-shm", "-journal"})
     fs::remove(file.string() + suffix, ignored);
+}
+
+RemoteJob jobOf(const RecordOptions& options) {
+  const std::vector<std::string>& given = options.captureArguments;
+  const bool toTerminal = options.keepsOutput || isatty(STDOUT_FILENO) == 1;
+  RemoteJob job{.directory = options.directory,
+                .arguments = {"serve", "--take-output", toTerminal ? "terminal" : "pipe"}};
+  job.arguments.insert(job.arguments.end(), given.begin(), given.end());
+  job.arguments.emplace_back("--");
+  job.arguments.insert(job.arguments.end(), options.command.begin(), options.command.end());
+  for (std::size_t i = 0; i + 1 < given.size(); ++i) {
+    const auto* level = std::ranges::find(wire::kCheckLevelNames, given[i + 1]);
+    if (given[i] == "--check" && level != wire::kCheckLevelNames.end())
+      job.bits |= level - wire::kCheckLevelNames.begin() + 1;
+    if (given[i] == "--emulate") job.bits |= link::kEmulate;
+  }
+  return job;
+}
+
+/// A reader that has gone, such as `head`, must not cost the session.
+void showOutput(int descriptor, std::string_view text) {
+  sigset_t pipe;
+  sigset_t before;
+  sigemptyset(&pipe);
+  sigaddset(&pipe, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &pipe, &before);
+  const timespec noWait{};
+  if (!posix::writeAll(descriptor, text)) sigtimedwait(&pipe, nullptr, &noWait);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 /// The layers below report with the standard exceptions.
@@ -39,8 +73,19 @@ struct Recording::State {
         output(destination.empty() ? temporary.emplace().path() / "session.bufscope"
                                    : destination) {
     removeLogs(output.path());
-    analysis.emplace(output.path(), std::nullopt);
-    target.emplace(options);
+    SymbolOptions symbols = options.symbols;
+    if (options.remote.isSet())
+      symbols.fetch = [this](const ModuleImage& module) { return modules->fetch(module); };
+    analysis.emplace(output.path(), std::nullopt, symbols);
+    if (!options.remote.isSet()) {
+      target = std::make_unique<TargetProcess>(options);
+      return;
+    }
+    auto board =
+        std::make_unique<RemoteTarget>(options.remote, jobOf(options), options.onLinkStatus);
+    modules.emplace(*board);
+    target = std::move(board);
+    if (!options.keepsOutput) analysis->listenToOutput(showOutput);
   }
   State(const State&) = delete;
   ~State() {
@@ -66,7 +111,8 @@ struct Recording::State {
   std::optional<posix::TemporaryDirectory> temporary;
   posix::OutputFile output;
   std::optional<Analysis> analysis;
-  std::optional<TargetProcess> target;
+  std::unique_ptr<StreamSource> target;
+  std::optional<ModuleCache> modules;
   bool worthKeeping = false;
 };
 
@@ -81,14 +127,14 @@ Summary Recording::run() {
   State& state = *state_;
   try {
     state.analyse();
-    state.target->wait();
+    state.target->finish();
     Summary summary = state.analysis->finish();
     state.analysis.reset();
     state.leave();
     return summary;
   } catch (const std::runtime_error& error) {
-    state.target->wait();  // The program runs on, unrecorded.
-    std::string message = error.what();
+    std::string message = state.target->finish();  // A local program runs on, unrecorded.
+    if (message.empty() || state.analysis->hasPublishedCalls()) message = error.what();
     if (state.analysis->hasPublishedCalls() && !state.temporary) {
       state.leave();
       message += "; what was recorded until then is in " + file().string();

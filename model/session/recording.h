@@ -8,6 +8,8 @@
 
 #include "model/data/entities.h"
 #include "model/data/error.h"
+#include "model/remote/remote_options.h"
+#include "model/symbols/symbol_options.h"
 
 namespace bufscope {
 
@@ -22,6 +24,12 @@ struct RecordOptions {
   /// The program's output goes into the session and nowhere else, and it has no input. It is not
   /// sent the signals of this process's terminal.
   bool keepsOutput = false;
+
+  /// On a board, `environment` does not apply, and the output is always kept: unless `keepsOutput`,
+  /// it is also shown here. Over TCP the board chooses all but the check level and emulation.
+  RemoteOptions remote;
+  LinkListener onLinkStatus;
+  SymbolOptions symbols;
 };
 
 /// The run has left no session.

@@ -1,20 +1,10 @@
 #include "model/session/target_process.h"
 
-#include <sys/socket.h>
-#include <sys/wait.h>
-
-#include <cerrno>
-
 #include "capture/posix/spawn.h"
 #include "capture/wire/stream_format.h"
+#include "model/remote/bundle.h"
 
 namespace bufscope {
-
-std::filesystem::path findTarget() {
-  const char* chosen = std::getenv("BUFSCOPE_TARGET");
-  return chosen != nullptr ? std::filesystem::absolute(chosen)
-                           : posix::programDirectory() / "bufscope-target";
-}
 
 TargetProcess::TargetProcess(const RecordOptions& options) {
   auto [ours, theirs] = posix::makeSocketPair();
@@ -35,18 +25,12 @@ TargetProcess::~TargetProcess() {
   if (pid_ == 0) return;
   request(wire::kStopRequest);
   socket_.reset();
-  wait();
+  posix::waitFor(pid_);
 }
 
-void TargetProcess::request(std::uint8_t what) const {
-  const int saved = errno;
-  send(socket_.get(), &what, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
-  errno = saved;
-}
-
-void TargetProcess::wait() {
-  if (pid_ != 0) TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
-  pid_ = 0;
+std::string TargetProcess::finish() {
+  if (pid_ != 0) posix::waitFor(std::exchange(pid_, 0));
+  return {};
 }
 
 }  // namespace bufscope

@@ -1,3 +1,3 @@
 add_library(bufscope_stream STATIC frames.cpp spool.cpp)
 target_link_libraries(bufscope_stream
-  PUBLIC bufscope_data bufscope_wire bufscope_posix PRIVATE PkgConfig::ZSTD Threads::Threads)
+  PUBLIC bufscope_data bufscope_packing bufscope_posix PRIVATE Threads::Threads)

@@ -1,11 +1,9 @@
 #include "model/stream/frames.h"
 
 #include <fmt/format.h>
-#include <zstd.h>
 
 #include <cstring>
 
-#include "capture/wire/frame_codec.h"
 #include "capture/wire/stream_format.h"
 #include "model/data/error.h"
 
@@ -34,21 +32,6 @@ std::optional<std::string> FrameReader::next() {
   if (source_(frame.data() + sizeof header, header.packedBytes) != header.packedBytes)
     return std::nullopt;
   return frame;
-}
-
-bool decodeFrame(std::string_view frame, const std::function<void(const wire::Record&)>& visit) {
-  wire::FrameHeader header;
-  if (frame.size() < sizeof header) return false;
-  std::memcpy(&header, frame.data(), sizeof header);
-  frame.remove_prefix(sizeof header);
-  if (header.plainBytes > wire::kMaxFrameBytes) return false;
-  std::string plain(header.plainBytes, '\0');
-  if (ZSTD_decompress(plain.data(), plain.size(), frame.data(), frame.size()) != plain.size())
-    return false;
-
-  wire::FrameDecoder decoder(plain);
-  for (wire::Record record; decoder.next(record);) visit(record);
-  return !decoder.damaged();
 }
 
 }  // namespace bufscope

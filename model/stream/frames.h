@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "capture/wire/record.h"
+#include "capture/wire/packing.h"
 
 namespace bufscope {
 
@@ -29,8 +29,5 @@ class FrameReader {
 
 /// Throws Error if this bufscope is too old for a stream of that version.
 void checkStreamVersion(std::uint64_t version, const std::string& name);
-
-/// Visits the records of one frame. False if it is damaged, after any that came before the damage.
-bool decodeFrame(std::string_view frame, const std::function<void(const wire::Record&)>& visit);
 
 }  // namespace bufscope

@@ -5,6 +5,7 @@ add_library(bufscope_symbols STATIC
   debug_info.cpp
   elf_file.cpp
   function_name.cpp
+  module_finder.cpp
   receiver.cpp
   regular_file.cpp
   source_file.cpp

@@ -11,12 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::unique_ptr<ElfFile> openBuild(const std::string& path, const std::string& buildId) {
-  std::unique_ptr<ElfFile> file = ElfFile::open(path);
-  if (file && file->buildId() != buildId) file.reset();
-  return file;
-}
-
 std::vector<fs::path> debugLinkDirectories(const ElfFile& binary,
                                            std::span<const std::string> roots) {
   std::vector<fs::path> directories;
@@ -32,11 +26,19 @@ std::vector<fs::path> debugLinkDirectories(const ElfFile& binary,
 
 }  // namespace
 
+bool isBuildId(const std::string& text) {
+  return text.size() >= 4 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+std::unique_ptr<ElfFile> openBuild(const std::string& path, const std::string& buildId) {
+  std::unique_ptr<ElfFile> file = ElfFile::open(path);
+  if (file && file->buildId() != buildId) file.reset();
+  return file;
+}
+
 std::unique_ptr<ElfFile> findByBuildId(const std::string& buildId,
                                        std::span<const std::string> roots) {
-  if (buildId.size() < 4 || buildId.find_first_not_of("0123456789abcdef") != std::string::npos) {
-    return nullptr;
-  }
+  if (!isBuildId(buildId)) return nullptr;
   const std::string name =
       "/.build-id/" + buildId.substr(0, 2) + "/" + buildId.substr(2) + ".debug";
   for (const std::string& root : roots) {

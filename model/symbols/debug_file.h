@@ -8,7 +8,12 @@
 
 namespace bufscope {
 
+/// Whether it is fit to be part of a file's name.
+bool isBuildId(const std::string& text);
+
 // Each search checks that the file it finds belongs to the right build, and gives null otherwise.
+
+std::unique_ptr<ElfFile> openBuild(const std::string& path, const std::string& buildId);
 
 /// ROOT/.build-id/ab/cdef.debug.
 std::unique_ptr<ElfFile> findByBuildId(const std::string& buildId,

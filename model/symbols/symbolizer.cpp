@@ -2,23 +2,17 @@
 
 #include <optional>
 
-#include "model/symbols/debug_file.h"
 #include "model/symbols/debug_info.h"
 #include "model/symbols/elf_file.h"
 #include "model/symbols/function_name.h"
+#include "model/symbols/module_finder.h"
 
 namespace bufscope {
 
 class Symbolizer::Module {
  public:
-  Module(const ModuleImage& image, const std::vector<std::string>& debugRoots)
-      : binary_(ElfFile::open(image.path)) {
-    if (binary_ && !image.buildId.empty() && binary_->buildId() != image.buildId) binary_.reset();
-    if (!binary_) {
-      separate_ = findByBuildId(image.buildId, debugRoots);
-    } else if (!binary_->hasDebugInfo()) {
-      separate_ = findDebugFile(*binary_, debugRoots);
-    }
+  Module(ModuleFiles files, const std::vector<std::string>& debugRoots)
+      : binary_(std::move(files.binary)), separate_(std::move(files.separate)) {
     if (const ElfFile* file = bestFile()) debugInfo_ = DebugInfo::open(*file, debugRoots);
   }
 
@@ -51,21 +45,23 @@ class Symbolizer::Module {
   std::optional<RangeMap<const char*>> symbols_;
 };
 
-Symbolizer::Symbolizer() : Symbolizer(std::vector<std::string>()) {}
-
-Symbolizer::Symbolizer(std::vector<std::string> debugRoots) : debugRoots_(std::move(debugRoots)) {
-  debugRoots_.emplace_back("/usr/lib/debug");
-}
+Symbolizer::Symbolizer(SymbolOptions options)
+    : finder_(std::make_unique<ModuleFinder>(std::move(options))) {}
 
 Symbolizer::~Symbolizer() = default;
 
+std::string Symbolizer::sourcePath(const std::string& file) const {
+  return finder_->sourcePath(file);
+}
+
 std::vector<Frame> Symbolizer::resolve(const ModuleImage& module, std::uint64_t offset) {
   std::unique_ptr<Module>& opened = modules_[{module.path, module.buildId}];
-  if (!opened) opened = std::make_unique<Module>(module, debugRoots_);
+  if (!opened) opened = std::make_unique<Module>(finder_->find(module), finder_->debugRoots());
   std::vector<Frame> frames = opened->framesAt(offset);
   for (Frame& frame : frames) {
     frame.module = module.path;
     frame.offset = offset;
+    frame.file = sourcePath(frame.file);
   }
   return frames;
 }

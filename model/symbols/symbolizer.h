@@ -8,32 +8,29 @@
 #include <vector>
 
 #include "model/data/stack.h"
+#include "model/symbols/symbol_options.h"
 
 namespace bufscope {
 
-/// A program or library as the capture recorded it.
-struct ModuleImage {
-  std::string path;
-  std::string buildId;  ///< Lower-case hex, or empty.
-};
+class ModuleFinder;
 
-/// Turns addresses into functions and source lines, from local files only. Not thread-safe.
+/// Turns addresses into functions and source lines. Not thread-safe.
 class Symbolizer {
  public:
-  Symbolizer();
-  /// `debugRoots` are laid out like /usr/lib/debug, and are searched before it.
-  explicit Symbolizer(std::vector<std::string> debugRoots);
+  explicit Symbolizer(SymbolOptions options = {});
   ~Symbolizer();
 
   /// `offset` is a return address, as a virtual address of the ELF file. The result is innermost
   /// first, with one frame per inlined call. It is never empty: a module that is missing, stripped
   /// or rebuilt since the capture gives one frame with the module and offset alone.
   std::vector<Frame> resolve(const ModuleImage& module, std::uint64_t offset);
+  /// Where a file that debug information names lies on this machine. resolve() has applied it.
+  std::string sourcePath(const std::string& file) const;
 
  private:
   class Module;
 
-  std::vector<std::string> debugRoots_;
+  std::unique_ptr<ModuleFinder> finder_;
   std::map<std::pair<std::string, std::string>, std::unique_ptr<Module>> modules_;
 };
 

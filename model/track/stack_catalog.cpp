@@ -9,8 +9,12 @@
 
 namespace bufscope {
 
-StackCatalog::StackCatalog(Sink& sink, std::optional<SymbolArchive> archive)
-    : sink_(sink), archive_(std::move(archive)) {}
+StackCatalog::StackCatalog(Sink& sink, std::optional<SymbolArchive> archive,
+                           const SymbolOptions& options)
+    : sink_(sink),
+      archive_(std::move(archive)),
+      readsDisk_(!archive_ || options.hasPlaces()),
+      symbolizer_(options) {}
 
 const ModuleImage* StackCatalog::module(std::string_view path, std::string_view buildId) {
   const ModuleImage image{std::string(path), std::string(buildId)};
@@ -24,11 +28,15 @@ const StackCatalog::Resolved& StackCatalog::resolve(RawFrame raw) {
 
   const auto& [image, offset] = raw;
   resolved.address = {image->path, image->buildId, offset};
-  if (!archive_)
-    resolved.frames = symbolizer_.resolve(*image, offset);
-  else if (const auto saved = archive_->frames.find(resolved.address);
-           saved != archive_->frames.end())
-    resolved.frames = saved->second;
+  if (archive_) resolved.frames = archive_->frames[resolved.address];
+  if (readsDisk_ && (resolved.frames.empty() || resolved.frames.front().file.empty())) {
+    std::vector<Frame> found = symbolizer_.resolve(*image, offset);
+    if (resolved.frames.empty() || !found.front().function.empty())
+      resolved.frames = std::move(found);
+  } else if (readsDisk_) {
+    for (Frame& frame : resolved.frames)
+      if (!archiveHas(frame.file)) frame.file = symbolizer_.sourcePath(frame.file);
+  }
   if (resolved.frames.empty()) resolved.frames.push_back({.module = image->path, .offset = offset});
 
   sink_.addAddress(resolved.address, resolved.frames);
@@ -37,15 +45,21 @@ const StackCatalog::Resolved& StackCatalog::resolve(RawFrame raw) {
   return resolved;
 }
 
+bool StackCatalog::archiveHas(const std::string& source) const {
+  if (!archive_) return false;
+  const auto file = archive_->sources.find(source);
+  return file != archive_->sources.end() && !file->second.lines.empty();
+}
+
 void StackCatalog::keepSource(const Frame& frame) {
   const auto [entry, isNew] = kept_.try_emplace(frame.file);
   SymbolArchive::SourceFile& kept = entry->second;
-  if (isNew && archive_) {
-    kept = archive_->sources[frame.file];
+  if (isNew && archiveHas(frame.file)) {
+    kept = archive_->sources.at(frame.file);
     for (const auto& [line, text] : kept.lines)
       sink_.addSourceLine(frame.file, kept.newerThanProgram, line, text);
   }
-  if (archive_) return;
+  if (!readsDisk_ || archiveHas(frame.file)) return;
 
   std::vector<std::string>& lines = filesRead_[frame.file];
   if (isNew) {

@@ -44,8 +44,9 @@ class StackCatalog {
                                const std::string& text) = 0;
   };
 
-  /// With an archive it reads nothing from the disk, where other builds may lie by now.
-  StackCatalog(Sink& sink, std::optional<SymbolArchive> archive);
+  /// With an archive it reads nothing from the disk, where other builds may lie by now, unless
+  /// `options` name places: what the archive lacks is then looked for.
+  StackCatalog(Sink& sink, std::optional<SymbolArchive> archive, const SymbolOptions& options = {});
 
   const ModuleImage* module(std::string_view path, std::string_view buildId);
   using RawFrame = std::pair<const ModuleImage*, std::uint64_t>;
@@ -73,12 +74,14 @@ class StackCatalog {
   };
 
   const Resolved& resolve(RawFrame raw);
+  bool archiveHas(const std::string& source) const;
   void keepSource(const Frame& frame);
   Excerpt excerptOf(const Frame& frame) const;
   static Stack stackOf(const Entry& entry);
 
   Sink& sink_;
   std::optional<SymbolArchive> archive_;
+  bool readsDisk_;
   Symbolizer symbolizer_;
   std::map<std::pair<std::string, std::string>, ModuleImage> modules_;
   std::map<RawFrame, Resolved> resolved_;

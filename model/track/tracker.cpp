@@ -166,11 +166,7 @@ void Tracker::feedProcess(Running& running, const wire::Record& record, Time tim
       process.ranExitHandlers = true;
       break;
     case Kind::Loss:
-      process.recordsMissing = true;
-      summary_.lostRecords += record.get(Field::Count);
-      observers_.notify<&Observer::onLoss>(Interval{std::min(process.lastRecord, time), time},
-                                           record.get(Field::Count));
-      remark("Records were lost, and no rule judges what their process did after that.");
+      addLoss(running, record, time);
       break;
     case Kind::Unseen:
       process.recordsMissing = cutShort_ = true;
@@ -198,18 +194,40 @@ void Tracker::startProcess(const wire::Record& record) {
   running_.try_emplace(record.process, std::move(process), *this);
 }
 
-void Tracker::endProcess(Running& running, bool seenToEnd) {
+void Tracker::addLoss(Running& running, const wire::Record& record, Time time) {
   Process& process = *running.process;
+  process.recordsMissing = true;
+  observers_.muteJudges(true);
+  summary_.lostRecords += record.get(Field::Count);
+  remark("Records were lost, and no rule judges what their process did after that.");
+  const auto since = record.find(Field::Since);
+  observers_.notify<&Observer::onLoss>(
+      Interval{std::min(since ? timeOf(*since) : process.lastRecord, time), time},
+      record.get(Field::Count));
+  if (!since) return;
+  // A whole stretch is missing: calls have ended in it, and handles have been used again.
+  abandonCalls(running);
+  for (auto& [number, thread] : process.threads) thread.depth = 0;
+  process.objects.forgetReleasedBefore(CallId{++momentCount_});
+}
+
+std::vector<Call*> Tracker::abandonCalls(Running& running) {
   std::vector<Call*> unfinished;
-  for (auto& [number, thread] : process.threads)
+  for (auto& [number, thread] : running.process->threads)
     for (std::size_t level = 0; level < thread.depth; ++level)
       unfinished.push_back(&thread.calls[level]);
   std::ranges::sort(unfinished, {}, &Call::call);
   for (Call* call : unfinished) {
     if (!call->isCallback) running.commands.abandon(*call);
     call->command = nullptr;
-    abandoned_.push_back(*call);
   }
+  return unfinished;
+}
+
+void Tracker::endProcess(Running& running, bool seenToEnd) {
+  Process& process = *running.process;
+  const std::vector<Call*> unfinished = abandonCalls(running);
+  for (const Call* call : unfinished) abandoned_.push_back(*call);
   process.endedOrderly = seenToEnd && process.ranExitHandlers && unfinished.empty();
   running.devices.close();
   observers_.notify<&Observer::onProcessEnd>(process);

@@ -48,6 +48,9 @@ class Tracker {
   void feedRun(const wire::Record& record);
   void feedProcess(Running& running, const wire::Record& record, Time time);
   void startProcess(const wire::Record& record);
+  void addLoss(Running& running, const wire::Record& record, Time time);
+  /// Ends the calls in progress, and gives them in order.
+  static std::vector<Call*> abandonCalls(Running& running);
   void endProcess(Running& running, bool seenToEnd);
   Thread& threadOf(Running& running, const wire::Record& record);
   void beginCall(Running& running, const wire::Record& record, Time time);

@@ -25,7 +25,7 @@ inline void readRaw(const std::string& file,
         return copied;
       },
       file);
-  while (const auto frame = reader.next()) EXPECT_TRUE(decodeFrame(*frame, visit));
+  while (const auto frame = reader.next()) EXPECT_TRUE(wire::decodeFrame(*frame, visit));
 }
 
 class CaptureTest : public ProductTest {

@@ -1,0 +1,151 @@
+#include "capture/target/command_line.h"
+
+#include <getopt.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
+#include "capture/posix/spawn.h"
+
+namespace bufscope::target {
+namespace {
+
+constexpr const char* kUsage =
+    R"(Runs an OpenCL program and captures its calls, for bufscope to open or watch.
+
+Usage: bufscope-target record [OPTIONS] -o FILE -- PROGRAM [ARGUMENTS...]
+       bufscope-target serve [OPTIONS] -- PROGRAM [ARGUMENTS...]
+       bufscope-target probe [--refresh]
+
+  --check LEVEL        what to check: calls, contents (default) or access
+  --emulate DRIVER     act like the least forgiving driver: noncoherent; access implies it
+  --inject WAY         how the agent gets in: auto (default), preload, layer or drop-in
+  --device-times WHEN  turn on profiling: auto (default), always or never
+  --no-probe           do not measure what the driver does with memory
+  -h, --help           print this
+  --version            print the version
+
+record exits with the program's status, or with 2 if it could not record.
+  -o, --output FILE    where to write the raw capture
+  --keep-output        put the program's output into the capture too
+
+serve runs the program each time that an inspector connects, and streams it, unencrypted.
+  --listen HOST:PORT   where to listen (default 127.0.0.1:7420); port 0 takes a free one
+  --token-file FILE    the token that an inspector must have, written if the file is missing;
+                       by default it is $BUFSCOPE_TOKEN, or else a new one, which is printed
+  --spool-limit SIZE   how much to keep while the link is down, as in 500K or 2G (default 64M)
+  --once               exit when one run has been delivered
+
+probe measures what each device does with each kind of memory, and advises how to allocate.
+Its results are cached, and --refresh measures again.
+)";
+
+constexpr std::array<option, 16> kOptions{{{"output", required_argument, nullptr, 'o'},
+                                           {"check", required_argument, nullptr, 'c'},
+                                           {"emulate", required_argument, nullptr, 'e'},
+                                           {"inject", required_argument, nullptr, 'i'},
+                                           {"device-times", required_argument, nullptr, 't'},
+                                           {"no-probe", no_argument, nullptr, 'n'},
+                                           {"keep-output", no_argument, nullptr, 'k'},
+                                           {"take-output", required_argument, nullptr, 'T'},
+                                           {"stream-fd", required_argument, nullptr, 's'},
+                                           {"listen", required_argument, nullptr, 'l'},
+                                           {"token-file", required_argument, nullptr, 'f'},
+                                           {"spool-limit", required_argument, nullptr, 'm'},
+                                           {"once", no_argument, nullptr, '1'},
+                                           {"help", no_argument, nullptr, 'h'},
+                                           {"version", no_argument, nullptr, 'v'}}};
+constexpr std::string_view kOnlyForRecord = "os";
+constexpr std::string_view kOnlyForServe = "lfm1";
+
+std::size_t choose(const char* option, std::initializer_list<std::string_view> choices) {
+  const auto* chosen = std::find(choices.begin(), choices.end(), optarg);
+  if (chosen != choices.end()) return chosen - choices.begin();
+  std::string message = std::string(option) + " cannot be '" + optarg + "'; it takes";
+  for (const std::string_view choice : choices) message.append(" ").append(choice);
+  throw std::runtime_error(message);
+}
+
+std::uint64_t spoolLimitOf(const char* text) {
+  char* end = nullptr;
+  double bytes = std::strtod(text, &end);
+  std::string unit = end;
+  std::erase(unit, ' ');
+  std::ranges::transform(unit, unit.begin(), [](char letter) { return letter | 0x20; });
+  const std::size_t power = std::string_view("kmg").find(unit[0]);
+  const std::string rest = unit.empty() ? "" : unit.substr(1);
+  if (power != std::string_view::npos) bytes *= 1024 << (10 * power);
+  if ((!unit.empty() && power == std::string_view::npos) ||
+      (!rest.empty() && rest != "b" && rest != "ib") || !(bytes >= 0x1p12 && bytes <= 0x1p40))
+    throw std::runtime_error(std::string("--spool-limit cannot be '") + text +
+                             "'; it takes a size from 4K to 1024G, such as 64M");
+  return static_cast<std::uint64_t>(bytes);
+}
+
+void takeOption(int key, Request& request) {
+  CaptureOptions& capture = request.capture;
+  if (key == 'o') request.output = optarg;
+  if (key == 'c')
+    capture.checks.level =
+        static_cast<wire::CheckLevel>(choose("--check", {"calls", "contents", "access"}));
+  if (key == 'e') capture.checks.emulated = choose("--emulate", {"noncoherent"}) == 0;
+  if (key == 'n') capture.probes = false;
+  if (key == 'k') capture.output = OutputMode::Tee;
+  if (key == 'T')
+    capture.output = choose("--take-output", {"terminal", "pipe"}) == 0 ? OutputMode::Terminal
+                                                                        : OutputMode::Pipe;
+  if (key == 's') request.streamDescriptor = std::stoi(optarg);
+  if (key == 'i')
+    capture.way = static_cast<WayIn>(choose("--inject", {"auto", "preload", "layer", "drop-in"}));
+  if (key == 't') {
+    choose("--device-times", {"auto", "always", "never"});
+    capture.deviceTimes = optarg;
+  }
+  if (key == 'l') request.listen = optarg;
+  if (key == 'f') request.tokenFile = optarg;
+  if (key == 'm') request.spoolLimit = spoolLimitOf(optarg);
+  if (key == '1') request.once = true;
+}
+
+}  // namespace
+
+std::optional<Request> parseRequest(const std::vector<std::string>& words) {
+  const std::string command = words.empty() ? "" : words.front();
+  Request request{.serves = command == "serve"};
+  if (request.serves) request.capture.output = OutputMode::Tee;
+  // The command stands where getopt expects the program's name.
+  std::vector<std::string> all = words;
+  if (command.starts_with('-')) all.insert(all.begin(), "");
+  const std::vector<char*> argv = posix::pointersTo(all);
+  const int argc = static_cast<int>(all.size());
+  opterr = 0;
+  optind = 0;
+  for (int key = 0; argc > 0 && (key = getopt_long(argc, argv.data(), "+:o:h", kOptions.data(),
+                                                   nullptr)) != -1;) {
+    if (key == 'h' || key == 'v') {
+      std::fputs(key == 'h' ? kUsage : "bufscope-target " BUFSCOPE_VERSION "\n", stdout);
+      return std::nullopt;
+    }
+    if (key == ':') throw std::runtime_error(all[optind - 1] + " needs a value");
+    if (key == '?') throw std::runtime_error("unknown option " + all[optind - 1]);
+    if ((request.serves ? kOnlyForRecord : kOnlyForServe).find(static_cast<char>(key)) !=
+        std::string_view::npos)
+      throw std::runtime_error(std::string("--") +
+                               std::ranges::find(kOptions, key, &option::val)->name + " is for " +
+                               (request.serves ? "record" : "serve"));
+    takeOption(key, request);
+  }
+  if (argc > 0) request.capture.command.assign(all.begin() + optind, all.end());
+  const bool records =
+      command == "record" && (!request.output.empty() || request.streamDescriptor >= 0);
+  if ((!records && !request.serves) || request.capture.command.empty())
+    throw std::runtime_error(request.serves
+                                 ? "usage: bufscope-target serve -- PROGRAM [ARGUMENTS...]"
+                                 : "usage: bufscope-target record -o FILE -- PROGRAM "
+                                   "[ARGUMENTS...]; --help has the other commands");
+  return request;
+}
+
+}  // namespace bufscope::target

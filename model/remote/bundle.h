@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace bufscope {
+
+/// The bufscope-target beside this program.
+std::filesystem::path findTarget();
+
+/// "aarch64", "armhf" or "x86_64", from what `uname -m` and `getconf LONG_BIT` print. A 64-bit
+/// kernel may have 32-bit programs, as Raspberry Pi OS does.
+std::string architectureOf(const std::string& machine, const std::string& bits);
+
+/// bufscope-target and its libraries, for one architecture.
+class Bundle {
+ public:
+  /// Throws Error if this installation has none.
+  explicit Bundle(const std::string& architecture);
+
+  /// Differs for any two that differ.
+  const std::string& id() const { return id_; }
+  /// As a gzipped tar.
+  std::string pack() const;
+
+ private:
+  std::filesystem::path root_;
+  std::vector<std::string> files_;
+  std::string id_;
+};
+
+}  // namespace bufscope
