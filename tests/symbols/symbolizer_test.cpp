@@ -135,7 +135,7 @@ class ModuleFiles : public testing::Test {
   }
 
   Names firstCall(const ModuleImage& module, const std::string& build = "optimised") const {
-    Symbolizer symbolizer({scratch_ / "root"});
+    Symbolizer symbolizer({.sysroots = {scratch_ / "root"}});
     return describe(symbolizer.resolve(module, run(build).at(0).at(1)));
   }
 
