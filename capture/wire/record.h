@@ -15,7 +15,7 @@ enum class Kind : std::uint8_t {
   // Written by bufscope-target.
   RunStart = 1,  ///< Type (CheckLevel), Value (emulated), Flags (RunFlags). Text: host, directory,
                  ///< each argument.
-  RunEnd = 2,    ///< ExitCode or Signal.
+  RunEnd = 2,    ///< ExitCode or Signal, and Flags (RunFlags).
   Failure = 3,   ///< Text: why nothing was captured.
   ProcessStart = 4,  ///< Id (pid), Parent (the process it was forked from). Text: executable.
   ProcessEnd = 5,
@@ -134,11 +134,12 @@ enum class Field : std::uint8_t {
   Until = 244,
 };
 
-enum RunFlags : std::uint8_t { kKeepsOutput = 1 };
+enum RunFlags : std::uint8_t { kKeepsOutput = 1, kTimeRanOut = 2 };
 
 enum DeviceFlags : std::uint8_t {
   kUnifiedMemory = 1,
   kProfilingLeftOff = 2,  ///< The agent does not turn profiling on for its queues.
+  kFineGrainSystem = 4,   ///< Its kernels can be given any pointer of the host.
 };
 
 /// What a kernel may do through an argument, by its declaration.

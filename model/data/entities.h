@@ -20,9 +20,11 @@ struct Summary {
   bool keepsOutput = false;  ///< Otherwise the program's output went only to its own terminal.
   bool finished = false;     ///< False while the session is being recorded.
   bool complete = false;     ///< The stream is whole and the program was not killed.
+  bool timeRanOut = false;   ///< The program was stopped by --duration.
   std::uint64_t calls = 0;
   std::uint64_t lostRecords = 0;
   Time duration = 0;
+  Time detailFrom = 0;  ///< Before this, --max-size has left only findings and totals.
   /// Of the bytes that passed between host and device in memory that can be watched, how many were
   /// fingerprinted. The rest were passed over to keep the check cheap.
   std::uint64_t handedOverBytes = 0;
@@ -93,7 +95,17 @@ struct QueueInfo {
   StackId createdAt{};
 };
 
-enum class BufferKind : std::uint8_t { Buffer, SubBuffer, Image, Pipe, Import };
+enum class BufferKind : std::uint8_t { Buffer, SubBuffer, Image, Pipe, Import, Svm, Usm, Managed };
+/// How memory that has no cl_mem is shared.
+enum class Grain : std::uint8_t {
+  None,
+  Coarse,
+  Fine,
+  Host,  ///< This and the next two are the kinds of USM.
+  Shared,
+  Device,
+  Fallback,  ///< Managed memory was asked for, and ordinary memory given.
+};
 
 enum class Verdict : std::uint8_t { Unknown, Yes, No };
 
@@ -120,6 +132,8 @@ struct BufferInfo {
   ProcessId process{};
   BufferId parent{};
   BufferKind kind{};
+  Grain grain{};
+  std::string reachedBy;  ///< For managed memory, such as "device 0". Empty if that was not seen.
   std::string name;
   std::uint64_t bytes = 0;
   std::uint64_t flags = 0;  ///< cl_mem_flags.

@@ -18,7 +18,8 @@ std::string_view nameOf(Evidence evidence) {
 }
 
 std::string_view nameOf(BufferKind kind) {
-  constexpr std::array kNames{"buffer", "sub-buffer", "image", "pipe", "import"};
+  constexpr std::array kNames{"buffer", "sub-buffer", "image", "pipe",
+                              "import", "svm",        "usm",   "managed"};
   return kNames.at(number(kind));
 }
 
@@ -107,6 +108,21 @@ std::string signalText(int signal) {
                               "KILL", "USR1", "SEGV", "USR2", "PIPE", "ALRM", "TERM"};
   if (signal < 1 || signal > std::ssize(kNames)) return fmt::format("signal {}", signal);
   return fmt::format("SIG{}", kNames.at(signal - 1));
+}
+
+std::string_view nameOf(Grain grain) {
+  constexpr std::array kNames{"",       "coarse-grained", "fine-grained", "host",
+                              "shared", "device",         "fallback"};
+  return kNames.at(number(grain));
+}
+
+std::string kindText(const BufferInfo& buffer) {
+  if (buffer.grain == Grain::Fallback) return "fallback memory";
+  if (buffer.kind < BufferKind::Svm) return std::string(nameOf(buffer.kind));
+  const char* family = buffer.kind == BufferKind::Svm   ? "SVM"
+                       : buffer.kind == BufferKind::Usm ? "USM"
+                                                        : "managed memory";
+  return buffer.grain == Grain::None ? family : fmt::format("{} {}", nameOf(buffer.grain), family);
 }
 
 std::vector<std::string> flagNames(std::uint64_t flags) {

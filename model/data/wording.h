@@ -33,6 +33,10 @@ std::string listText(const std::vector<std::string>& items);
 std::string statusText(std::int64_t status);
 /// "SIGSEGV".
 std::string signalText(int signal);
+/// Empty for Grain::None.
+std::string_view nameOf(Grain grain);
+/// "buffer", or "coarse-grained SVM" and its like.
+std::string kindText(const BufferInfo& buffer);
 /// The names of cl_mem_flags, without their prefix. Vendors' bits are given by number.
 std::vector<std::string> flagNames(std::uint64_t flags);
 

@@ -31,11 +31,14 @@ struct Session::State {
   Database database;
   TrackReader tracks{database};
   std::int64_t version = 0;
+  bool abandoned = false;
   std::unordered_map<StackId, Stack> stacks;
   std::unordered_map<LabelId, std::string> labels;
 };
 
-Session::Session(const std::filesystem::path& file) : state_(std::make_unique<State>(file)) {
+Session::Session(const std::filesystem::path& file, bool abandoned)
+    : state_(std::make_unique<State>(file)) {
+  state_->abandoned = abandoned;
   refresh();
 }
 

@@ -21,7 +21,8 @@ namespace bufscope {
 class Session {
  public:
   /// For files from users, see openSession(), which also takes raw captures and old sessions.
-  explicit Session(const std::filesystem::path& file);
+  /// One that is `abandoned` counts as finished, though its recorder never said so.
+  explicit Session(const std::filesystem::path& file, bool abandoned = false);
   ~Session();
 
   /// What it reads, which is a temporary file if openSession() had to analyse.

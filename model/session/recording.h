@@ -30,6 +30,10 @@ struct RecordOptions {
   RemoteOptions remote;
   LinkListener onLinkStatus;
   SymbolOptions symbols;
+  bool omitsOutput = false;   ///< Whatever the above say, the session gets none of it.
+  std::uint64_t maxSize = 0;  ///< Of the session, in bytes. 0 for no limit.
+  /// Called while the analysis catches up with a program that has ended.
+  std::function<void(double fraction)> onCatchingUp;
 };
 
 /// The run has left no session.

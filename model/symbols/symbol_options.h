@@ -21,6 +21,7 @@ struct SymbolOptions {
   std::vector<std::string> sysroots;
   /// Sources that were built in the first folder lie in the second.
   std::vector<std::pair<std::string, std::string>> sourceMaps;
+  bool keepsSource = true;  ///< Whether lines of source go into the session.
   /// The last resort: gives the path of a copy, or none.
   std::function<std::string(const ModuleImage&)> fetch;
 };

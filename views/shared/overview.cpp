@@ -90,13 +90,16 @@ QString Overview::processText(ProcessId id) const {
 QString Overview::bufferText(const BufferInfo& info) const {
   QStringList parts;
   if (const BufferInfo* parent = buffer(info.parent))
-    parts << toQt(nameOf(info.kind)) + " of " + toQt(parent->name);
+    parts << toQt(nameOf(info.kind)) + (parent->kind == BufferKind::Svm ? " over " : " of ") +
+                 toQt(parent->name);
   else if (info.kind != BufferKind::Buffer)
-    parts << toQt(nameOf(info.kind));
+    parts << toQt(kindText(info));
+  if (!info.reachedBy.empty()) parts << toQt(info.reachedBy);
   parts << (info.adopted ? "creation not seen" : toQt(bytesText(info.bytes)));
   const std::vector<std::string> flags = flagNames(info.flags);
   for (const std::string& flag : flags) {
     // The default would push the telling flags out of a narrow header.
+    if (flag == "SVM_FINE_GRAIN_BUFFER") continue;
     if (flag != "READ_WRITE" || flags.size() == 1) parts << toQt(flag);
   }
   return dotted(parts);
@@ -107,7 +110,9 @@ QString Overview::lifetimeText(const BufferInfo& info) const {
   if (info.released != kOpenEnd)
     lines << "Released at " + momentText(info.released);
   else if (!info.adopted)
-    lines << (summary.finished ? "Never released" : "Not released yet");
+    lines << (summary.lostRecords > 0 ? "No release was seen, but records were lost"
+              : summary.finished      ? "Never released"
+                                      : "Not released yet");
   if (info.destroyed != kOpenEnd) lines << "Freed by the driver at " + momentText(info.destroyed);
   return lines.join('\n');
 }
