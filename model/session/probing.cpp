@@ -36,7 +36,7 @@ std::optional<probe::Survey> surveyBoard(const RemoteOptions& remote, bool refre
                                          const LinkListener& listener) {
   // The program is never run.
   RemoteTarget board(remote,
-                     {.bits = link::kProbe | (refresh ? link::kRefresh : 0U),
+                     {.bits = link::kProbe | (refresh ? std::uint64_t{link::kRefresh} : 0U),
                       .arguments = {"serve", "--", "true"}},
                      listener);
   auto survey = readSurvey(board.stream());
