@@ -57,7 +57,8 @@ void Workspace::close() {
 }
 
 void Workspace::open(const std::filesystem::path& file) {
-  const std::filesystem::path chosen = file;  // It may be file_.
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): it may be file_.
+  const std::filesystem::path chosen = file;
   forget();
   previous_.reset();
   file_ = chosen;

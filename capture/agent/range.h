@@ -40,7 +40,7 @@ class RangeIndex {
  public:
   void add(Range range, T value) {
     if (range.isEmpty()) return;
-    bySize_[classOf(range)].emplace(range.begin, Entry{range.end, value});
+    bySize_[classOf(range)].emplace(range.begin, Entry{range.end, std::move(value)});
     usedClasses_ |= std::uint64_t{1} << classOf(range);
   }
 

@@ -405,6 +405,7 @@ Summary Tracker::summary() const {
 
 std::vector<const Call*> Tracker::unfinishedCalls() const {
   std::vector<const Call*> calls;
+  calls.reserve(abandoned_.size());
   for (const Call& call : abandoned_) calls.push_back(&call);
   for (const auto& [processNumber, running] : running_)
     for (const auto& [threadNumber, thread] : running.process->threads)

@@ -149,12 +149,12 @@ void paintLifetime(Canvas& canvas, const BufferInfo& buffer, double y) {
   if (right < left) return;
 
   const QColor& colour = scene.theme.lifetime;
-  drawCrisp(painter, QPolygonF({{left, y}, {right, y}}), colour);
-  if (!buffer.adopted) drawCrisp(painter, QPolygonF({{left, y - 5}, {left, y + 5}}), colour);
+  drawCrisp(painter, QList<QPointF>{{left, y}, {right, y}}, colour);
+  if (!buffer.adopted) drawCrisp(painter, QList<QPointF>{{left, y - 5}, {left, y + 5}}, colour);
   if (openEnded)
     painter.drawPolyline(QPolygonF({{right - 5, y - 4}, {right, y}, {right - 5, y + 4}}));
   else
-    drawCrisp(painter, QPolygonF({{right, y - 5}, {right, y + 5}}), colour);
+    drawCrisp(painter, QList<QPointF>{{right, y - 5}, {right, y + 5}}, colour);
   canvas.targets.push_back({.area = {left - 2, y - 5, right - left + 4, 10},
                             .note = scene.overview.lifetimeText(buffer)});
 }
