@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "app/options/file_clash.h"
+#include "app/options/help.h"
 
 namespace bufscope {
 namespace {
@@ -92,11 +93,12 @@ void addCaptureOptions(CLI::App& command, RecordOptions& record) {
   command.add_flag_callback(
       "--no-probe", [&record] { record.captureArguments.emplace_back("--no-probe"); },
       "Do not measure what the driver does with memory");
-  command.add_option("--directory", record.directory,
-                     "Where the program starts, here or on --ssh's board");
+  command
+      .add_option("--directory", record.directory,
+                  "Where the program starts, here or on --ssh's board")
+      ->type_name("DIR");
   addRemoteOptions(command, record);
   addSymbolOptions(command, record.symbols);
-  command.footer("The program and its arguments follow \"--\".");
 }
 
 void addSuppressOption(CLI::App& command, ReportOptions& report) {
@@ -131,9 +133,11 @@ void addExportOptions(CLI::App& command, ExportOptions& exported) {
   addChoice(command, "--format", {"perfetto", "csv", "png"}, "What to write",
             [&exported](const std::string& value) { exported.format = value; })
       ->required();
-  command.add_option_function<std::uint32_t>(
-      "--buffer", [&exported](std::uint32_t id) { exported.buffer = BufferId{id}; },
-      "Only the buffer with this id");
+  command
+      .add_option_function<std::uint32_t>(
+          "--buffer", [&exported](std::uint32_t id) { exported.buffer = BufferId{id}; },
+          "Only the buffer with this id")
+      ->type_name("ID");
   const auto addTime = [&command](const char* name, std::optional<Time>& time, const char* text) {
     command
         .add_option_function<double>(
@@ -241,6 +245,7 @@ std::variant<Invocation, int> parseCommandLine(int argc, const char* const* argv
                "bufscope");
   app.set_version_flag("--version", "bufscope " BUFSCOPE_VERSION);
   app.require_subcommand(0, 1);
+  setHelpLayout(app);
   describeCommands(app, invocation);
   try {
     app.parse(static_cast<int>(separator - argv), argv);
@@ -251,7 +256,7 @@ std::variant<Invocation, int> parseCommandLine(int argc, const char* const* argv
     const auto commands = app.get_subcommands();
     const bool forgotSeparator = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr &&
                                  separator == argv + argc && !commands.empty() &&
-                                 !commands[0]->get_footer().empty();
+                                 commands[0]->get_option_no_throw("--inject") != nullptr;
     std::cerr << "bufscope: " << error.what()
               << (forgotSeparator ? "; put \"--\" before the program" : "") << " (see bufscope "
               << (commands.empty() ? "" : commands[0]->get_name() + " ") << "--help)\n";
