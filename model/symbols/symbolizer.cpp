@@ -8,6 +8,18 @@
 #include "model/symbols/module_finder.h"
 
 namespace bufscope {
+namespace {
+
+/// bufscope's own examples are installed with their sources, under any prefix.
+std::optional<std::string> installedExampleSource(const Frame& frame) {
+  constexpr std::string_view kPrograms = "/lib/bufscope/examples";
+  const std::string folder = frame.module.substr(0, frame.module.rfind('/'));
+  const std::size_t tail = frame.file.rfind("/resources/examples/");
+  if (!folder.ends_with(kPrograms) || tail == std::string::npos) return std::nullopt;
+  return folder + frame.file.substr(tail);
+}
+
+}  // namespace
 
 class Symbolizer::Module {
  public:
@@ -61,7 +73,7 @@ std::vector<Frame> Symbolizer::resolve(const ModuleImage& module, std::uint64_t 
   for (Frame& frame : frames) {
     frame.module = module.path;
     frame.offset = offset;
-    frame.file = sourcePath(frame.file);
+    frame.file = sourcePath(installedExampleSource(frame).value_or(frame.file));
   }
   return frames;
 }
