@@ -6,6 +6,7 @@
 #include "capture/posix/files.h"
 #include "model/data/error.h"
 #include "model/report/rule_text.h"
+#include "model/session/temporary_session.h"
 
 namespace bufscope {
 namespace {
@@ -56,10 +57,14 @@ int perform(const Invocation& invocation, char** argv) {
 }  // namespace bufscope
 
 int main(int argc, char** argv) {
+  bufscope::TemporarySession::removeOnSignals();
   try {
     const auto parsed = bufscope::parseCommandLine(argc, argv);
     if (const int* status = std::get_if<int>(&parsed)) return *status;
     return bufscope::perform(std::get<bufscope::Invocation>(parsed), argv);
+  } catch (const std::bad_alloc&) {
+    std::fputs("bufscope: there is not enough memory\n", stderr);
+    return bufscope::kFailureStatus;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "bufscope: %s\n", error.what());
     return bufscope::kFailureStatus;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/cli/commands.h"
+#include "model/database/sqlite.h"
 #include "model/diff/diff.h"
 #include "model/report/generated_suppressions.h"
 #include "model/report/sarif_report.h"
@@ -65,7 +66,15 @@ int Reporter::compare(Session& before, Session& after) {
 
 int report(const Invocation& invocation) {
   Reporter reporter(invocation.report, STDOUT_FILENO);
-  return reporter.report(*openSession(invocation.session, {.symbols = invocation.record.symbols}));
+  OpenOptions options{.symbols = invocation.record.symbols};
+  const auto session = openSession(invocation.session, options);
+  try {
+    return reporter.report(*session);
+  } catch (const Damaged&) {
+    // Opening a large file looks at little of it.
+    options.isDamaged = true;
+    return reporter.report(*openSession(invocation.session, options));
+  }
 }
 
 int diff(const Invocation& invocation) {

@@ -56,7 +56,7 @@ void writeCopy(const SessionFile& source, const std::filesystem::path& destinati
   std::error_code ignored;
   if (std::filesystem::equivalent(source.path, destination, ignored)) return;
   posix::OutputFile copy(destination);
-  Database(source.path, Database::Mode::Read).run("VACUUM INTO ?", copy.path().string());
+  Database(source.path, Database::Mode::Read).copyTo(copy.path());
   throwIfCancelled(progress);
   // SQLite would take a log that an interrupted recording has left for that of the new file.
   for (const char* suffix : {"-wal", "-shm", "-journal"})

@@ -12,6 +12,7 @@
 #include "app/gui/signal_watcher.h"
 #include "app/options/invocation.h"
 #include "model/data/error.h"
+#include "model/session/temporary_session.h"
 
 namespace bufscope {
 namespace {
@@ -141,6 +142,7 @@ int run(const Invocation& invocation) {
 int main(int argc, char** argv) {
   const auto parsed = bufscope::parseCommandLine(argc, argv);
   if (const int* status = std::get_if<int>(&parsed)) return *status;
+  bufscope::TemporarySession::removeOnSignals();
   try {
     return bufscope::run(std::get<bufscope::Invocation>(parsed));
   } catch (const std::exception& error) {

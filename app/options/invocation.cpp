@@ -97,6 +97,19 @@ void addCaptureOptions(CLI::App& command, RecordOptions& record) {
       .add_option("--directory", record.directory,
                   "Where the program starts, here or on --ssh's board")
       ->type_name("DIR");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--omit",
+          [&record](const std::vector<std::string>& parts) {
+            for (const std::string& part : parts) {
+              if (part == "source") record.symbols.keepsSource = false;
+              if (part == "output") record.omitsOutput = true;
+            }
+          },
+          "Leave lines of source, or the program's output, out of the session (repeatable)")
+      ->transform(CLI::IsMember({"source", "output"}, CLI::ignore_case))
+      ->delimiter(',')
+      ->allow_extra_args(false);
   addRemoteOptions(command, record);
   addSymbolOptions(command, record.symbols);
 }

@@ -102,6 +102,7 @@ void storeCached(const std::string& key, const wire::ProbeResult& result) {
 
   std::error_code ignored;
   fs::create_directories(destination.parent_path(), ignored);
+  fs::permissions(posix::cacheDirectory(), fs::perms::owner_all, ignored);
   std::string temporary = destination.string() + ".XXXXXX";
   const posix::Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));
   if (!file) return;

@@ -23,7 +23,7 @@ constexpr char kPlain = 0;
 constexpr char kCompressed = 1;
 constexpr std::size_t kWorthCompressing = 256;
 
-[[noreturn]] void refuse() { throw Error("the session's timeline is damaged"); }
+[[noreturn]] void refuse() { throw Damaged("the session's timeline is damaged"); }
 
 }  // namespace
 

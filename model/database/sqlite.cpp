@@ -3,18 +3,10 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include <algorithm>
 #include <cstring>
 
-#include "model/data/error.h"
-
 namespace bufscope {
-namespace {
-
-constexpr int kBusyMilliseconds = 5000;
-/// Above the largest frame of a stream.
-constexpr int kMaxValueBytes = 8 << 20;
-
-}  // namespace
 
 Rows::~Rows() {
   if (statement_ != nullptr) sqlite3_reset(statement_);
@@ -22,8 +14,12 @@ Rows::~Rows() {
 
 bool Rows::next() {
   column_ = 0;
+  database_.running_ = this;
   const int result = sqlite3_step(statement_);
+  database_.running_ = nullptr;
   if (result != SQLITE_ROW && result != SQLITE_DONE) database_.fail();
+  constexpr std::uint64_t kRowBytes = 128;
+  database_.requireRoomFor(taken_ += kRowBytes);
   return result == SQLITE_ROW;
 }
 
@@ -51,26 +47,31 @@ std::int64_t Rows::readInteger() { return sqlite3_column_int64(statement_, colum
 
 void Rows::read(std::string& value) {
   const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column_));
-  value.assign(bytes != nullptr ? bytes : "", sqlite3_column_bytes(statement_, column_++));
+  const int size = sqlite3_column_bytes(statement_, column_++);
+  if (bytes == nullptr && size > 0) throw std::bad_alloc();
+  value.assign(bytes != nullptr ? bytes : "", size);
+  taken_ += value.size();
 }
 
 Database::Database(const std::filesystem::path& file, Mode mode)
     : name_(file), mode_(mode), connection_(nullptr, sqlite3_close) {
+  if (reads()) {
+    connectToRead();
+    distrust();
+  } else {
+    // Absolute, so that a name such as ":memory:" or "file:x" is a file like any other.
+    connect(mode == Mode::Memory ? ":memory:" : std::filesystem::absolute(file).string(),
+            SQLITE_OPEN_READWRITE);
+  }
+}
+
+void Database::connect(const std::string& name, int flags) {
+  constexpr int kBusyMilliseconds = 5000;
   sqlite3* opened = nullptr;
-  // Absolute, so that a name such as ":memory:" or "file:x" is a file like any other.
-  const int result = sqlite3_open_v2(
-      std::filesystem::absolute(file).c_str(), &opened,
-      SQLITE_OPEN_NOMUTEX | (mode == Mode::Read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE),
-      nullptr);
+  const int result = sqlite3_open_v2(name.c_str(), &opened, SQLITE_OPEN_NOMUTEX | flags, nullptr);
   connection_.reset(opened);
   if (result != SQLITE_OK) fail();
   sqlite3_busy_timeout(opened, kBusyMilliseconds);
-  if (mode == Mode::Write) return;
-  sqlite3_limit(opened, SQLITE_LIMIT_LENGTH, kMaxValueBytes);
-  for (const int feature : {SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER,
-                            SQLITE_DBCONFIG_TRUSTED_SCHEMA})
-    sqlite3_db_config(opened, feature, 0, nullptr);
-  sqlite3_drop_modules(opened, nullptr);
 }
 
 Database::~Database() {
@@ -91,12 +92,37 @@ sqlite3_stmt* Database::prepare(const char* sql) {
 
 std::int64_t Database::lastRow() const { return sqlite3_last_insert_rowid(connection_.get()); }
 
+void Database::copyTo(const std::filesystem::path& destination) {
+  Database copy(destination, Mode::Write);
+  sqlite3* into = copy.connection_.get();
+  sqlite3_backup* backup = sqlite3_backup_init(into, "main", connection_.get(), "main");
+  if (backup == nullptr) copy.fail();
+  const int result = sqlite3_backup_step(backup, -1);
+  if (sqlite3_backup_finish(backup) != SQLITE_OK || result != SQLITE_DONE) copy.fail();
+  copy.execute("PRAGMA journal_mode = DELETE");
+}
+
+void Database::refuse(std::string_view damage) const {
+  throw Damaged(fmt::format("{} is damaged: {}", name_, damage));
+}
+
 void Database::fail() const {
   const int code = sqlite3_errcode(connection_.get());
+  // It may quote the file.
+  std::string message = std::string(sqlite3_errmsg(connection_.get())).substr(0, 200);
+  std::ranges::replace_if(
+      message, [](unsigned char byte) { return byte < ' ' || byte > '~'; }, '?');
+  if (reads() && code == SQLITE_INTERRUPT)
+    refuse("reading it takes more work than a file of its size can need");
+  if (reads() && sqlite3_extended_errcode(connection_.get()) == SQLITE_READONLY_ROLLBACK)
+    refuse("a change to it was interrupted");
+  if (reads() && (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_TOOBIG ||
+                  code == SQLITE_ERROR))
+    refuse(message);
   const int cause = sqlite3_system_errno(connection_.get());
   const bool fromSystem = cause != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
-  throw Error(fmt::format("cannot {} {}: {}", mode_ == Mode::Read ? "read" : "write", name_,
-                          fromSystem ? std::strerror(cause) : sqlite3_errmsg(connection_.get())));
+  throw Error(fmt::format("cannot {} {}: {}", reads() ? "read" : "write", name_,
+                          fromSystem ? std::strerror(cause) : message));
 }
 
 }  // namespace bufscope

@@ -9,6 +9,9 @@
 #include <type_traits>
 #include <unordered_map>
 #include <utility>
+#include <vector>
+
+#include "model/data/error.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -20,6 +23,12 @@ struct Blob {
   std::string_view bytes;
 };
 
+/// The file's own bytes are at fault, and not the system.
+class Damaged : public Error {
+ public:
+  using Error::Error;
+};
+
 class Database;
 
 /// One run of a statement.
@@ -27,7 +36,10 @@ class Rows {
  public:
   Rows(const Rows&) = delete;
   Rows(Rows&& other) noexcept
-      : database_(other.database_), statement_(std::exchange(other.statement_, nullptr)) {}
+      : database_(other.database_),
+        statement_(std::exchange(other.statement_, nullptr)),
+        work_(other.work_),
+        taken_(other.taken_) {}
   ~Rows();
 
   /// Moves to the next row, whose columns are then read from left to right.
@@ -81,13 +93,21 @@ class Rows {
   sqlite3_stmt* statement_;
   int bound_ = 0;
   int column_ = 0;
+  std::uint64_t work_ = 0;   ///< By SQLite.
+  std::uint64_t taken_ = 0;  ///< About the memory that its rows need.
 };
 
 /// Every failure throws Error, with the file's name in its text.
 class Database {
  public:
-  /// A file opened for reading is not trusted: its views, triggers and functions do not run.
-  enum class Mode { Read, Write };
+  /// A file opened for reading is left as it is, and is not trusted: its views, triggers and
+  /// functions do not run, and what a statement may cost follows the file's size.
+  enum class Mode {
+    Read,
+    Write,
+    Salvage,  ///< Read, and put up with a cut file and with definitions that do not parse.
+    Memory,   ///< Write, with no file.
+  };
   Database(const std::filesystem::path& file, Mode mode);
   Database(const Database&) = delete;
   ~Database();
@@ -113,15 +133,40 @@ class Database {
   }
 
   std::int64_t lastRow() const;
+  /// All that SQLite has made of each column's definition. Empty unless there is such a table.
+  /// `table` is one of our own names, as below.
+  std::vector<std::string> columnsOf(const std::string& table);
+  /// Reads all pages of the table and of its indexes.
+  bool isSound(const std::string& table);
+  /// Page by page, so that no definition is run. `destination` exists and is empty.
+  void copyTo(const std::filesystem::path& destination);
+
+  /// Throws Damaged if no good file of this size needs so much memory.
+  void requireRoomFor(std::uint64_t bytes);
   [[noreturn]] void fail() const;
+  [[noreturn]] void refuse(std::string_view damage) const;
 
  private:
+  friend class Rows;
+
+  bool reads() const { return mode_ == Mode::Read || mode_ == Mode::Salvage; }
+  void connect(const std::string& name, int flags);
+  void connectToRead();
+  void distrust();
+  bool allows(std::uint64_t amount, std::uint64_t base, std::uint64_t perByte);
+  bool mayGoOn();
+  /// Each row's columns, joined by spaces.
+  std::vector<std::string> rowsOf(const std::string& sql);
   sqlite3_stmt* prepare(const char* sql);
 
   std::string name_;
   Mode mode_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   std::unordered_map<const char*, sqlite3_stmt*> statements_;
+  std::string path_;  ///< With no links in it, since the log lies beside the file itself.
+  std::uint64_t fileBytes_ = 0;
+  Rows* running_ = nullptr;
+  std::uint64_t schemaSteps_ = 0;
 };
 
 /// Makes several queries see one state of a file that is being written.

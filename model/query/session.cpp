@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "capture/wire/frame_codec.h"
 #include "model/data/wording.h"
@@ -32,6 +33,7 @@ struct Session::State {
   TrackReader tracks{database};
   std::int64_t version = 0;
   bool abandoned = false;
+  std::uint64_t stackBytes = 0;
   std::unordered_map<StackId, Stack> stacks;
   std::unordered_map<LabelId, std::string> labels;
 };
@@ -146,7 +148,9 @@ std::vector<Finding> Session::findings() {
                  finding.fix, finding.drivers, finding.spec, finding.thread, finding.stack,
                  finding.call, finding.time);
       });
+  std::unordered_set<FindingId> ids;
   for (Finding& finding : findings) {
+    if (!ids.insert(finding.id).second) database.refuse("it has a finding twice");
     finding.buffers = column<BufferId>(database.query(
         "SELECT buffer FROM finding_buffers WHERE finding = ? ORDER BY position", finding.id));
     finding.related = collect<Step>(
@@ -221,6 +225,11 @@ const Stack& Session::stack(StackId id) {
       [](Rows& row, Frame& frame) {
         row.into(frame.function, frame.file, frame.line, frame.column, frame.module, frame.offset);
       });
+  // Stacks share their addresses in the file, but not here. So they get four times the room.
+  for (const Frame& frame : stack.frames)
+    state_->stackBytes +=
+        sizeof frame + frame.function.size() + frame.file.size() + frame.module.size();
+  database.requireRoomFor(state_->stackBytes / 4);
   stack.userFrame =
       database.value<std::size_t>("SELECT user_frame FROM stacks WHERE id = ?", id).value_or(0);
   return stack;

@@ -36,6 +36,8 @@ std::string ModuleCache::fetch(const ModuleImage& module) try {
   const bool keeps = !place.empty() && isBuildId(module.buildId) &&
                      (std::filesystem::create_directories(place /= "modules", error) || !error) &&
                      access(place.c_str(), W_OK) == 0;
+  if (keeps)
+    std::filesystem::permissions(place.parent_path(), std::filesystem::perms::owner_all, error);
   if (!keeps && !temporary_) temporary_.emplace();
   place = keeps ? place / fmt::format("{}-{}", module.buildId, size)
                 : temporary_->path() / std::to_string(fetched_);

@@ -20,6 +20,7 @@ Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchiv
             writer_.timeline().add(track, span, label);
           },
           [this](Memory& memory) { writer_.onChange(memory); }) {
+  if (!symbols.keepsSource) writer_.symbols().omitSource();
   tracker_.add(writer_, Observers::Role::Witness);
   tracker_.add(writer_.timeline(), Observers::Role::Witness);
   tracker_.add(writer_.links(), Observers::Role::Witness);
@@ -32,6 +33,7 @@ Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchiv
 
 void Analysis::feed(const wire::Record& record) {
   constexpr std::size_t kLastOutput = 1 << 14;
+  limits_.admit(record);
   started_ |= record.kind == wire::Kind::ProcessStart || record.kind == wire::Kind::RunEnd;
   if (record.kind == wire::Kind::Output) {
     if (onOutput_) onOutput_(record.get(wire::Field::Index) == 2 ? 2 : 1, record.text);
@@ -46,11 +48,13 @@ void Analysis::feed(const wire::Record& record) {
 }
 
 bool Analysis::add(std::string_view frame) {
+  limits_.admitFrame(frame);
   writer_.addFrame(frame);
-  damaged_ = !wire::decodeFrame(frame, [this](const wire::Record& record) { feed(record); });
+  if (!wire::decodeFrame(frame, [this](const wire::Record& record) { feed(record); }))
+    damage_ = damageOf(frame);
   copies_.reconsider(false);
   findings_.reconsider({tracker_.now()});
-  return !damaged_;
+  return damage_.empty();
 }
 
 void Analysis::publish(std::chrono::milliseconds period) {
@@ -70,11 +74,13 @@ Summary Analysis::finish() {
   findings_.reconsider({tracker_.now(), true});
   Summary summary = tracker_.summary();
   if (summary.calls == 0)
-    throw Error(damaged_ ? "the capture is damaged before its first OpenCL call"
-                         : "the capture ends before the program's first OpenCL call");
-  if (damaged_) {
+    throw Error(!damage_.empty() ? "the capture is damaged before its first OpenCL call: " + damage_
+                                 : "the capture ends before the program's first OpenCL call");
+  summary.remarks.insert(summary.remarks.end(), remarks_.begin(), remarks_.end());
+  if (!damage_.empty()) {
     summary.complete = false;
-    summary.remarks.emplace_back("The capture is damaged, and is shown as far as it is good.");
+    summary.remarks.push_back(
+        "The capture is damaged, and is shown as far as it is good: " + damage_ + ".");
   }
   writer_.commit(summary, tracker_, findings_);
   return summary;

@@ -5,6 +5,7 @@
 #include "model/rules/rule.h"
 #include "model/sharing/copy_ledger.h"
 #include "model/store/session_writer.h"
+#include "model/stream/limits.h"
 
 namespace bufscope {
 
@@ -19,8 +20,12 @@ class Analysis {
   void listenToOutput(std::function<void(int, std::string_view)> listener) {
     onOutput_ = std::move(listener);
   }
-  /// False if the frame is damaged. Nothing after it can be trusted.
+  /// False if the frame is damaged. Nothing after it can be trusted. Throws Error past a limit.
   bool add(std::string_view frame);
+  /// The stream cannot be read further, for this reason.
+  void endAtDamage(std::string_view cause) { damage_ = cause; }
+  /// A sentence for the summary.
+  void remark(std::string text) { remarks_.push_back(std::move(text)); }
   /// Commits, if `period` has passed and commits would not take more than a fifth of the time.
   void publish(std::chrono::milliseconds period);
   /// Throws Error if the stream has no calls to show.
@@ -44,7 +49,9 @@ class Analysis {
   std::function<void(int, std::string_view)> onOutput_;
   std::string lastOutput_;
   bool started_ = false;
-  bool damaged_ = false;
+  StreamLimits limits_;
+  std::string damage_;
+  std::vector<std::string> remarks_;
   bool published_ = false;
   std::chrono::steady_clock::time_point nextCommit_;
 };

@@ -3,10 +3,15 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+
 #include "capture/posix/files.h"
+#include "capture/wire/stream_format.h"
 #include "model/data/error.h"
+#include "model/database/inspection.h"
 #include "model/database/schema.h"
 #include "model/session/analysis.h"
+#include "model/session/temporary_session.h"
 #include "model/stream/frames.h"
 
 namespace bufscope {
@@ -22,16 +27,18 @@ struct FrameSource {
   std::uint32_t version;
   std::function<std::optional<std::string>()> next;
   std::function<double()> fraction;
+  std::string damage;  ///< Why `next` gave no more, if that was not the end.
+  std::vector<std::string> remarks;
 };
 
 std::shared_ptr<Session> analyse(const FrameSource& source, std::optional<SymbolArchive> archive,
                                  const OpenOptions& options) {
   struct Temporary {
-    posix::TemporaryDirectory directory;
+    TemporarySession place;
     std::optional<Session> session;
   };
   const auto temporary = std::make_shared<Temporary>();
-  const fs::path file = temporary->directory.path() / "session.bufscope";
+  const fs::path file = temporary->place.file();
   if (!posix::Descriptor(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)))
     posix::throwErrno("cannot write " + file.string());
   {
@@ -42,6 +49,8 @@ std::shared_ptr<Session> analyse(const FrameSource& source, std::optional<Symbol
       if (options.progress) options.progress(source.fraction());
       analysis.publish(kCommitPeriod);
     }
+    if (!source.damage.empty()) analysis.endAtDamage(source.damage);
+    for (const std::string& remark : source.remarks) analysis.remark(remark);
     analysis.finish();
   }
   return {temporary, &temporary->session.emplace(file)};
@@ -61,38 +70,108 @@ std::shared_ptr<Session> openRaw(const fs::path& file, int descriptor, off_t siz
                  options);
 }
 
-std::shared_ptr<Session> openDatabase(const fs::path& file, const OpenOptions& options) {
-  Database database(file, Database::Mode::Read);
+/// Whether `read` met no damage.
+template <typename Read>
+bool survives(Read read) {
+  try {
+    read();
+    return true;
+  } catch (const Damaged&) {
+    return false;
+  }
+}
+
+/// Text from a file, made unable to move the cursor or recolour a terminal.
+std::string withoutControls(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char byte) { return (byte < ' ' && byte != '\n') || byte == 0x7f; }, '?');
+  return text;
+}
+
+/// Gives the version of its stream.
+std::uint32_t checkFormat(Database& database, const fs::path& file) {
   if (database.value<std::int64_t>("PRAGMA application_id") != schema::kApplicationId)
     throw Error(file.string() + " is not a bufscope session or capture");
+  std::uint32_t streamVersion = wire::kStreamVersion;
+  std::string writer;
+  survives([&] {
+    if (!schema::isOurs(database, "session")) return;
+    if (Rows row = database.query("SELECT stream_version, written_by FROM session"); row.next())
+      row.into(streamVersion, writer);
+  });
+  constexpr std::size_t kLongestName = 60;
+  const std::string name = writer.empty() ? file.string()
+                                          : fmt::format("{}, written by {},", file.string(),
+                                                        writer.substr(0, kLongestName));
   const auto format = database.value<std::int64_t>("PRAGMA user_version").value_or(0);
   if (format > schema::kFormatVersion)
     throw Error(
         fmt::format("{} has session format {} and needs a newer bufscope; this one reads up to {}",
-                    file.string(), format, schema::kFormatVersion));
-  if (!options.symbols.hasPlaces() &&
-      database.value<std::int64_t>("SELECT analysis_version FROM session") ==
-          schema::kAnalysisVersion &&
-      database.value<bool>("SELECT finished FROM run") == true)
-    return std::make_shared<Session>(file);
+                    name, format, schema::kFormatVersion));
+  checkStreamVersion(streamVersion, name);
+  return streamVersion;
+}
 
-  const auto version =
-      database.value<std::uint32_t>("SELECT stream_version FROM session").value_or(0);
-  checkStreamVersion(version, file);
+/// The file itself, if its derived tables are those that this bufscope would make. Throws Damaged.
+std::shared_ptr<Session> openAsItIs(const fs::path& file) {
+  constexpr Time kLongestRun = Time{1} << 62;
+  Database database(file, Database::Mode::Read);
+  if (!schema::areAllOurs(database) ||
+      database.value<std::int64_t>("SELECT analysis_version FROM session") !=
+          schema::kAnalysisVersion ||
+      database.value<bool>("SELECT finished FROM run") != true)
+    return nullptr;
+  schema::checkBriefly(database, file);
+  auto session = std::make_shared<Session>(file);
+  if (const Time duration = session->summary().duration; duration < 0 || duration > kLongestRun)
+    database.refuse("its duration is impossible");
+  return session;
+}
+
+std::shared_ptr<Session> analyseAfresh(Database& database, std::uint32_t version, bool isDamaged,
+                                       const OpenOptions& options) {
+  if (!schema::isOurs(database, "stream"))
+    database.refuse("its table stream is missing, or has been changed");
+  FrameSource source{.version = version};
   // Begun first, so that a session that is still being recorded is read in one state.
-  Rows frames = database.query("SELECT frame FROM stream ORDER BY id");
-  bool more = frames.next();
-  const auto total = database.value<std::int64_t>("SELECT max(id) FROM stream").value_or(1);
-  double done = 0;
-  const auto next = [&]() -> std::optional<std::string> {
-    if (!more) return std::nullopt;
-    auto frame = frames.take<std::string>();
-    more = frames.next();
-    ++done;
+  Rows frames = database.query("SELECT id, frame FROM stream ORDER BY id");
+  std::int64_t done = 0;
+  const auto fetch = [&] {
+    std::optional<std::string> frame;
+    const bool readable = survives([&] {
+      if (!frames.next()) return;
+      if (frames.take<std::int64_t>() != ++done) database.refuse("a frame is missing");
+      frame = frames.take<std::string>();
+    });
+    if (!readable) source.damage = "the session file is cut or broken there";
     return frame;
   };
-  return analyse({version, next, [&] { return done / static_cast<double>(total); }},
-                 readSymbolArchive(database), options);
+  std::optional<std::string> ahead = fetch();
+  if (!ahead && (isDamaged || !source.damage.empty()))
+    database.refuse("nothing of its capture can be read");
+  source.next = [&] { return ahead ? std::exchange(ahead, fetch()) : std::nullopt; };
+
+  std::int64_t total = 0;
+  survives([&] { total = database.value<std::int64_t>("SELECT max(id) FROM stream").value_or(0); });
+  source.fraction = [&] {
+    return static_cast<double>(done) / static_cast<double>(std::max(total, done + 1));
+  };
+  if (isDamaged)
+    source.remarks.emplace_back(
+        "The session file is damaged, and was analysed afresh from the capture in it.");
+  SymbolArchive archive;
+  if (!readSymbolArchive(database, archive))
+    source.remarks.emplace_back("Damage to the session file has cost names or lines of source.");
+  return analyse(source, std::move(archive), options);
+}
+
+std::shared_ptr<Session> openDatabase(const fs::path& file, const OpenOptions& options) {
+  Database database(file, Database::Mode::Salvage);
+  const std::uint32_t streamVersion = checkFormat(database, file);
+  std::shared_ptr<Session> session;
+  const bool isDamaged = options.isDamaged || !survives([&] { session = openAsItIs(file); });
+  if (session && !options.symbols.hasPlaces()) return session;
+  return analyseAfresh(database, streamVersion, isDamaged, options);
 }
 
 }  // namespace
@@ -107,8 +186,12 @@ std::shared_ptr<Session> openSession(const fs::path& file, const OpenOptions& op
     return openRaw(file, input.get(), status.st_size, options);
   input.reset();  // Closing it later would drop SQLite's locks on the file.
   return openDatabase(file, options);
-} catch (const std::system_error& error) {
-  throw Error(error.what());
+} catch (const Cancelled&) {
+  throw;
+} catch (const std::runtime_error& error) {
+  throw Error(withoutControls(error.what()));
+} catch (const std::bad_alloc&) {
+  throw Error("there is not enough memory to open " + file.string());
 }
 
 }  // namespace bufscope

@@ -15,11 +15,12 @@ struct OpenOptions {
   std::function<void(double fraction)> progress;  ///< Called only if the file must be analysed.
   /// If they name places, a session too is analysed afresh, for the lines that it lacks.
   SymbolOptions symbols;
+  bool isDamaged = false;  ///< A query has found that out, so trust none of its derived tables.
 };
 
-/// Opens a session or a raw capture, which stays as it is. A raw capture, an interrupted recording
-/// and a session of another version are first analysed into a temporary file, which goes with the
-/// last pointer to the result. Throws Error or Cancelled.
+/// Opens a session or a raw capture, which stays as it is. A raw capture, an interrupted recording,
+/// a damaged session and one of another version are first analysed into a temporary file, which
+/// goes with the last pointer to the result. Throws Error or Cancelled.
 std::shared_ptr<Session> openSession(const std::filesystem::path& file,
                                      const OpenOptions& options = {});
 

@@ -10,8 +10,10 @@
 #include "model/remote/module_cache.h"
 #include "model/session/analysis.h"
 #include "model/session/target_process.h"
+#include "model/session/temporary_session.h"
 #include "model/stream/frames.h"
 #include "model/stream/spool.h"
+#include "model/stream/without_output.h"
 
 namespace bufscope {
 namespace {
@@ -70,9 +72,9 @@ auto asError(Job job) {
 struct Recording::State {
   State(const RecordOptions& options, const fs::path& destination)
       : period(options.live ? milliseconds(150) : milliseconds(500)),
-        output(destination.empty() ? temporary.emplace().path() / "session.bufscope"
-                                   : destination) {
+        output(destination.empty() ? temporary.emplace().file() : destination) {
     removeLogs(output.path());
+    omitsOutput = options.omitsOutput;
     SymbolOptions symbols = options.symbols;
     if (options.remote.isSet())
       symbols.fetch = [this](const ModuleImage& module) { return modules->fetch(module); };
@@ -85,7 +87,7 @@ struct Recording::State {
         std::make_unique<RemoteTarget>(options.remote, jobOf(options), options.onLinkStatus);
     modules.emplace(*board);
     target = std::move(board);
-    if (!options.keepsOutput) analysis->listenToOutput(showOutput);
+    if (!options.keepsOutput) analysis->listenToOutput(onOutput = showOutput);
   }
   State(const State&) = delete;
   ~State() {
@@ -93,13 +95,18 @@ struct Recording::State {
     if (!worthKeeping) removeLogs(output.path());
   }
 
-  void analyse() {
+  void analyse() try {
     Spool spool(target->stream(), output.path().parent_path());
     FrameReader reader([&spool](void* into, std::size_t size) { return spool.read(into, size); },
                        "the output of bufscope-target");
     analysis->setStreamVersion(reader.version());
-    for (auto frame = reader.next(); frame && analysis->add(*frame); frame = reader.next())
+    while (auto frame = reader.next()) {
+      if (omitsOutput) frame = withoutOutput(std::move(*frame), onOutput);
+      if (!analysis->add(*frame)) break;
       analysis->publish(period);
+    }
+  } catch (const std::bad_alloc&) {
+    throw Error("there is not enough memory to analyse the capture");
   }
 
   void leave() {
@@ -108,11 +115,13 @@ struct Recording::State {
   }
 
   milliseconds period;
-  std::optional<posix::TemporaryDirectory> temporary;
+  std::optional<TemporarySession> temporary;
   posix::OutputFile output;
   std::optional<Analysis> analysis;
   std::unique_ptr<StreamSource> target;
   std::optional<ModuleCache> modules;
+  std::function<void(int, std::string_view)> onOutput;
+  bool omitsOutput = false;
   bool worthKeeping = false;
 };
 

@@ -15,6 +15,8 @@ SessionWriter::SessionWriter(const std::filesystem::path& file)
                 "bufscope " BUFSCOPE_VERSION);
   write(Summary());
   database_.execute("COMMIT; PRAGMA journal_mode = WAL; PRAGMA cache_size = -16000; BEGIN");
+  // A read makes the log, by which readers know that the file will change.
+  database_.execute("PRAGMA user_version");
 }
 
 void SessionWriter::setStreamVersion(std::uint32_t version) {

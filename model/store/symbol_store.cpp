@@ -1,6 +1,55 @@
 #include "model/store/symbol_store.h"
 
+#include <algorithm>
+
+#include "model/database/inspection.h"
+
 namespace bufscope {
+namespace {
+
+// Each stack has a copy of its addresses' frames, and each creation parses its lines.
+constexpr std::size_t kMaxArchivedDepth = 256;
+constexpr std::size_t kMaxArchivedText = 4096;
+constexpr int kMaxArchivedLine = 1 << 30;
+
+void requireOurs(Database& database, std::initializer_list<const char*> tables) {
+  for (const char* table : tables)
+    if (!schema::isOurs(database, table)) database.refuse("a table has been changed");
+}
+
+void readArchivedFrames(Database& database, SymbolArchive& archive) {
+  requireOurs(database, {"symbols", "addresses"});
+  for (Rows rows = database.query(
+           "SELECT module, build_id, offset, function, file, line, column FROM symbols "
+           "CROSS JOIN addresses ON id = address ORDER BY address, depth");
+       rows.next();) {
+    Frame frame;
+    std::string buildId;
+    rows.into(frame.module, buildId, frame.offset, frame.function, frame.file, frame.line,
+              frame.column);
+    frame.function = frame.function.substr(0, kMaxArchivedText);
+    frame.file = frame.file.substr(0, kMaxArchivedText);
+    frame.line = std::clamp(frame.line, 0, kMaxArchivedLine);
+    frame.column = std::clamp(frame.column, 0, kMaxArchivedLine);
+    std::vector<Frame>& frames = archive.frames[{frame.module, buildId, frame.offset}];
+    if (frames.size() < kMaxArchivedDepth) frames.push_back(frame);
+  }
+}
+
+void readArchivedSources(Database& database, SymbolArchive& archive) {
+  requireOurs(database, {"source_lines", "source_files"});
+  for (Rows rows = database.query("SELECT path, newer_than_program, line, text FROM source_lines "
+                                  "CROSS JOIN source_files ON id = file");
+       rows.next();) {
+    SymbolArchive::SourceFile& file = archive.sources[rows.take<std::string>()];
+    rows.into(file.newerThanProgram);
+    const int line = rows.take<int>();
+    if (line > 0 && line <= kMaxArchivedLine)
+      file.lines[line] = rows.take<std::string>().substr(0, kMaxArchivedText);
+  }
+}
+
+}  // namespace
 
 void SymbolStore::addAddress(const SymbolArchive::Address& address, std::span<const Frame> frames) {
   const auto& [module, buildId, offset] = address;
@@ -23,6 +72,7 @@ void SymbolStore::addStack(StackId id, std::span<const SymbolArchive::Address* c
 
 void SymbolStore::addSourceLine(const std::string& file, bool newerThanProgram, int line,
                                 const std::string& text) {
+  if (!keepsSource_) return;
   std::int64_t& id = fileIds_[file];
   if (id == 0) {
     database_.run("INSERT INTO source_files VALUES(NULL, ?, ?)", file, newerThanProgram);
@@ -31,27 +81,16 @@ void SymbolStore::addSourceLine(const std::string& file, bool newerThanProgram, 
   database_.run("INSERT INTO source_lines VALUES(?, ?, ?)", id, line, text);
 }
 
-SymbolArchive readSymbolArchive(Database& database) {
-  SymbolArchive archive;
-  for (Rows rows = database.query(
-           "SELECT module, build_id, offset, function, file, line, column FROM symbols "
-           "JOIN addresses ON id = address ORDER BY address, depth");
-       rows.next();) {
-    Frame frame;
-    std::string buildId;
-    rows.into(frame.module, buildId, frame.offset, frame.function, frame.file, frame.line,
-              frame.column);
-    archive.frames[{frame.module, buildId, frame.offset}].push_back(frame);
+bool readSymbolArchive(Database& database, SymbolArchive& archive) {
+  bool whole = true;
+  for (const auto read : {readArchivedFrames, readArchivedSources}) {
+    try {
+      read(database, archive);
+    } catch (const Damaged&) {
+      whole = false;
+    }
   }
-  for (Rows rows = database.query("SELECT path, newer_than_program, line, text FROM source_lines "
-                                  "JOIN source_files ON id = file");
-       rows.next();) {
-    SymbolArchive::SourceFile& file = archive.sources[rows.take<std::string>()];
-    rows.into(file.newerThanProgram);
-    const int line = rows.take<int>();
-    rows.into(file.lines[line]);
-  }
-  return archive;
+  return whole;
 }
 
 }  // namespace bufscope

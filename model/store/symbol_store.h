@@ -13,6 +13,8 @@ class SymbolStore : public StackCatalog::Sink {
  public:
   explicit SymbolStore(Database& database) : database_(database) {}
 
+  void omitSource() { keepsSource_ = false; }
+
   void addAddress(const SymbolArchive::Address& address, std::span<const Frame> frames) override;
   void addStack(StackId id, std::span<const SymbolArchive::Address* const> addresses,
                 std::size_t userFrame) override;
@@ -21,11 +23,12 @@ class SymbolStore : public StackCatalog::Sink {
 
  private:
   Database& database_;
+  bool keepsSource_ = true;
   std::unordered_map<const SymbolArchive::Address*, std::int64_t> addressIds_;
   std::map<std::string, std::int64_t> fileIds_;
 };
 
-/// All that a SymbolStore has kept, for analysing the session afresh.
-SymbolArchive readSymbolArchive(Database& database);
+/// All that a SymbolStore has kept, for analysing the session afresh. False if damage cut it short.
+bool readSymbolArchive(Database& database, SymbolArchive& archive);
 
 }  // namespace bufscope

@@ -25,8 +25,9 @@ FrameReader::FrameReader(ByteSource source, const std::string& name) : source_(s
 
 std::optional<std::string> FrameReader::next() {
   wire::FrameHeader header;
-  if (source_(&header, sizeof header) != sizeof header || header.packedBytes > wire::kMaxFrameBytes)
-    return std::nullopt;
+  if (source_(&header, sizeof header) != sizeof header) return std::nullopt;
+  if (header.packedBytes > wire::kMaxFrameBytes)
+    return std::string(reinterpret_cast<const char*>(&header), sizeof header);
   std::string frame(sizeof header + header.packedBytes, '\0');
   std::memcpy(frame.data(), &header, sizeof header);
   if (source_(frame.data() + sizeof header, header.packedBytes) != header.packedBytes)

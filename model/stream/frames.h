@@ -19,7 +19,8 @@ class FrameReader {
   FrameReader(ByteSource source, const std::string& name);
 
   std::uint32_t version() const { return version_; }
-  /// Empty at the end, and at a frame that is cut off or too large.
+  /// Empty at the end, and at a frame that is cut off. Of one that is too large it gives the
+  /// header, which does not decode.
   std::optional<std::string> next();
 
  private:

@@ -17,7 +17,11 @@ StackCatalog::StackCatalog(Sink& sink, std::optional<SymbolArchive> archive,
       symbolizer_(options) {}
 
 const ModuleImage* StackCatalog::module(std::string_view path, std::string_view buildId) {
-  const ModuleImage image{std::string(path), std::string(buildId)};
+  // No real one is longer, and each address has a copy.
+  constexpr std::size_t kMaxPath = 4096;
+  constexpr std::size_t kMaxBuildId = 256;
+  const ModuleImage image{std::string(path.substr(0, kMaxPath)),
+                          std::string(buildId.substr(0, kMaxBuildId))};
   return &modules_.try_emplace({image.path, image.buildId}, image).first->second;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/data/error.h"
 #include "model/data/wording.h"
 
 namespace bufscope {
@@ -327,12 +328,17 @@ void Tracker::addDevice(Process& process, const wire::Record& record) {
   if (known != nullptr && isLike(*known)) return;
   // Another process's device of this name is taken to be the same; this one's other handle is not.
   for (Device& device : devices_) {
+    if (!isLike(device)) continue;
     const bool taken = std::ranges::any_of(
         process.devices, [&device](const auto& entry) { return entry.second == &device; });
-    if (!isLike(device) || taken) continue;
+    if (taken) continue;
     known = &device;
     return;
   }
+  constexpr std::size_t kMaxDevices = 512;
+  if (devices_.size() == kMaxDevices)
+    throw Error("the capture is past bufscope's limits: it has more than " +
+                counted(kMaxDevices, "device"));
   const std::uint64_t flags = record.get(Field::Flags);
   known = &devices_.emplace_back();
   known->info = {static_cast<DeviceId>(devices_.size()), std::string(parts[0]),

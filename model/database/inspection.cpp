@@ -1,0 +1,51 @@
+#include "model/database/inspection.h"
+
+#include <algorithm>
+#include <map>
+
+#include "model/database/schema.h"
+
+namespace bufscope::schema {
+namespace {
+
+using Definitions = std::map<std::string, std::vector<std::string>>;
+
+const Definitions& ourDefinitions() {
+  static const Definitions kDefinitions = [] {
+    Database fresh("the tables of a new session", Database::Mode::Memory);
+    create(fresh);
+    Definitions definitions;
+    for (Rows rows = fresh.query("SELECT name FROM sqlite_master WHERE type = 'table'");
+         rows.next();) {
+      const auto table = rows.take<std::string>();
+      definitions[table] = fresh.columnsOf(table);
+    }
+    return definitions;
+  }();
+  return kDefinitions;
+}
+
+}  // namespace
+
+bool isOurs(Database& database, const std::string& table) {
+  return database.columnsOf(table) == ourDefinitions().at(table);
+}
+
+bool areAllOurs(Database& database) {
+  return std::ranges::all_of(ourDefinitions(),
+                             [&](const auto& table) { return isOurs(database, table.first); });
+}
+
+void checkBriefly(Database& database, const std::filesystem::path& file) {
+  constexpr std::uint64_t kCheckedPages = 4096;
+  // SQLite notices pages that are missing, but fills one that is cut with zeros.
+  const auto pageBytes = database.value<std::uint64_t>("PRAGMA page_size").value_or(0);
+  if (pageBytes == 0 || std::filesystem::file_size(file) % pageBytes != 0)
+    database.refuse("it ends within a page");
+  if (database.value<std::uint64_t>("PRAGMA page_count").value_or(0) > kCheckedPages) return;
+  for (const auto& [table, columns] : ourDefinitions())
+    if (!database.isSound(table))
+      database.refuse("the pages of its table " + table + " are broken");
+}
+
+}  // namespace bufscope::schema
