@@ -1,0 +1,49 @@
+// usage: make_seeds FOLDER RAW_CAPTURE...
+// Writes first inputs for the entry points stream and handshake into those folders of FOLDER.
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "capture/link/channel.h"
+#include "capture/wire/handshake.h"
+#include "tests/fuzz/records.h"
+
+namespace {
+
+using namespace bufscope;
+
+void writeSeed(const std::filesystem::path& file, std::string_view bytes) {
+  std::filesystem::create_directories(file.parent_path());
+  std::ofstream(file) << bytes;
+}
+
+void writeHandshakeSeeds(const std::filesystem::path& folder) {
+  using link::Type;
+  const std::string hello = link::encode(
+      {Type::Hello, link::kMagic, link::kVersion, std::string(BUFSCOPE_VERSION) + '\0' + "guess"});
+  writeSeed(folder / "start", hello + link::encode({Type::Start, 1, link::kEmulate}) +
+                                  link::encode({Type::Fetch, 0, 16, "module"}));
+  writeSeed(folder / "later", link::encode({Type::Hello, link::kMagic, link::kVersion + 1, "9.0"}));
+  const wire::Hello agent;
+  writeSeed(folder / "agent", {reinterpret_cast<const char*>(&agent), sizeof agent});
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  constexpr std::size_t kMostRecords = 1000;
+  if (argc < 2) return 2;
+  const std::filesystem::path folder = argv[1];
+  writeHandshakeSeeds(folder / "handshake");
+  for (const std::filesystem::path capture : std::span(argv + 2, argv + argc)) {
+    std::ostringstream bytes;
+    bytes << std::ifstream(capture).rdbuf();
+    fuzz::Records records = fuzz::recordsOfCapture(bytes.str());
+    // The end has the exit and the probe's result.
+    if (records.size() > kMostRecords)
+      records.erase(records.begin() + kMostRecords - 10, records.end() - 10);
+    writeSeed(folder / "stream" / capture.stem(), fuzz::plainOf(records));
+  }
+}
