@@ -141,7 +141,8 @@ void bufscope_after_ioctl(int fd, unsigned request, const void* argument, int re
                           const void* stackPointer) {
   if (result >= 0)
     note({.fd = fd, .number = request, .argument = argument, .began = began}, result,
-         {toWord(returnAddress), toWord(stackPointer)});
+         {reinterpret_cast<std::uintptr_t>(returnAddress),
+          reinterpret_cast<std::uintptr_t>(stackPointer)});
   if (queuesFrame(request)) --framesBeingQueued;
 }
 

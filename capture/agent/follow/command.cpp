@@ -35,8 +35,9 @@ Rows plainRows(const wire::Record& inputs, const Side& side, std::uintptr_t base
   const Triple size = tripleOf(inputs, Field::Size, 1);
   if (!inputs.has(side.rowPitch))
     return {base + origin[0], size[0] * size[1] * size[2] * elementSize};
-  Rows rows{0,       size[0] * elementSize,      size[1], inputs.get(side.rowPitch),
-            size[2], inputs.get(side.slicePitch)};
+  Rows rows{0,       size[0] * elementSize,
+            size[1], static_cast<std::size_t>(inputs.get(side.rowPitch)),
+            size[2], static_cast<std::size_t>(inputs.get(side.slicePitch))};
   if (rows.rowPitch == 0) rows.rowPitch = rows.rowBytes;
   if (rows.slicePitch == 0) rows.slicePitch = rows.rows * rows.rowPitch;
   return rows.movedTo(base + origin[0] + origin[1] * rows.rowPitch + origin[2] * rows.slicePitch);

@@ -44,14 +44,31 @@ struct Unwound {
   std::array<std::uintptr_t, kMaxFrames> pointers{};
 };
 
+/// As it was when the frame made its call.
+std::uintptr_t stackPointerOf(_Unwind_Context* context) {
+#if defined(__arm__)
+  // Its unwinder sets the CFA only for exceptions.
+  constexpr int kStackRegister = 13;
+  return _Unwind_GetGR(context, kStackRegister);
+#else
+  return _Unwind_GetCFA(context);
+#endif
+}
+
 _Unwind_Reason_Code addFrame(_Unwind_Context* context, void* out) {
   Unwound& stack = *static_cast<Unwound*>(out);
   const std::uintptr_t address = _Unwind_GetIP(context);
   if (address == 0) return _URC_END_OF_STACK;
   if (stack.depth == 0 && isInAgent(reinterpret_cast<const void*>(address))) return _URC_NO_REASON;
   stack.addresses[stack.depth] = address;
-  stack.pointers[stack.depth] = _Unwind_GetCFA(context);
+  stack.pointers[stack.depth] = stackPointerOf(context);
   return ++stack.depth == kMaxFrames ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+void addFrameOf(Caller caller, Unwound& stack) {
+  stack.addresses[0] = caller.returnAddress;
+  stack.pointers[0] = caller.stackPointer;
+  stack.depth = 1;
 }
 
 /// Adds the words between two stack pointers that hold `address`. False if there is none.
@@ -136,6 +153,8 @@ auto& setFor(StackCache& cache, Caller caller) {
   const Unnoticed unnoticed;
   Unwound stack{caller};
   _Unwind_Backtrace(addFrame, &stack);
+  // On 32-bit ARM, C has no unwind tables by default, and the unwinder stops short of such a frame.
+  if (stack.depth == 0) addFrameOf(caller, stack);
   const std::span addresses(stack.addresses.data(), stack.depth);
 
   // A callback that ends in an OpenCL call leaves no frame of its own above the driver's.
@@ -169,6 +188,9 @@ CapturedStack captureStack(ThreadState& thread, Caller caller) {
 }
 
 std::uint32_t captureStackFrom(std::uintptr_t address, bool interrupted) {
+#if defined(__arm__)
+  address &= ~std::uintptr_t{1};  // The unwinder gives no Thumb bit.
+#endif
   struct Search {
     std::uintptr_t first;
     std::size_t depth = 0;
@@ -224,7 +246,7 @@ Nesting findNesting(const ThreadState& thread) {
         Search& state = *static_cast<Search*>(out);
         int interrupted = 0;
         const std::uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
-        const std::uintptr_t pointer = _Unwind_GetCFA(context);
+        const std::uintptr_t pointer = stackPointerOf(context);
         const std::uintptr_t active = state.thread.activeFrame;
         if (interrupted != 0) {
           state.found = Nesting::InSignalHandler;

@@ -95,7 +95,8 @@ void bufscope_memory_goes(const void* start, std::size_t size, int how, const vo
                           const void* stackPointer) {
   const Unnoticed unnoticed;
   ThreadState& thread = threadState();
-  const Caller caller{toWord(returnAddress), toWord(stackPointer)};
+  const Caller caller{reinterpret_cast<std::uintptr_t>(returnAddress),
+                      reinterpret_cast<std::uintptr_t>(stackPointer)};
   const ActiveCall active(thread, wire::Api::Opaque, caller);
   prepareThread(thread);
   const std::uint32_t stack = captureStack(thread, caller).id;
