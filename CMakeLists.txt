@@ -44,7 +44,6 @@ function(bufscope_sources_by_folder target)
 endfunction()
 
 find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
 
 add_subdirectory(capture)
 if(BUFSCOPE_TARGET_ONLY)
@@ -52,6 +51,7 @@ if(BUFSCOPE_TARGET_ONLY)
   return()
 endif()
 
+find_package(PkgConfig REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(fmt REQUIRED)
 add_subdirectory(resources)

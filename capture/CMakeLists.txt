@@ -1,3 +1,10 @@
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(arm|aarch64)")
+  # Linkers for 32 bits assume pages of 4 KiB, though a 64-bit kernel may have larger ones.
+  add_link_options(LINKER:-z,max-page-size=65536)
+  # GCC would point out each place where it differs from GCC 6.
+  add_compile_options(-Wno-psabi)
+endif()
+
 add_subdirectory(wire)
 add_subdirectory(posix)
 add_subdirectory(agent)
