@@ -6,7 +6,7 @@
 
 #include "capture/wire/clock.h"
 
-// What the inspector and a serving bufscope-target say to each other. docs/formats.md has the
+// What the inspector and a serving bufscope-target say to each other. docs/remote.md has the
 // order.
 namespace bufscope::link {
 

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 
 #include "capture/link/address.h"
 #include "capture/link/token.h"
@@ -61,6 +62,7 @@ int serveOnTcp(ServeOptions options, const std::string& address, const std::stri
   posix::Descriptor listener = listenOn(link::parseAddress(address));
   if (!tokenFile.empty() && access(tokenFile.c_str(), F_OK) != 0) createTokenFile(tokenFile);
   options.token = link::findToken(tokenFile);
+  unsetenv(link::kTokenVariable);  // The program might log its environment.
   // A token that the user chose is not shown.
   const bool isChosen = !options.token.empty();
   if (!isChosen) options.token = link::makeToken();

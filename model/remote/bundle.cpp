@@ -41,7 +41,7 @@ fs::path findTarget() {
 
 std::string architectureOf(const std::string& machine, const std::string& bits) {
   if (machine == "aarch64" || machine == "arm64") return bits == "32" ? "armhf" : "aarch64";
-  if (machine.starts_with("armv")) return "armhf";
+  if (machine.starts_with("armv7") || machine.starts_with("armv8")) return "armhf";
   if (machine == "x86_64" && bits == "32") return "i686";
   return machine;
 }

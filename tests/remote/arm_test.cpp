@@ -1,0 +1,158 @@
+#include "tests/remote/board_test.h"
+
+namespace bufscope::test {
+namespace {
+
+struct Architecture {
+  std::string name;
+  std::string qemu;
+  std::string cpu;
+  std::string platform;
+  Words pageSizes;
+};
+
+/// The bundle that tools/target makes, under qemu, with Debian's libraries for that architecture.
+class Arm : public BoardTest, public testing::WithParamInterface<Architecture> {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(program("lidar_pipeline")))
+      GTEST_SKIP() << "run tools/target --with-tests " << GetParam().name;
+    const std::string found = run({"sh", "-c", "command -v " + GetParam().qemu}).out;
+    if (found.empty()) GTEST_SKIP() << "there is no " << GetParam().qemu;
+    qemu_ = found.substr(0, found.size() - 1);
+  }
+
+  static std::string bundle() {
+    return BUFSCOPE_BUILD_DIR "/lib/bufscope/targets/" + GetParam().name;
+  }
+  static std::string root() { return BUFSCOPE_BUILD_DIR "/cross/" + GetParam().name + "/root"; }
+  static std::string program(const std::string& name) {
+    return BUFSCOPE_BUILD_DIR "/cross/" + GetParam().name + "/programs/" + name;
+  }
+
+  Words target() const {
+    return {qemu_, "-E", "LD_PRELOAD=" + program("libstand_in_binfmt.so"),
+            bundle() + "/bin/bufscope-target"};
+  }
+  Environment board() const {
+    Environment environment = rusticl();
+    environment.insert(
+        {{"STAND_IN_QEMU", qemu_}, {"QEMU_LD_PREFIX", root()}, {"QEMU_CPU", GetParam().cpu}});
+    return environment;
+  }
+
+  /// The functions on the stack at which the errand makes its buffer, from a raw capture.
+  Words stackOf(const std::string& errand, const Environment& environment,
+                const std::string& level = "contents") const {
+    const Outcome outcome = run(target() + Words{"record", "--no-probe", "--check", level, "-o",
+                                                 path("raw"), "--", program(errand), "make"},
+                                environment);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    const Json finding = report(path("raw")).at("findings").at(0);
+    EXPECT_EQ(finding["location"]["line"], lineWith(kErrandSource, "clCreateBuffer"));
+    Words functions;
+    for (const Json& frame : finding["stack"])
+      if (frame["file"] == kErrandSource) functions.push_back(frame["function"]);
+    return functions;
+  }
+
+ private:
+  std::string qemu_;
+};
+
+/// Each error and warning, with the lines of the example on its stack.
+Json faultsWithLines(const Json& report) {
+  Json faults = Json::array();
+  for (const Json& finding : report["findings"]) {
+    if (finding["severity"] == "note") continue;
+    Json lines = Json::array();
+    for (const Json& frame : finding["stack"])
+      if (frame["file"].dump().find("/resources/examples/") != std::string::npos)
+        lines.push_back({frame["function"], frame["line"]});
+    faults.push_back({finding["rule"], finding["location"]["line"], lines});
+  }
+  return faults;
+}
+
+TEST_P(Arm, TheLidarExampleGivesTheFindingsAndLinesOfALocalRun) {
+  const Words frames{"--frames", "3"};
+  record(Words{testProgram("lidar_without_uring")} + frames, pocl(), {"--no-probe"});
+  const Json local = report();
+  ASSERT_THAT(faultsIn(local),
+              testing::UnorderedElementsAre("host-write-outside-map", "invalidate-discards-data"));
+
+  serveWith(target(), Words{"--no-probe", "--", program("lidar_pipeline")} + frames, board());
+  const Outcome outcome = connect();
+  ASSERT_EQ(outcome.status, 0) << outcome.err << readFile(boardLog());
+  EXPECT_EQ(outcome.out, "3 of 3 frames right\n");
+  const Json remote = report();
+  EXPECT_EQ(remote["devices"][0]["platform"], GetParam().platform);
+  EXPECT_EQ(faultsWithLines(remote), faultsWithLines(local));
+  EXPECT_EQ(remote["capture"]["calls"], local["capture"]["calls"]);
+}
+
+TEST_P(Arm, GuardsNameTheLidarsReadAndPassTheFixedOne) {
+  const Words recording =
+      target() + Words{"record",   "--no-probe", "--check", "access",
+                       "-o",       path("raw"),  "--",      program("lidar_pipeline"),
+                       "--frames", "3"};
+  EXPECT_EQ(run(recording + Words{"--fixed"}, board()).out, "3 of 3 frames right\n");
+  EXPECT_THAT(faultsIn(report(path("raw"))), IsEmpty());
+
+  EXPECT_EQ(run(recording, board()).out, "0 of 3 frames right\n");
+  const Json first = report(path("raw"))["findings"][0];
+  EXPECT_EQ(first["rule"], "host-write-outside-map");
+  EXPECT_EQ(first["location"]["line"],
+            lineWith(BUFSCOPE_SOURCE_DIR "/resources/examples/lidar.cpp", "= read(stream_"));
+  EXPECT_THAT(first["stack"].dump(), HasSubstr("processFrame"));
+}
+
+TEST_P(Arm, StacksUnwindWithPagesOfEachSize) {
+  for (const std::string& bytes : GetParam().pageSizes) {
+    Environment environment = board();
+    environment["QEMU_PAGESIZE"] = bytes;
+    // qemu 7 refuses system calls on the rest of the dynamic linker's last large page, which is
+    // where that allocates first. Copying this setting makes it take other pages.
+    environment["GLIBC_TUNABLES"] = std::string(65536, 'x');
+    EXPECT_THAT(stackOf("errand", environment, "access"),
+                testing::ElementsAre("allocate", "makeBuffer", "main"))
+        << bytes;
+  }
+}
+
+TEST_P(Arm, AProgramWithoutUnwindTablesStillHasItsLine) {
+  EXPECT_THAT(stackOf("errand_without_tables", board()), testing::ElementsAre("allocate"));
+}
+
+TEST_P(Arm, TheBundleNeedsOnlyTheGlibcThatItStates) {
+  const std::string readme = readFile(bundle() + "/README");
+  const int stated = std::stoi(readme.substr(readme.find("glibc 2.") + 8));
+  int newest = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(bundle())) {
+    std::istringstream lines(run({BUFSCOPE_READELF, "-WldV", entry.path()}, {{"LC_ALL", "C"}}).out);
+    for (std::string line; std::getline(lines, line);) {
+      SCOPED_TRACE(entry.path());
+      if (line.find("(NEEDED)") != std::string::npos) {
+        EXPECT_THAT(line,
+                    testing::ContainsRegex("\\[(libc\\.|libm\\.|ld-linux|libbufscope-agent)"));
+      } else if (line.starts_with("  LOAD")) {
+        EXPECT_THAT(line, testing::EndsWith(" 0x10000"));
+      } else if (const std::size_t at = line.find("Name: GLIBC_2."); at != std::string::npos) {
+        newest = std::max(newest, std::stoi(line.substr(at + 14)));
+      }
+    }
+  }
+  EXPECT_EQ(stated, newest);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , Arm,
+    testing::Values(
+        Architecture{
+            "aarch64", "qemu-aarch64", "cortex-a72", "rusticl", {"4096", "16384", "65536"}},
+        // Debian's own libc for armhf loads only with small pages.
+        Architecture{"armhf", "qemu-arm", "cortex-a15", "Stand-in", {"4096"}}),
+    [](const auto& each) { return each.param.name; });
+
+}  // namespace
+}  // namespace bufscope::test

@@ -1,0 +1,103 @@
+#include "model/query/session.h"
+#include "tests/remote/board_test.h"
+
+namespace bufscope::test {
+namespace {
+
+class FailingLink : public BoardTest {
+ protected:
+  /// The link is down from before the program's many calls and its release until it has ended.
+  Outcome recordAcrossOutage(const Words& options) {
+    serve({kErrand, "make", "say", "ready", "await", "go", "noise", "100000", "calls", "50000",
+           "release"},
+          options);
+    Proxy proxy(address());
+    Child desktop(recordingFrom(proxy.address()), withToken());
+    EXPECT_TRUE(desktop.waitForOutput("ready"));
+    proxy.takeDown();
+    writeFile(path("go"), "");
+    awaitText(boardLog(), "the program ended");
+    proxy.bringUp();
+    return desktop.wait();
+  }
+};
+
+TEST_F(FailingLink, CutsAtRandomBytesChangeNothing) {
+  // The program is fetched through the cuts too, for its lines.
+  serve({testProgram("errand_without_id"), "make", "noise", "20000", "calls", "2000"});
+  const Outcome unbroken = connect();
+  const Json expected = essenceOf(report());
+  ASSERT_EQ(report()["findings"][0]["location"]["line"], lineWith(kErrandSource, "clCreateBuffer"));
+  for (unsigned seed = 1; seed <= 3; ++seed) {
+    SCOPED_TRACE(seed);
+    std::filesystem::remove(session());
+    const Proxy proxy(address(), seed);
+    const Outcome outcome = run(recordingFrom(proxy.address()), withToken());
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_GT(proxy.connections(), 20);
+    EXPECT_EQ(outcome.out, unbroken.out);
+    EXPECT_EQ(essenceOf(report()), expected);
+  }
+}
+
+TEST_F(FailingLink, TheProgramRunsOnAndTheSpoolKeepsItAll) {
+  const Outcome outcome = recordAcrossOutage({});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("Lost the link"));
+  EXPECT_EQ(outcome.out.size(), std::string("ready\n").size() + 100'000);
+  const Json json = report();
+  EXPECT_EQ(json["capture"]["lost_records"], 0);
+  EXPECT_EQ(json["capture"]["calls"], 50'006);
+  EXPECT_THAT(json["findings"], IsEmpty());
+}
+
+TEST_F(FailingLink, PastTheLimitTheGapIsCountedAndNothingIsBlamed) {
+  EXPECT_EQ(recordAcrossOutage({"--spool-limit", "4K"}).status, 0);
+  const Json json = report();
+  const int lost = json["capture"]["lost_records"];
+  const int calls = json["capture"]["calls"];
+  // A call is two records, and the agent writes a few others.
+  EXPECT_GT(lost, 0);
+  EXPECT_NEAR(calls + lost / 2, 50'006, 5);
+  EXPECT_THAT(json["capture"]["remarks"].dump(), HasSubstr("--spool-limit"));
+  EXPECT_THAT(json["findings"], IsEmpty());
+
+  Session opened(session());
+  std::int64_t drawn = 0;
+  for (const Span& gap : opened.spans({TrackKind::Gaps}, 0, opened.summary().duration, 0)) {
+    EXPECT_LT(gap.start, gap.end);
+    drawn += gap.value;
+  }
+  EXPECT_EQ(drawn, lost);
+}
+
+TEST_F(FailingLink, GivingUpKeepsWhatHadArrived) {
+  serve({kErrand, "make", "say", "ready", "await", "never"});
+  Proxy proxy(address());
+  Child desktop(recordingFrom(proxy.address()) + Words{"--reconnect", "1"}, withToken());
+  ASSERT_TRUE(desktop.waitForOutput("ready"));
+  proxy.takeDown();
+  const Outcome outcome = desktop.wait();
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("did not come back in 1 s"));
+  EXPECT_EQ(report()["capture"]["complete"], false);
+  EXPECT_THAT(faultsIn(report()), IsEmpty());
+
+  // The run that nobody watches makes way for the next.
+  Child next(recordingFrom(address()), withToken());
+  EXPECT_TRUE(next.waitForOutput("ready"));
+}
+
+TEST_F(FailingLink, ARestartedServerIsNotTakenForTheOldOne) {
+  const Words program{kErrand, "make", "say", "ready", "await", "never"};
+  serve(program);
+  Child desktop(recordingFrom(address()), withToken());
+  ASSERT_TRUE(desktop.waitForOutput("ready"));
+  serve(program);
+  const Outcome outcome = desktop.wait();
+  EXPECT_THAT(outcome.err, HasSubstr("the run is gone"));
+  EXPECT_EQ(outcome.out, "ready\n");
+}
+
+}  // namespace
+}  // namespace bufscope::test
