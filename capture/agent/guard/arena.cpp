@@ -19,8 +19,8 @@ struct FreeBlock {
 
 /// By the logarithm of their size.
 constinit std::array<FreeBlock*, sizeof(std::size_t) * 8> freeBlocks{};
-constinit std::byte* fresh = nullptr;
-constinit std::size_t freshBytes = 0;
+constinit std::byte* untouched = nullptr;
+constinit std::size_t untouchedBytes = 0;
 
 std::size_t classOf(std::size_t bytes) {
   return std::bit_width(std::max(bytes, kSmallestBlock) - 1);
@@ -29,12 +29,12 @@ std::size_t classOf(std::size_t bytes) {
 }  // namespace
 
 bool reserveRoom(std::size_t bytes) {
-  if (freshBytes >= bytes + kHeadroom) return true;
+  if (untouchedBytes >= bytes + kHeadroom) return true;
   const std::size_t size = 2 * (bytes + kHeadroom);
   void* chunk = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (chunk == MAP_FAILED) return false;
-  fresh = static_cast<std::byte*>(chunk);
-  freshBytes = size;
+  untouched = static_cast<std::byte*>(chunk);
+  untouchedBytes = size;
   return true;
 }
 
@@ -43,8 +43,8 @@ void* takeBlock(std::size_t bytes) {
   if (FreeBlock*& first = freeBlocks[sizeClass]; first != nullptr)
     return std::exchange(first, first->next);
   const std::size_t size = std::size_t{1} << sizeClass;
-  freshBytes -= size;
-  return std::exchange(fresh, fresh + size);
+  untouchedBytes -= size;
+  return std::exchange(untouched, untouched + size);
 }
 
 void returnBlock(void* block, std::size_t bytes) {

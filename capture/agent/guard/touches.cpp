@@ -78,6 +78,6 @@ void tell(Touch touch, std::uintptr_t code) {
 
 }  // namespace guard
 
-void setTouchListener(void (*listener)(const Touch&)) { guard::listener = listener; }
+void setTouchListener(void (*function)(const Touch&)) { guard::listener = function; }
 
 }  // namespace bufscope::agent
