@@ -6,7 +6,9 @@
 namespace bufscope::test {
 namespace {
 
-constexpr const char* kSshd = "/usr/sbin/sshd";
+/// Where the system has none, ./dev test unpacks one.
+const char* const kSshd =
+    access("/usr/sbin/sshd", X_OK) == 0 ? "/usr/sbin/sshd" : BUFSCOPE_BUILD_DIR "/sshd/sshd";
 
 /// A real sshd on loopback. Neither side reads the user's own keys or configuration.
 class Ssh : public ProductTest {
