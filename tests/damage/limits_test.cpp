@@ -104,7 +104,7 @@ TEST_F(StreamLimit, MemoryIsMeasured) {
     for (int i = 0; i < 100'000; ++i) limits.admit({.kind = Kind::Tick});
   };
   EXPECT_NO_THROW(feed());
-  const std::string held(32 << 20, 'x');
+  [[maybe_unused]] const std::string held(32 << 20, 'x');
   EXPECT_THAT(refusalOf(feed), HasSubstr("more than 8 MiB of memory"));
 }
 

@@ -91,7 +91,7 @@ class MailedSession : public DamageTest {
   }
   fs::path copyInto(const std::string& folder, const Words& suffixes) const {
     fs::create_directory(path(folder));
-    const std::string copy = path(folder + "/a ?#%20.bufscope");
+    std::string copy = path(folder + "/a ?#%20.bufscope");
     for (const std::string& suffix : suffixes) fs::copy_file(session() + suffix, copy + suffix);
     return copy;
   }

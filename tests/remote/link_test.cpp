@@ -58,7 +58,7 @@ TEST_F(FailingLink, PastTheLimitTheGapIsCountedAndNothingIsBlamed) {
   const int calls = json["capture"]["calls"];
   // A call is two records, and the agent writes a few others.
   EXPECT_GT(lost, 0);
-  EXPECT_NEAR(calls + lost / 2, 50'006, 5);
+  EXPECT_NEAR(calls + lost / 2.0, 50'006, 5);
   EXPECT_THAT(json["capture"]["remarks"].dump(), HasSubstr("--spool-limit"));
   EXPECT_THAT(json["findings"], IsEmpty());
 
