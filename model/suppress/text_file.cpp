@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <iconv.h>
 
+#include <array>
 #include <cerrno>
 #include <cstring>
 
@@ -34,16 +35,16 @@ std::string fromUtf16(std::string bytes, const std::string& file) {
 
 std::string readFileBytes(const std::string& file, std::size_t maxBytes) {
   const posix::Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC));
-  std::string bytes(maxBytes + 1, '\0');
-  std::size_t size = 0;
+  std::string bytes;
+  std::array<char, 1 << 14> piece;
   ssize_t count = input ? 1 : -1;
-  while (count > 0 && size < bytes.size()) {
-    count = TEMP_FAILURE_RETRY(read(input.get(), &bytes[size], bytes.size() - size));
-    if (count > 0) size += count;
+  while (count > 0 && bytes.size() <= maxBytes) {
+    count = TEMP_FAILURE_RETRY(read(input.get(), piece.data(), piece.size()));
+    if (count > 0) bytes.append(piece.data(), count);
   }
   if (count < 0) throw Error(fmt::format("cannot read {}: {}", file, std::strerror(errno)));
-  if (size > maxBytes) throw Error(fmt::format("{} is larger than {}", file, bytesText(maxBytes)));
-  bytes.resize(size);
+  if (bytes.size() > maxBytes)
+    throw Error(fmt::format("{} is larger than {}", file, bytesText(maxBytes)));
   return bytes;
 }
 

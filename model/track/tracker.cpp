@@ -13,8 +13,8 @@ namespace {
 using wire::Field;
 using wire::Kind;
 
-/// 73 years, which leaves room to add times without overflow.
-constexpr std::uint64_t kLatestTime = std::uint64_t{1} << 61;
+/// 104 days, which leaves room to add up a thousand stretches of that length.
+constexpr std::uint64_t kLatestTime = std::uint64_t{1} << 53;
 constexpr std::size_t kMaxNesting = 256;
 constexpr std::size_t kMaxRemarks = 20;
 constexpr std::size_t kMaxProbeResults = 64;

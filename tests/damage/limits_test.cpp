@@ -119,6 +119,11 @@ TEST_F(StreamLimit, RunningOutOfMemoryIsSaid) {
   EXPECT_THAT(outcome.err, testing::ContainsRegex("not enough memory|out of memory"));
 }
 
+TEST_F(StreamLimit, TimesLeaveRoomForTheirSums) {
+  appendToSample({{.kind = Kind::Tick, .time = UINT64_MAX}});
+  EXPECT_EQ(openSession(session())->summary().duration, Time{1} << 53);
+}
+
 TEST_F(StreamLimit, LongStacksAndPathsAreCut) {
   fuzz::OwnedRecord stack{Kind::Stack, 7, {Field::Id}, {1}};
   for (std::uint64_t i = 0; i < 5000; ++i) {

@@ -41,6 +41,13 @@ int main(int argc, char** argv) {
     std::ostringstream bytes;
     bytes << std::ifstream(capture).rdbuf();
     fuzz::Records records = fuzz::recordsOfCapture(bytes.str());
+    // A find gets committed, so it must tell nothing of this machine.
+    for (fuzz::OwnedRecord& record : records) {
+      const wire::Kind kind = record.kind;
+      if (kind == wire::Kind::RunStart) record.text = std::string("host\0/home\0app", 14);
+      if (kind == wire::Kind::ProcessStart || kind == wire::Kind::Module)
+        record.text = record.text.substr(record.text.rfind('/') + 1);
+    }
     // The end has the exit and the probe's result.
     if (records.size() > kMostRecords)
       records.erase(records.begin() + kMostRecords - 10, records.end() - 10);
