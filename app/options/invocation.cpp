@@ -111,6 +111,15 @@ void addCaptureOptions(CLI::App& command, RecordOptions& record) {
       ->delimiter(',')
       ->allow_extra_args(false);
   addRemoteOptions(command, record);
+  command
+      .add_option_function<std::string>(
+          "--spool-limit",
+          [&record](const std::string& size) {
+            record.captureArguments.insert(record.captureArguments.end(), {"--spool-limit", size});
+          },
+          "How much --ssh's board keeps while the link is down (default 64M)")
+      ->type_name("SIZE")
+      ->needs("--ssh");
   addSymbolOptions(command, record.symbols);
 }
 

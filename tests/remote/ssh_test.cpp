@@ -123,6 +123,8 @@ TEST_F(Ssh, ExplainsFailures) {
   EXPECT_THAT(complaintOf(recording({"./missing"})), HasSubstr("cannot run ./missing"));
   EXPECT_THAT(complaintOf(recording({kErrand}, {"--directory", path("nowhere")})),
               HasSubstr("cannot enter"));
+  EXPECT_THAT(complaintOf(recording({kErrand}, {"--spool-limit", "1"})),
+              HasSubstr("board refused: --spool-limit cannot be '1'"));
   EXPECT_THAT(complaintOf({kBufscope, "probe", "--ssh=-V"}), HasSubstr("is not a destination"));
   writeFile(path("user.pub"), "");
   EXPECT_THAT(complaintOf(recording({kErrand})), HasSubstr("ssh-copy-id"));
