@@ -4,11 +4,14 @@ add_library(bufscope_window STATIC
   commands.cpp
   file_tasks.cpp
   help.cpp
+  launch/connect_dialog.cpp
+  launch/connection.cpp
   launch/drivers.cpp
   launch/examples.cpp
   launch/inheritance.cpp
   launch/launch.cpp
   launch/launch_dialog.cpp
+  launch/run_dialog.cpp
   launch/shell_words.cpp
   live_run.cpp
   main_window.cpp
@@ -23,8 +26,9 @@ add_library(bufscope_window STATIC
   task_bar.cpp
   top_bar.cpp
   workspace.cpp)
-set_target_properties(bufscope_window PROPERTIES AUTOMOC ON UNITY_BUILD_BATCH_SIZE 12)
-target_link_libraries(bufscope_window PUBLIC bufscope_views bufscope_session PRIVATE bufscope_export)
+set_target_properties(bufscope_window PROPERTIES AUTOMOC ON UNITY_BUILD_BATCH_SIZE 14)
+target_link_libraries(bufscope_window
+  PUBLIC bufscope_views bufscope_session PRIVATE bufscope_export bufscope_link)
 
 add_executable(bufscope-gui main.cpp)
 target_link_libraries(bufscope-gui PRIVATE bufscope_window bufscope_options)

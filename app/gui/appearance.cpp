@@ -28,6 +28,7 @@ QString styleSheetFor(const Theme& theme) {
     #taskBar QPushButton, #card QPushButton { padding: 4px 12px; }
     #card { background: @panel; border: 1px solid @border; border-radius: 6px; }
     #caution { background: @cautionFill; color: @cautionText; border-radius: 4px; padding: 8px 10px; }
+    #linkBanner { background: @cautionFill; color: @cautionText; padding: 8px 9px; }
     #problem { color: @problem; }
     QMenuBar { background: transparent; border: 0; }
     QMenuBar::item { padding: 6px 10px; background: transparent; border-radius: 4px; }

@@ -14,6 +14,7 @@ Commands::Commands(QObject* owner) {
     return action;
   };
   launch = make("&Launch…", "Ctrl+L", "Launch…", "Run a program and watch it live");
+  connect = make("Co&nnect…", "Ctrl+K", "Connect…", "Watch a program on a board, over SSH or TCP");
   open = make("&Open…", "Ctrl+O", "Open…", "Look at a saved session or a raw capture");
   stop = make("S&top", "Ctrl+.", "Stop", "Interrupt the program, as Ctrl+C does");
   runAgain = make("Run &Again", "Ctrl+R", "Run again", "Run the same command once more");

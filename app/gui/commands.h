@@ -18,9 +18,10 @@ struct Commands {
   explicit Commands(QObject* owner);
 
   /// The ways to begin. Each has a card on the welcome page, a button and a menu entry.
-  QList<QAction*> starts() const { return {launch, open}; }
+  QList<QAction*> starts() const { return {launch, connect, open}; }
 
   QAction* launch;
+  QAction* connect;
   QAction* open;
   QAction* stop;
   QAction* runAgain;

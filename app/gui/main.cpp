@@ -8,6 +8,7 @@
 #include "app/gui/appearance.h"
 #include "app/gui/launch/inheritance.h"
 #include "app/gui/main_window.h"
+#include "app/gui/paths.h"
 #include "app/gui/png_export.h"
 #include "app/gui/signal_watcher.h"
 #include "app/options/invocation.h"
@@ -94,6 +95,7 @@ int runWindow(const Invocation& invocation) {
   rememberEnvironment();
   RecordOptions options = invocation.record;
   options.live = true;
+  const std::shared_ptr<LinkWatch> link = LinkWatch::attachTo(options);
   if (invocation.action == Action::Run) {
     // Before Qt, so that a refusal costs no window and the program does not wait for one.
     earlyRecording = std::make_shared<Recording>(options, invocation.output);
@@ -105,6 +107,11 @@ int runWindow(const Invocation& invocation) {
   applyTheme(savedTheme());
 
   MainWindow window;
+  window.workspace().setStandingOptions(invocation.record);
+  QStringList suppressionFiles;
+  for (const std::string& file : invocation.report.suppressionFiles)
+    suppressionFiles << fromPath(std::filesystem::absolute(file));
+  if (!suppressionFiles.isEmpty()) window.document().giveSuppressionFiles(suppressionFiles);
   QObject::connect(&window, &MainWindow::closed, &window, [] { QApplication::exit(); });
   QObject::connect(&window, &MainWindow::captureRescued, &window, [](const QString& file) {
     std::fprintf(stderr, "bufscope: the unsaved capture is in %s\n", qPrintable(file));
@@ -115,7 +122,7 @@ int runWindow(const Invocation& invocation) {
   });
 
   if (earlyRecording)
-    window.workspace().watch(std::move(earlyRecording), options, !invocation.output.empty());
+    window.workspace().watch(std::move(earlyRecording), options, !invocation.output.empty(), link);
   else if (!invocation.session.empty())
     window.workspace().open(invocation.session);
   int status = 0;

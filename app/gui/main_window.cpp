@@ -11,6 +11,7 @@
 #include <QStandardPaths>
 
 #include "app/gui/help.h"
+#include "app/gui/launch/connect_dialog.h"
 #include "app/gui/launch/launch_dialog.h"
 #include "app/gui/pages/notice_page.h"
 #include "app/gui/pages/welcome_page.h"
@@ -19,6 +20,7 @@
 #include "app/gui/top_bar.h"
 #include "model/session/open.h"
 #include "views/inspector.h"
+#include "views/shared/labels.h"
 #include "views/shared/text.h"
 #include "views/summary/summary_text.h"
 
@@ -45,13 +47,6 @@ bool isProgram(const QString& name) {
   return start == "\177ELF" || (start.startsWith("#!") && info.isExecutable());
 }
 
-QString asSentence(QString text) {
-  if (text.isEmpty()) return text;
-  // A message may also begin with a file's name, whose letters must stay as they are.
-  if (text.startsWith("cannot ") || text.startsWith("the ")) text[0] = text[0].toUpper();
-  return text.endsWith('.') ? text : text + '.';
-}
-
 /// Where Tab would first land in it, or null.
 QWidget* firstStopIn(QWidget& pane) {
   if (!pane.isVisible() || pane.visibleRegion().isEmpty()) return nullptr;
@@ -71,6 +66,7 @@ QWidget* firstStopIn(QWidget& pane) {
 MainWindow::MainWindow()
     : inspector_(new Inspector(document())),
       topBar_(new TopBar(commands_, *inspector_)),
+      linkBanner_(paragraphLabel(TextRole::Body)),
       welcome_(new WelcomePage(commands_.starts())),
       notice_(new NoticePage),
       pages_(new QStackedWidget),
@@ -84,6 +80,8 @@ MainWindow::MainWindow()
   auto* column = new QVBoxLayout(centre);
   column->setContentsMargins({});
   column->setSpacing(0);
+  linkBanner_->setObjectName("linkBanner");
+  column->addWidget(linkBanner_);
   column->addWidget(pages_, 1);
   column->addWidget(tasks_);
   setCentralWidget(centre);
@@ -109,6 +107,7 @@ void MainWindow::connectCommands() {
     connect(action, &QAction::triggered, this, [act] { act(); });
   };
   on(commands_.launch, [this] { launch(launchHistory().value(0)); });
+  on(commands_.connect, [this] { connectToBoard(connectionHistory().value(0)); });
   on(commands_.open, [this] {
     const QString name = chooseSession(this, "Open");
     if (!name.isEmpty()) openFile(toPath(name));
@@ -143,6 +142,13 @@ void MainWindow::connectCommands() {
 
 void MainWindow::connectWorkspace() {
   connect(&workspace_, &Workspace::phaseEntered, this, &MainWindow::showPhase);
+  connect(&workspace_, &Workspace::linkChanged, this, [this] {
+    showLink();
+    if (workspace_.phase() == Phase::AwaitingCalls) showWait();
+    const std::optional<LinkStatus> link = workspace_.link();
+    if (link && link->state == LinkStatus::State::Up && !link->text.empty())
+      tasks_->tell(toQt(link->text));
+  });
   connect(&workspace_, &Workspace::loadingProgressed, notice_, &NoticePage::setProgress);
   connect(&workspace_, &Workspace::changed, this, [this] {
     updateCommands();
@@ -171,11 +177,7 @@ void MainWindow::showPhase() {
                       .choices = {commands_.cancelLoading},
                       .waiting = true});
   } else if (phase == Phase::AwaitingCalls) {
-    notice_->display({.heading = "Waiting for the first OpenCL call",
-                      .advice = "The program is running. Its timeline appears here as soon as it "
-                                "uses OpenCL.",
-                      .choices = {commands_.stop},
-                      .waiting = true});
+    showWait();
   } else if (phase == Phase::Failed) {
     showFailure(workspace_.failure());
   }
@@ -185,8 +187,34 @@ void MainWindow::showPhase() {
   if (phase != Phase::Showing) tasks_->dismiss();
   pages_->setCurrentWidget(page);
   topBar_->setInspecting(page == inspector_);
+  showLink();
   updateCommands();
   page->setFocus();
+}
+
+void MainWindow::showWait() {
+  NoticePage::Notice notice{
+      .heading = "Waiting for the first OpenCL call",
+      .advice = "The program is running. Its timeline appears here as soon as it uses OpenCL.",
+      .choices = {commands_.stop},
+      .waiting = true};
+  if (const auto link = workspace_.link(); link && link->state == LinkStatus::State::Connecting) {
+    const RemoteOptions& remote = workspace_.options()->remote;
+    notice.heading = "Connecting to " + toQt(remote.name());
+    notice.advice = !link->text.empty() || remote.ssh.empty()
+                        ? toQt(link->text)
+                        : "If ssh needs a password, it asks in the terminal that started bufscope.";
+  }
+  notice_->display(notice);
+}
+
+void MainWindow::showLink() {
+  const std::optional<LinkStatus> link = workspace_.link();
+  const bool broken =
+      link && (link->state == LinkStatus::State::Down || link->state == LinkStatus::State::GivenUp);
+  linkBanner_->setText(broken ? asSentence(toQt(link->text)) : QString());
+  linkBanner_->setVisible(broken && workspace_.phase() != Phase::Failed);
+  if (broken) tasks_->dismiss();
 }
 
 void MainWindow::showFailure(const Workspace::Failure& failure) {
@@ -195,6 +223,10 @@ void MainWindow::showFailure(const Workspace::Failure& failure) {
   if (failure.what == Of::Starting || failure.what == Of::Recording) {
     notice.heading =
         failure.what == Of::Starting ? "The program could not be started" : "Nothing was recorded";
+    const RemoteOptions& remote = workspace_.options()->remote;
+    const std::optional<LinkStatus> link = workspace_.link();
+    if (remote.isSet() && (!link || link->state == LinkStatus::State::Connecting))
+      notice.heading = "Could not connect to " + toQt(remote.name());
     notice.choices = {commands_.editLaunch, commands_.runAgain, commands_.close};
   } else {
     notice.heading = failure.what == Of::Opening ? "The file could not be opened"
@@ -262,8 +294,15 @@ void MainWindow::launch(const Launch& initial, const QString& caution) {
   if (dialog.exec() == QDialog::Accepted) record(recordOptionsOf(dialog.launch()));
 }
 
+void MainWindow::connectToBoard(const Connection& initial) {
+  ConnectDialog dialog(this, initial);
+  if (dialog.exec() == QDialog::Accepted) record(recordOptionsOf(dialog.connection()));
+}
+
 void MainWindow::editLaunch() {
-  if (workspace_.options()) return launch(Launch::of(*workspace_.options()));
+  if (const auto& options = workspace_.options())
+    return options->remote.isSet() ? connectToBoard(Connection::of(*options))
+                                   : launch(Launch::of(*options));
   launch(Launch::of(document().overview()->summary),
          "This command comes from the session's file, so read it before you launch it. A session "
          "does not hold the run's environment or driver.");
@@ -316,7 +355,9 @@ void MainWindow::compareWithFile() {
   if (name.isEmpty()) return;
   inspector_->compareWith(
       QFileInfo(name).fileName(),
-      [file = toPath(name)](const std::stop_token& stop) { return openSession(file, {stop}); });
+      [file = toPath(name), places = workspace_.symbols()](const std::stop_token& stop) {
+        return openSession(file, {.stop = stop, .symbols = places});
+      });
 }
 
 void MainWindow::compareWithPrevious() {

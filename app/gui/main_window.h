@@ -5,9 +5,10 @@
 #include <functional>
 
 #include "app/gui/commands.h"
-#include "app/gui/launch/launch.h"
+#include "app/gui/launch/connection.h"
 #include "app/gui/workspace.h"
 
+class QLabel;
 class QStackedWidget;
 
 namespace bufscope {
@@ -49,11 +50,14 @@ class MainWindow : public QMainWindow {
   void connectCommands();
   void connectWorkspace();
   void showPhase();
+  void showWait();
+  void showLink();
   void showFailure(const Workspace::Failure& failure);
   void updateCommands();
   void movePaneFocus(int direction);
 
   void launch(const Launch& initial, const QString& caution = {});
+  void connectToBoard(const Connection& initial);
   void editLaunch();
   void runAgain();
   /// False if the user cancelled.
@@ -78,6 +82,7 @@ class MainWindow : public QMainWindow {
 
   Inspector* inspector_;
   TopBar* topBar_;
+  QLabel* linkBanner_;
   WelcomePage* welcome_;
   NoticePage* notice_;
   QStackedWidget* pages_;

@@ -14,7 +14,8 @@ void exportPng(const Invocation& invocation) {
   if (std::filesystem::equivalent(invocation.session, invocation.output, ignored))
     throw Error("cannot write " + invocation.output + ": it is the session itself");
 
-  const std::shared_ptr<Session> session = openSession(invocation.session);
+  const std::shared_ptr<Session> session =
+      openSession(invocation.session, {.symbols = invocation.record.symbols});
   const Overview overview = loadOverview(*session);
   const ExportOptions& options = invocation.exported;
   const ImagePlan plan = planImage(*session, overview, {options.buffer, options.from, options.to});

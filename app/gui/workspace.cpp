@@ -1,11 +1,13 @@
 #include "app/gui/workspace.h"
 
+#include <algorithm>
 #include <chrono>
 
 #include "app/gui/launch/inheritance.h"
 #include "app/gui/recent_files.h"
 #include "model/data/wording.h"
 #include "model/session/open.h"
+#include "views/source/source_paths.h"
 
 namespace bufscope {
 namespace {
@@ -34,6 +36,14 @@ Workspace::Workspace() {
   });
 }
 
+Workspace::~Workspace() {
+  if (link_) link_->onChange({});
+}
+
+std::optional<LinkStatus> Workspace::link() const {
+  return link_ ? std::optional(link_->status()) : std::nullopt;
+}
+
 std::optional<SessionFile> Workspace::session() const {
   const Summary& summary = document_.overview()->summary;
   if (phase_ != Phase::Showing || !summary.finished || (run_ && run_->busy())) return {};
@@ -44,6 +54,7 @@ std::optional<SessionFile> Workspace::session() const {
 void Workspace::forget() {
   phase_ = Phase::Empty;
   document_.close();
+  if (link_) std::exchange(link_, {})->onChange({});
   run_.reset();
   options_.reset();
   file_.clear();
@@ -63,7 +74,7 @@ void Workspace::open(const std::filesystem::path& file) {
   previous_.reset();
   file_ = chosen;
   opened_ = std::make_shared<SessionFile>();
-  document_.open([this, chosen, opened = opened_](const std::stop_token& stop) {
+  document_.open([this, chosen, opened = opened_, places = symbols()](const std::stop_token& stop) {
     const auto start = std::chrono::steady_clock::now();
     const auto report = [this, start, stop](double fraction) {
       if (std::chrono::steady_clock::now() - start < kPatience) return;
@@ -75,19 +86,40 @@ void Workspace::open(const std::filesystem::path& file) {
           },
           Qt::QueuedConnection);
     };
-    std::shared_ptr<Session> session = openSession(chosen, {stop, report});
+    std::shared_ptr<Session> session = openSession(chosen, {stop, report, places});
     *opened = {session->file(), session};
     return session;
   });
   enter(Phase::Loading);
 }
 
+RecordOptions Workspace::withStandingOptions(RecordOptions options) const {
+  const auto addMissing = [](auto& list, const auto& more) {
+    for (const auto& each : more)
+      if (std::find(list.begin(), list.end(), each) == list.end()) list.push_back(each);
+  };
+  addMissing(options.symbols.sysroots, standing_.symbols.sysroots);
+  addMissing(options.symbols.sourceMaps, standing_.symbols.sourceMaps);
+  if (options.remote.isSet()) addMissing(options.symbols.sourceMaps, rememberedFolders());
+  options.symbols.keepsSource &= standing_.symbols.keepsSource;
+  options.omitsOutput |= standing_.omitsOutput;
+  if (options.maxSize == 0) options.maxSize = standing_.maxSize;
+  options.remote.patience = standing_.remote.patience;
+  return options;
+}
+
 void Workspace::record(RecordOptions options) {
+  options = withStandingOptions(std::move(options));
+  options.onLinkStatus = {};
+  std::shared_ptr<LinkWatch> link = LinkWatch::attachTo(options);
   options.live = true;
   options.keepsOutput = true;  // Which also starts it with every signal at its default.
-  if (!options.environment) options.environment = inheritedEnvironment();
+  if (!options.environment && !options.remote.isSet()) options.environment = inheritedEnvironment();
   if (auto shown = session()) previous_ = std::move(shown);
-  if (previous_ && !isSameProgram(previous_->summary.argv, options.command)) previous_.reset();
+  const bool sameServer = options_ && !options.remote.connect.empty() &&
+                          options.remote.connect == options_->remote.connect;
+  if (previous_ && !sameServer && !isSameProgram(previous_->summary.argv, options.command))
+    previous_.reset();
 
   std::shared_ptr<Recording> recording;
   try {
@@ -97,12 +129,16 @@ void Workspace::record(RecordOptions options) {
     options_ = options;
     return fail({Failure::Of::Starting, QString::fromUtf8(error.what())});
   }
-  watch(std::move(recording), options, false);
+  watch(std::move(recording), options, false, std::move(link));
 }
 
 void Workspace::watch(std::shared_ptr<Recording> recording, const RecordOptions& options,
-                      bool hasOutput) {
+                      bool hasOutput, std::shared_ptr<LinkWatch> link) {
   forget();
+  link_ = std::move(link);
+  if (link_)
+    link_->onChange(
+        [this] { QMetaObject::invokeMethod(this, &Workspace::linkChanged, Qt::QueuedConnection); });
   options_ = options;
   runHasEnded_ = false;
   run_ = std::make_unique<LiveRun>(std::move(recording), hasOutput, document_);

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "app/gui/link_watch.h"
 #include "app/gui/live_run.h"
 #include "app/gui/session_file.h"
 #include "views/shared/document.h"
@@ -28,6 +29,12 @@ class Workspace : public QObject {
   };
 
   Workspace();
+  ~Workspace() override;
+
+  /// The places of symbols and sources in `given`, and its limits on a session and a link, apply to
+  /// every file and run from now on. It is for the command line's.
+  void setStandingOptions(const RecordOptions& given) { standing_ = given; }
+  const SymbolOptions& symbols() const { return standing_.symbols; }
 
   Document& document() { return document_; }
   Phase phase() const { return phase_; }
@@ -36,6 +43,8 @@ class Workspace : public QObject {
   LiveRun* run() const { return run_.get(); }
   /// How that was started, even if it failed.
   const std::optional<RecordOptions>& options() const { return options_; }
+  /// Empty unless that is on a board.
+  std::optional<LinkStatus> link() const;
   /// The file that was opened or last saved to, if any.
   const std::filesystem::path& file() const { return file_; }
   /// Empty until the session is finished and at rest.
@@ -47,7 +56,8 @@ class Workspace : public QObject {
   /// Starts a program and watches it. Each run from the window comes through here.
   void record(RecordOptions options);
   /// `hasOutput` says whether the recording was given a file to keep the session in.
-  void watch(std::shared_ptr<Recording> recording, const RecordOptions& options, bool hasOutput);
+  void watch(std::shared_ptr<Recording> recording, const RecordOptions& options, bool hasOutput,
+             std::shared_ptr<LinkWatch> link = {});
   void close();
 
  signals:
@@ -59,11 +69,13 @@ class Workspace : public QObject {
   void loadingProgressed(double fraction);
   /// The run has ended, and its session is at rest.
   void runEnded();
+  void linkChanged();
   void runSaved();
   void savingFailed(const QString& message);
 
  private:
   void forget();
+  RecordOptions withStandingOptions(RecordOptions options) const;
   void enter(Phase phase);
   void fail(Failure failure);
   void takeOverview();
@@ -72,6 +84,8 @@ class Workspace : public QObject {
   Phase phase_ = Phase::Empty;
   Failure failure_;
   std::unique_ptr<LiveRun> run_;
+  std::shared_ptr<LinkWatch> link_;
+  RecordOptions standing_;
   bool runHasEnded_ = false;
   std::optional<RecordOptions> options_;
   std::filesystem::path file_;

@@ -21,7 +21,7 @@ class BufferPage {
   void describe() {
     page_.details.heading = toQt(buffer_.name);
     page_.details.facts =
-        dotted({toQt(nameOf(buffer_.kind)) + QString(" #%1").arg(number(buffer_.id)),
+        dotted({toQt(kindText(buffer_)) + QString(" #%1").arg(number(buffer_.id)),
                 buffer_.adopted ? "creation not seen" : toQt(bytesText(buffer_.bytes)),
                 page_.overview.processText(buffer_.process)});
     addProperties();
@@ -33,14 +33,20 @@ class BufferPage {
     addFamily();
     addKernels();
     addPointers();
-    addReferenceSites();
-    addReferences();
+    if (!isAllocation(buffer_)) {
+      addReferenceSites();
+      addReferences();
+    }
     addDriverCount();
     addHoldingEvents();
-    page_.addStack(buffer_.adopted ? "First seen at" : "Created at", buffer_.createdAt);
+    page_.addStack(beginning() + " at", buffer_.createdAt);
   }
 
  private:
+  QString beginning() const {
+    return buffer_.adopted ? "First seen" : isAllocation(buffer_) ? "Allocated" : "Created";
+  }
+
   TrackId track(TrackKind kind) const { return {kind, number(buffer_.id)}; }
 
   std::optional<Span> lastLevel(TrackKind kind) {
@@ -73,7 +79,10 @@ class BufferPage {
       QStringList flags;
       for (const std::string& flag : flagNames(buffer_.flags)) flags << toQt(flag);
       page_.add({.facts = {{"Size", toQt(counted(buffer_.bytes, "byte"))},
-                           {"Flags", flags.isEmpty() ? "none given" : flags.join(" | ")}}});
+                           {"Flags", flags.isEmpty() && !isAllocation(buffer_) ? "none given"
+                                                                               : flags.join(" | ")},
+                           {"Kind", isAllocation(buffer_) ? toQt(kindText(buffer_)) : ""},
+                           {"Reached by", toQt(buffer_.reachedBy)}}});
     }
     const ZeroCopy& answer = buffer_.zeroCopy;
     if (answer.verdict == Verdict::Unknown && !isHostShared(buffer_) && answer.copiedBytes == 0)
@@ -87,21 +96,23 @@ class BufferPage {
 
   void addLifetime() {
     Section section{"Lifetime"};
-    section.stops.push_back(stopOf(buffer_.adopted ? "First seen" : "Created",
-                                   {.start = buffer_.created, .stack = buffer_.createdAt},
-                                   Tone::Neutral));
+    section.stops.push_back(
+        stopOf(beginning(), {.start = buffer_.created, .stack = buffer_.createdAt}, Tone::Neutral));
     section.stops.back().primary = true;
     const std::optional<Span> last = lastLevel(TrackKind::BufferReferences);
     if (buffer_.released != kOpenEnd) {
-      section.stops.push_back(
-          stopOf("Released", last && last->value <= 0 ? *last : Span{.start = buffer_.released},
-                 Tone::Neutral));
+      section.stops.push_back(stopOf(
+          isAllocation(buffer_) ? "Freed" : "Released",
+          last && last->value <= 0 ? *last : Span{.start = buffer_.released}, Tone::Neutral));
+    } else if (isAllocation(buffer_)) {
+      if (!buffer_.adopted)
+        section.text = page_.overview.lifetimeText(buffer_).section('\n', 1) + '.';
     } else if (last) {
       section.text = (page_.overview.summary.finished ? "Never released: the program ended with "
                                                       : "Not released yet: the program holds ") +
                      toQt(counted(last->value, "reference")) + '.';
     }
-    if (buffer_.destroyed != kOpenEnd)
+    if (buffer_.destroyed != kOpenEnd && !isAllocation(buffer_))
       section.stops.push_back(
           stopOf("Freed by the driver", {.start = buffer_.destroyed}, Tone::Driver));
     page_.add(std::move(section));

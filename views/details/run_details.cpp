@@ -38,6 +38,7 @@ QString deeperChecks(const Summary& run) {
 }
 
 QString endingOf(const Summary& run) {
+  if (run.timeRanOut) return "Stopped by --duration";
   if (run.signal) return "Ended by " + toQt(signalText(*run.signal));
   if (run.exitCode) return QString("Exited with %1").arg(*run.exitCode);
   return run.finished ? "Did not end within the capture" : "Running";

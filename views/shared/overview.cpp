@@ -106,14 +106,20 @@ QString Overview::bufferText(const BufferInfo& info) const {
 }
 
 QString Overview::lifetimeText(const BufferInfo& info) const {
-  QStringList lines{(info.adopted ? "First seen at " : "Created at ") + momentText(info.created)};
+  const bool freed = isAllocation(info);
+  const QString ended = freed ? "freed" : "released";
+  QStringList lines{(info.adopted ? "First seen at "
+                     : freed      ? "Allocated at "
+                                  : "Created at ") +
+                    momentText(info.created)};
   if (info.released != kOpenEnd)
-    lines << "Released at " + momentText(info.released);
+    lines << (freed ? "Freed at " : "Released at ") + momentText(info.released);
   else if (!info.adopted)
-    lines << (summary.lostRecords > 0 ? "No release was seen, but records were lost"
-              : summary.finished      ? "Never released"
-                                      : "Not released yet");
-  if (info.destroyed != kOpenEnd) lines << "Freed by the driver at " + momentText(info.destroyed);
+    lines << (summary.lostRecords > 0 ? "Not seen to be " + ended + ", but records were lost"
+              : summary.finished      ? "Never " + ended
+                                      : "Not " + ended + " yet");
+  if (info.destroyed != kOpenEnd && !freed)
+    lines << "Freed by the driver at " + momentText(info.destroyed);
   return lines.join('\n');
 }
 
@@ -127,8 +133,10 @@ Overview loadOverview(Session& session, const Suppressions& suppressions) {
                     .findings = session.findings(),
                     .suppressions = suppressions,
                     .unfinishedCalls = session.unfinishedCalls()};
+  overview.bufferIndex.reserve(overview.buffers.size());
   for (std::size_t i = 0; i < overview.buffers.size(); ++i) {
     overview.bufferIndex[overview.buffers[i].id] = i;
+    overview.hasMaps |= overview.buffers[i].maps > 0;
     overview.places.add(session, overview.buffers[i].createdAt);
   }
   for (const std::uint32_t owner : session.ownersOf(TrackKind::HostAccesses))

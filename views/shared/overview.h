@@ -53,6 +53,7 @@ struct Overview {
   std::unordered_set<BufferId> withCamera;
   std::unordered_set<BufferId> withEvents;
   std::unordered_map<BufferId, QStringList> kernelsOfBuffer;
+  bool hasMaps = false;
   bool hasEvents = false;  ///< The program has held one.
 
   // Each is null for an unknown id.
@@ -76,6 +77,9 @@ struct Overview {
   /// When it was created, released and freed, a line each.
   QString lifetimeText(const BufferInfo& info) const;
 };
+
+/// Memory with no cl_mem is allocated and freed, where a buffer is created and released.
+inline bool isAllocation(const BufferInfo& info) { return info.kind >= BufferKind::Svm; }
 
 Overview loadOverview(Session& session, const Suppressions& suppressions = {});
 

@@ -208,7 +208,7 @@ QString spanTitle(const Span& span, TrackKind track, const QString& name) {
     case SpanKind::Frame:
       return "Frame mark";
     case SpanKind::Gap:
-      return amount(span, "record") + " lost";
+      return span.value == 0 ? "Detail dropped by --max-size" : amount(span, "record") + " lost";
     default:
       return name;
   }
@@ -245,7 +245,9 @@ QStringList spanFacts(const Span& span, TrackKind track) {
     facts << "A map that invalidates lets the driver throw away what the buffer held.";
   if (span.kind == SpanKind::KernelMayWrite)
     facts << "The argument is not const, so the kernel may or may not write it.";
-  if (span.kind == SpanKind::Gap) facts << "What the program did here is unknown.";
+  if (span.kind == SpanKind::Gap)
+    facts << (span.value == 0 ? "Findings and totals still cover this time, but its calls are gone."
+                              : "What the program did here is unknown.");
   if (track == TrackKind::DriverReferences)
     facts << "As last read. It includes what commands and events hold.";
   return facts;

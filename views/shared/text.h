@@ -18,6 +18,9 @@ inline QString dotted(QStringList parts) {
   return parts.join(" · ");
 }
 
+/// An error's message, with a full stop and if it is safe a capital.
+QString asSentence(QString text);
+
 /// A moment of the run, to the microsecond: "1,503.250 ms".
 QString momentText(Time time);
 

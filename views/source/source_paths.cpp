@@ -77,6 +77,17 @@ QStringList rememberedLocations() {
   return lines;
 }
 
+std::vector<std::pair<std::string, std::string>> rememberedFolders() {
+  std::vector<std::pair<std::string, std::string>> folders;
+  const QVariantMap all = mappings();
+  for (auto mapping = all.begin(); mapping != all.end(); ++mapping) {
+    if (!mapping.key().endsWith('/')) continue;
+    folders.emplace(folders.begin(), QDir::cleanPath(mapping.key()).toStdString(),
+                    QDir::cleanPath(mapping.value().toString()).toStdString());
+  }
+  return folders;
+}
+
 void forgetLocations() { QSettings().remove(kMappingsSetting); }
 
 }  // namespace bufscope

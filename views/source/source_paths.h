@@ -23,6 +23,8 @@ LocalSource findSource(const Frame& frame, const QString& directory);
 void rememberLocation(const QString& recorded, const QString& local);
 /// "/home/pi → /home/ann", for each mapping.
 QStringList rememberedLocations();
+/// The same for whole folders, as SymbolOptions::sourceMaps has them.
+std::vector<std::pair<std::string, std::string>> rememberedFolders();
 void forgetLocations();
 
 }  // namespace bufscope

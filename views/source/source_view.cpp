@@ -101,7 +101,8 @@ QString SourceView::caveat() const {
   if (!editorFailure_.isEmpty()) return editorFailure_;
   const bool missing = local_ && local_->path.isEmpty();
   if (missing && (wantsEditor_ || recorded_.lines.empty()))
-    return toQt(frame_->file).right(200) + " is not on this machine, or is not a text file.";
+    return toQt(frame_->file).right(200) +
+           " is not on this machine. Locate your copy once, and the files around it are found too.";
   if (recorded_.lines.empty()) {
     if (!local_) return "Looking for the file…";
     if (local_->excerpt.lines.empty())

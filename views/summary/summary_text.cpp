@@ -16,6 +16,7 @@ QString programText(const Overview& overview) {
 
 QString stateText(const Overview& overview) {
   const Summary& summary = overview.summary;
+  if (summary.timeRanOut) return "stopped by --duration";
   if (summary.signal) return "ended by " + toQt(signalText(*summary.signal));
   if (summary.exitCode) return QString("exited with status %1").arg(*summary.exitCode);
   return summary.finished ? "capture cut short" : "running";

@@ -58,7 +58,7 @@ TableCell bufferCell(const Overview& overview, const BufferInfo& buffer, const F
     case BufferColumn::Name:
       return {toQt(buffer.name)};
     case BufferColumn::Kind:
-      return {toQt(nameOf(buffer.kind))};
+      return {dotted({toQt(kindText(buffer)), toQt(buffer.reachedBy)})};
     case BufferColumn::Size:
       return buffer.adopted ? TableCell{.text = "unknown", .tone = CellTone::Muted}
                             : bytesCell(buffer.bytes);

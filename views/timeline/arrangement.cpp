@@ -6,6 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "views/timeline/folds.h"
 #include "views/timeline/lane_painter.h"
 
 namespace bufscope {
@@ -183,6 +184,7 @@ class Arranger {
     lane.showsEvents = choices_.showingEvents.contains(id);
     if (const auto members = members_.find(id); members != members_.end())
       lane.members = members->second;
+    if (id.kind == LaneKind::BufferFold) lane.index = std::make_shared<FoldIndex>();
     lane.height = painterFor(id.kind).height(overview_, lane);
     result_.layout.append(lane);
     if (!lane.members) return;

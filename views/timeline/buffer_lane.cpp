@@ -62,7 +62,8 @@ QRectF trafficArea(const Overview& overview, const BufferInfo& buffer, const QRe
 }
 
 bool keptAlive(const BufferInfo& buffer) {
-  return buffer.destroyed != kOpenEnd && buffer.destroyed > buffer.released;
+  return buffer.destroyed != kOpenEnd && buffer.destroyed > buffer.released &&
+         !isAllocation(buffer);
 }
 
 struct Counts {
@@ -209,7 +210,7 @@ class BufferLane : public LanePainter {
     };
     add({TrackKind::BufferMaps, TrackKind::BufferUses, TrackKind::BufferMarks});
     if (!lane.open) return all;
-    add({TrackKind::BufferReferences, TrackKind::DriverReferences});
+    if (!isAllocation(buffer)) add({TrackKind::BufferReferences, TrackKind::DriverReferences});
     add(trafficRows(overview, buffer));
     if (lane.showsEvents) add({TrackKind::BufferEvents});
     return all;

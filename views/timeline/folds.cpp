@@ -13,26 +13,22 @@ namespace {
 /// Up to this many buffers are asked for their own marks.
 constexpr std::size_t kMostAskedMembers = 64;
 
-std::vector<Stretch> joinStretches(std::vector<Stretch> stretches, Time resolution) {
-  const auto earlier = [](const Stretch& a, const Stretch& b) { return a.start < b.start; };
-  if (!std::is_sorted(stretches.begin(), stretches.end(), earlier))
-    std::sort(stretches.begin(), stretches.end(), earlier);
-  std::vector<Stretch> joined;
-  for (const Stretch& next : stretches) {
-    const auto wide = [resolution](const Stretch& each) {
-      return each.count == 1 && each.end - each.start >= 2 * resolution;
-    };
-    if (joined.empty() ||
-        next.start - joined.back().end >= (wide(joined.back()) && wide(next) ? 0 : resolution)) {
-      joined.push_back(next);
-      continue;
-    }
-    Stretch& last = joined.back();
-    last.end = std::max(last.end, next.end);
-    last.count += next.count;
-    last.estimated |= next.estimated;
-  }
-  return joined;
+void sortStretches(std::vector<Stretch>& stretches) {
+  std::ranges::stable_sort(stretches, {}, &Stretch::start);
+}
+
+/// They must come in the order of their starts.
+void joinStretch(std::vector<Stretch>& joined, const Stretch& next, Time resolution) {
+  const auto wide = [resolution](const Stretch& each) {
+    return each.count == 1 && each.end - each.start >= 2 * resolution;
+  };
+  if (joined.empty() ||
+      next.start - joined.back().end >= (wide(joined.back()) && wide(next) ? 0 : resolution))
+    return joined.push_back(next);
+  Stretch& last = joined.back();
+  last.end = std::max(last.end, next.end);
+  last.count += next.count;
+  last.estimated |= next.estimated;
 }
 
 void addMarks(FoldData& data, const std::vector<Span>& marks) {
@@ -50,40 +46,62 @@ QString sizesText(const Overview& overview, const std::vector<std::size_t>& memb
   return least == most ? toQt(bytesText(most)) + " each" : "up to " + toQt(bytesText(most));
 }
 
-void loadBuffers(FoldData& data, Session& session, const Overview& overview,
-                 const std::vector<std::size_t>& members, TimeRange range, Time resolution) {
-  data.traits = dotted({sizesText(overview, members),
-                        overview.places.at(overview.buffers[members.front()].createdAt)});
+FoldIndex indexOf(const Overview& overview, const Lane& fold) {
+  const std::vector<std::size_t>& members = *fold.members;
+  FoldIndex index{foldName(overview, fold),
+                  dotted({sizesText(overview, members),
+                          overview.places.at(overview.buffers[members.front()].createdAt)})};
   std::vector<bool> isMember(overview.buffers.size());
   for (const std::size_t i : members) {
     isMember[i] = true;
     const BufferInfo& buffer = overview.buffers[i];
-    if (buffer.released < range.from || buffer.created > range.to) continue;
-    data.stretches.push_back(
+    index.lifetimes.push_back(
         {.start = buffer.created, .end = buffer.released, .buffer = buffer.id});
-    if (buffer.created >= range.from) data.creations.push_back(buffer.created);
   }
-  std::sort(data.creations.begin(), data.creations.end());
-  const Time cell = std::max<Time>(resolution, 1);
-  data.creations.erase(std::unique(data.creations.begin(), data.creations.end(),
-                                   [cell](Time a, Time b) { return a / cell == b / cell; }),
-                       data.creations.end());
+  sortStretches(index.lifetimes);
+  Time latest = 0;
+  for (const Stretch& lifetime : index.lifetimes)
+    index.latestEnds.push_back(latest = std::max(latest, lifetime.end));
 
-  const auto marks = [&](TrackId track) {
-    addMarks(data, loadMarks(session, overview, track, range, 2 * resolution));
-  };
   for (const Finding& finding : overview.findings) {
     if (std::none_of(finding.buffers.begin(), finding.buffers.end(), [&](BufferId id) {
           const BufferInfo* buffer = overview.buffer(id);
           return buffer != nullptr && isMember[buffer - overview.buffers.data()];
         }))
       continue;
-    data.worst = std::max(data.worst.value_or(finding.severity), finding.severity);
-    if (members.size() > kMostAskedMembers) marks({TrackKind::FindingMarks, number(finding.id)});
+    index.worst = std::max(index.worst.value_or(finding.severity), finding.severity);
+    index.findings.push_back(finding.id);
   }
-  if (members.size() > kMostAskedMembers) return;
-  for (const std::size_t i : members)
-    marks({TrackKind::BufferMarks, number(overview.buffers[i].id)});
+  return index;
+}
+
+FoldData loadBuffers(Session& session, const Overview& overview, const Lane& fold, TimeRange range,
+                     Time resolution) {
+  FoldIndex& index = *fold.index;
+  if (index.lifetimes.empty()) index = indexOf(overview, fold);
+  FoldData data{index.name, index.traits, index.worst};
+  const auto ended =
+      std::ranges::lower_bound(index.latestEnds, range.from) - index.latestEnds.begin();
+  for (auto each = index.lifetimes.begin() + ended;
+       each != index.lifetimes.end() && each->start <= range.to; ++each) {
+    if (each->end < range.from) continue;
+    joinStretch(data.stretches, *each, resolution);
+    if (each->start >= range.from &&
+        (data.creations.empty() || each->start - data.creations.back() >= resolution))
+      data.creations.push_back(each->start);
+  }
+
+  const auto marks = [&](TrackId track) {
+    addMarks(data, loadMarks(session, overview, track, range, 2 * resolution));
+  };
+  if (index.lifetimes.size() > kMostAskedMembers) {
+    for (const FindingId id : index.findings) marks({TrackKind::FindingMarks, number(id)});
+  } else if (!index.findings.empty()) {
+    for (const Stretch& member : index.lifetimes)
+      marks({TrackKind::BufferMarks, number(member.buffer)});
+  }
+  sortMarks(data.marks);
+  return data;
 }
 
 }  // namespace
@@ -96,31 +114,32 @@ QString foldName(const Overview& overview, const Lane& fold) {
                   [&](std::size_t i) { return overview.buffers[i].name == first.name; }))
     return toQt(first.name);
   if (first.kind == BufferKind::SubBuffer) return "Sub-buffers";
+  if (isAllocation(first)) return "Allocations";
   return first.kind == BufferKind::Image ? "Images" : "Buffers";
 }
 
 FoldData loadFold(Session& session, const Overview& overview, const Lane& fold, TimeRange range,
                   Time resolution, const std::stop_token& stop) {
+  if (fold.id.kind == LaneKind::BufferFold)
+    return loadBuffers(session, overview, fold, range, resolution);
   FoldData data{foldName(overview, fold)};
-  if (fold.id.kind == LaneKind::BufferFold) {
-    loadBuffers(data, session, overview, *fold.members, range, resolution);
-  } else {
-    for (const std::size_t i : *fold.members) {
-      if (stop.stop_requested()) throw Cancelled();
-      const bool isThread = fold.id.kind == LaneKind::ThreadFold;
-      const TrackId track = isThread
-                                ? TrackId{TrackKind::ThreadCalls, number(overview.threads[i].id)}
-                                : TrackId{TrackKind::QueueCommands, number(overview.queues[i].id)};
-      for (const Span& span : session.spans(track, range.from, range.to, resolution))
-        data.stretches.push_back({span.start, span.end, span.count, span.estimated});
-      const auto worst = overview.worstOfThread.find(ThreadId{track.owner});
-      if (!isThread || worst == overview.worstOfThread.end()) continue;
-      data.worst = std::max(data.worst.value_or(worst->second), worst->second);
-      addMarks(data, loadMarks(session, overview, {TrackKind::ThreadMarks, track.owner}, range,
-                               2 * resolution));
-    }
+  std::vector<Stretch> busy;
+  for (const std::size_t i : *fold.members) {
+    if (stop.stop_requested()) throw Cancelled();
+    const bool isThread = fold.id.kind == LaneKind::ThreadFold;
+    const TrackId track = isThread
+                              ? TrackId{TrackKind::ThreadCalls, number(overview.threads[i].id)}
+                              : TrackId{TrackKind::QueueCommands, number(overview.queues[i].id)};
+    for (const Span& span : session.spans(track, range.from, range.to, resolution))
+      busy.push_back({span.start, span.end, span.count, span.estimated});
+    const auto worst = overview.worstOfThread.find(ThreadId{track.owner});
+    if (!isThread || worst == overview.worstOfThread.end()) continue;
+    data.worst = std::max(data.worst.value_or(worst->second), worst->second);
+    addMarks(data, loadMarks(session, overview, {TrackKind::ThreadMarks, track.owner}, range,
+                             2 * resolution));
   }
-  data.stretches = joinStretches(std::move(data.stretches), resolution);
+  sortStretches(busy);
+  for (const Stretch& stretch : busy) joinStretch(data.stretches, stretch, resolution);
   sortMarks(data.marks);
   return data;
 }

@@ -29,6 +29,17 @@ struct FoldData {
   std::vector<Span> marks;
 };
 
+/// What a fold of buffers is at any zoom. It is filled when first drawn, so that a pan need not
+/// visit every member.
+struct FoldIndex {
+  QString name;
+  QString traits;
+  std::optional<Severity> worst;
+  std::vector<FindingId> findings;
+  std::vector<Stretch> lifetimes;  ///< By their starts.
+  std::vector<Time> latestEnds;    ///< Of each lifetime and those before it.
+};
+
 /// "Other threads", or the name that the fold's buffers share.
 QString foldName(const Overview& overview, const Lane& fold);
 

@@ -32,6 +32,8 @@ struct LaneId {
   auto operator<=>(const LaneId&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
+struct FoldIndex;
+
 struct Lane {
   LaneId id;
   int top = 0;
@@ -42,6 +44,8 @@ struct Lane {
   bool showsEvents = false;
   /// The indices of a fold's members or a buffer's children. Null if there are none.
   std::shared_ptr<const std::vector<std::size_t>> members;
+  /// Only a fold of buffers has one, and only the worker may touch it.
+  std::shared_ptr<FoldIndex> index;
 
   int bottom() const { return top + height; }
   bool opens() const { return id.kind == LaneKind::Buffer || id.isFold(); }

@@ -41,8 +41,7 @@ using Group = std::vector<Entry>;
 std::vector<Group> groupsFor(const Overview& overview) {
   const auto bar = [](SpanKind kind) { return Span{.kind = kind}; };
   std::vector<Group> groups;
-  if (std::any_of(overview.buffers.begin(), overview.buffers.end(),
-                  [](const BufferInfo& buffer) { return buffer.maps > 0; })) {
+  if (overview.hasMaps) {
     groups.push_back({{"Mapped to"},
                       {"read", bar(SpanKind::MappedForReading)},
                       {"write", bar(SpanKind::MappedForWriting)},
@@ -83,7 +82,9 @@ std::vector<Group> groupsFor(const Overview& overview) {
   if (std::any_of(overview.devices.begin(), overview.devices.end(),
                   [](const DeviceInfo& device) { return device.estimatedCommands > 0; }))
     groups.push_back({{"estimated time", Span{.kind = SpanKind::Kernel, .estimated = true}}});
-  if (overview.summary.lostRecords > 0) groups.push_back({{"records lost", bar(SpanKind::Gap)}});
+  if (overview.summary.lostRecords > 0)
+    groups.push_back({{"records lost", Span{.kind = SpanKind::Gap, .value = 1}}});
+  if (overview.summary.detailFrom > 0) groups.push_back({{"detail dropped", bar(SpanKind::Gap)}});
   if (!overview.buffers.empty()) {
     groups.push_back({{"References"},
                       {"program", &referencesPen},
@@ -113,6 +114,7 @@ bool explains(const Entry& entry, const Target& target) {
   }
   if (sample->count > 1)
     return drawn.count > 1 && drawn.kind != SpanKind::Level && drawn.kind < SpanKind::Frame;
+  if (sample->kind == SpanKind::Gap && (sample->value == 0) != (drawn.value == 0)) return false;
   if (!sample->estimated) return sample->kind == drawn.kind;
   const TrackKind track = target.track.kind;
   const SpanKind standIn = track == TrackKind::HostAccesses       ? SpanKind::Call

@@ -4,6 +4,7 @@
 
 #include "model/data/wording.h"
 #include "views/shared/labels.h"
+#include "views/shared/span_text.h"
 #include "views/shared/text.h"
 #include "views/timeline/arrows.h"
 #include "views/timeline/bars.h"
@@ -114,6 +115,12 @@ void paintGaps(Canvas& canvas) {
     area.setRight(std::max(scene.scale.x(gap.end), area.left() + 4));
     paintGapShade(canvas.painter, area, scene.theme);
     canvas.targets.push_back({area, track, gap});
+    QRectF line = area & TimelineAreas::bodyOf(scene.areas.lanes);
+    line.setHeight(TimelineAreas::kRulerHeight);
+    const QString title = spanTitle(gap, track.kind, {});
+    if (QFontMetricsF(fontFor(TextRole::SmallStrong)).horizontalAdvance(title) + 16 < line.width())
+      paintText(canvas.painter, line, title, TextRole::SmallStrong, scene.theme.text,
+                Qt::AlignHCenter);
   }
 }
 

@@ -157,19 +157,33 @@ QString commandLineOf(const Launch& launch) {
   return parts.join(' ');
 }
 
+Launch readLaunch(const QSettings& settings) {
+  return {.program = settings.value("program").toString(),
+          .arguments = settings.value("arguments").toStringList(),
+          .directory = settings.value("directory").toString(),
+          .environment = settings.value("environment").toStringList(),
+          .driver = settings.value("driver").toString(),
+          .check = settings.value("check").toString(),
+          .emulated = settings.value("emulated").toBool()};
+}
+
+void writeLaunch(QSettings& settings, const Launch& launch) {
+  settings.setValue("program", launch.program);
+  settings.setValue("arguments", launch.arguments);
+  settings.setValue("directory", launch.directory);
+  settings.setValue("environment", launch.environment);
+  settings.setValue("driver", launch.driver);
+  settings.setValue("check", launch.check);
+  settings.setValue("emulated", launch.emulated);
+}
+
 QList<Launch> launchHistory() {
   QList<Launch> history;
   QSettings settings;
   const int count = std::min<int>(settings.beginReadArray(kHistoryKey), kLaunchesKept);
   for (int i = 0; i < count; ++i) {
     settings.setArrayIndex(i);
-    history << Launch{.program = settings.value("program").toString(),
-                      .arguments = settings.value("arguments").toStringList(),
-                      .directory = settings.value("directory").toString(),
-                      .environment = settings.value("environment").toStringList(),
-                      .driver = settings.value("driver").toString(),
-                      .check = settings.value("check").toString(),
-                      .emulated = settings.value("emulated").toBool()};
+    history << readLaunch(settings);
   }
   return history;
 }
@@ -181,15 +195,8 @@ void rememberLaunch(const Launch& launch) {
   QSettings settings;
   settings.beginWriteArray(kHistoryKey);
   for (int i = 0; i < std::min(history.size(), kLaunchesKept); ++i) {
-    const Launch& entry = history.at(i);
     settings.setArrayIndex(i);
-    settings.setValue("program", entry.program);
-    settings.setValue("arguments", entry.arguments);
-    settings.setValue("directory", entry.directory);
-    settings.setValue("environment", entry.environment);
-    settings.setValue("driver", entry.driver);
-    settings.setValue("check", entry.check);
-    settings.setValue("emulated", entry.emulated);
+    writeLaunch(settings, history.at(i));
   }
   settings.endArray();
 }

@@ -5,6 +5,8 @@
 
 #include "model/session/recording.h"
 
+class QSettings;
+
 namespace bufscope {
 
 /// A run as the user sets it up.
@@ -28,6 +30,10 @@ void checkLaunch(const Launch& launch);
 RecordOptions recordOptionsOf(const Launch& launch);
 /// The same run, for a shell.
 QString commandLineOf(const Launch& launch);
+
+// Within the settings' current group or array entry.
+Launch readLaunch(const QSettings& settings);
+void writeLaunch(QSettings& settings, const Launch& launch);
 
 /// The last launch of each program, the latest first.
 QList<Launch> launchHistory();

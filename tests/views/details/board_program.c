@@ -14,3 +14,18 @@ SCENARIO(busy_buffer) {
   ADD(queue, whole, NULL, NULL);
   UNMAP(whole, bytes);
 }
+
+SCENARIO(many_buffers) {
+  cl_mem frame = kept(BUFFER(CL_MEM_READ_WRITE, NULL));
+  BUFSCOPE_NAME(frame, "<b>frame");
+  cl_mem tile = partOf(frame, 0, kHalf);
+  BUFSCOPE_NAME(tile, "tile");
+  for (int i = 0; i < 30; ++i) {
+    cl_mem scratch = BUFFER(CL_MEM_READ_WRITE, NULL);
+    BUFSCOPE_NAME(scratch, "scratch");
+    WRITE(queue, scratch, 0, kBytes, NULL, NULL);
+    if (i % 10 == 9) COPY(queue, scratch, frame, NULL, NULL);
+    clFinish(queue);
+    clReleaseMemObject(scratch);
+  }
+}
