@@ -28,7 +28,7 @@ add_library(bufscope_window STATIC
   workspace.cpp)
 set_target_properties(bufscope_window PROPERTIES AUTOMOC ON UNITY_BUILD_BATCH_SIZE 14)
 target_link_libraries(bufscope_window
-  PUBLIC bufscope_views bufscope_session PRIVATE bufscope_export bufscope_link)
+  PUBLIC bufscope_views bufscope_session PRIVATE bufscope_export bufscope_remote)
 
 add_executable(bufscope-gui main.cpp)
 target_link_libraries(bufscope-gui PRIVATE bufscope_window bufscope_options)

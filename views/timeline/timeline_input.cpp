@@ -44,9 +44,8 @@ void TimelineInput::addViewActions() {
   };
   addAction("Scroll Up", {Qt::Key_PageUp}, [page] { page(-kPageShare); });
   addAction("Scroll Down", {Qt::Key_PageDown}, [page] { page(kPageShare); });
-  addAction("Zoom &Back", {Qt::Key_Backspace, Qt::ALT | Qt::Key_Left},
-            [this] { view_.retrace(Direction::Back); });
-  addAction("Zoom Forward", {Qt::SHIFT | Qt::Key_Backspace, Qt::ALT | Qt::Key_Right},
+  addAction("Zoom &Back", {Qt::Key_Backspace}, [this] { view_.retrace(Direction::Back); });
+  addAction("Zoom Forward", {Qt::SHIFT | Qt::Key_Backspace},
             [this] { view_.retrace(Direction::Forward); });
   addAction("&Whole Run", {Qt::Key_Home}, [this] { view_.showRange(view_.run()); });
   follow_ = addAction("Follow Li&ve", {Qt::Key_End},

@@ -3,7 +3,8 @@
 #include <QStandardPaths>
 
 #include "app/gui/paths.h"
-#include "model/session/target_process.h"
+#include "capture/posix/files.h"
+#include "model/remote/bundle.h"
 
 namespace bufscope {
 

@@ -14,7 +14,7 @@
 #include <csignal>
 
 #include "app/gui/launch/connect_dialog.h"
-#include "model/session/target_process.h"
+#include "model/remote/bundle.h"
 #include "tests/views/details/files.h"
 #include "tests/views/window/window_user.h"
 #include "views/shared/span_text.h"

@@ -15,8 +15,8 @@
 #include <future>
 
 #include "app/gui/recent_files.h"
+#include "model/remote/bundle.h"
 #include "model/session/open.h"
-#include "model/session/target_process.h"
 #include "tests/views/window/window_user.h"
 #include "views/timeline/timeline_view.h"
 
