@@ -46,6 +46,10 @@ QString styleSheetFor(const Theme& theme) {
     QLineEdit, QDialog QPlainTextEdit, #notice QPlainTextEdit { background: @background; border: 1px solid @border; border-radius: 4px; padding: 3px 4px; }
     QDialog QPlainTextEdit[readOnly="true"], #notice QPlainTextEdit { background: @panel; }
     QLineEdit:focus, QDialog QPlainTextEdit:focus, #notice QPlainTextEdit:focus { border-color: @accent; }
+    #topBar QLineEdit { padding: 4px 6px; }
+    QCheckBox::indicator:unchecked, QRadioButton::indicator { width: 12px; height: 12px; background: @background; border: 1px solid @lifetime; border-radius: 2px; }
+    QRadioButton::indicator { border-radius: 7px; }
+    QRadioButton::indicator:checked { width: 6px; height: 6px; border: 4px solid @accent; }
     QProgressBar { background: @border; border: 0; border-radius: 3px; min-height: 6px; max-height: 6px; }
     QProgressBar::chunk { background: @accent; border-radius: 3px; }
     QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
@@ -86,7 +90,9 @@ void setUpAppearance() {
   QFont font = fontFor(TextRole::Body);
   if (QFontDatabase::hasFamily("Inter")) font.setFamilies({"Inter"});
   // Colour fringes would show in exported pictures and on tinted bars.
-  font.setStyleStrategy(QFont::NoSubpixelAntialias);
+  // With shaping, Inter would draw the x of 0x1f or 320x240 as a multiplication sign.
+  font.setStyleStrategy(
+      static_cast<QFont::StyleStrategy>(QFont::NoSubpixelAntialias | QFont::PreferNoShaping));
   QApplication::setFont(font);
 }
 

@@ -361,6 +361,7 @@ void MainWindow::compareWithFile() {
 }
 
 void MainWindow::compareWithPrevious() {
+  tasks_->dismiss();
   if (const auto& previous = workspace_.previous()) {
     inspector_->compareWith("the previous run",
                             [before = *previous](const std::stop_token&) { return before.open(); });

@@ -8,6 +8,7 @@
 #include <array>
 
 #include "app/gui/appearance.h"
+#include "model/database/sqlite.h"
 #include "model/session/recording.h"
 
 namespace bufscope {
@@ -62,6 +63,9 @@ std::filesystem::path ExampleRun::record(const std::vector<std::string>& command
   Recording recording({command}, scratch("recorded.bufscope"));
   recording.run();
   recording.keep();
+  // Notes on speed come and go with the machine's load.
+  Database(recording.file(), Database::Mode::Write)
+      .execute("DELETE FROM findings WHERE severity = 'note'");
   return recording.file();
 }
 

@@ -74,7 +74,8 @@ int LineLabel::markWidth() const { return severity_ ? static_cast<int>(kSeverity
 
 QSize LineLabel::sizeHint() const {
   const QFontMetrics metrics(fontFor(role_));
-  return {markWidth() + metrics.horizontalAdvance(text()) + 2, metrics.height() + 2};
+  return QSize(markWidth() + metrics.horizontalAdvance(text()) + 2, metrics.height() + 2)
+      .grownBy(contentsMargins());
 }
 
 QSize LineLabel::minimumSizeHint() const { return sizeHint().boundedTo({120, QWIDGETSIZE_MAX}); }
@@ -83,8 +84,9 @@ void LineLabel::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   const Theme& theme = themeOf(palette());
   if (severity_)
-    paintSeverityMark(painter, {kSeverityMarkSize / 2, height() / 2.0}, *severity_, theme);
-  paintText(painter, rect().adjusted(markWidth(), 0, 0, 0), text(), role_,
+    paintSeverityMark(painter, {contentsRect().left() + kSeverityMarkSize / 2, height() / 2.0},
+                      *severity_, theme);
+  paintText(painter, contentsRect().adjusted(markWidth(), 0, 0, 0), text(), role_,
             severity_ ? theme.ink(*severity_).text : palette().color(foregroundRole()));
 }
 

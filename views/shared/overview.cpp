@@ -84,6 +84,9 @@ bool Overview::matches(const Finding& finding, const QString& filter) const {
 QString Overview::processText(ProcessId id) const {
   const ProcessInfo* process = withId(processes, id);
   if (!process || processes.size() < 2) return {};
+  // A shell, or a linker that the driver starts, makes no call and so has no lane.
+  const auto isElsewhere = [id](const ThreadInfo& thread) { return thread.process != id; };
+  if (std::none_of(threads.begin(), threads.end(), isElsewhere)) return {};
   return toQt(baseName(process->executable)) + QString(" (%1)").arg(process->pid);
 }
 

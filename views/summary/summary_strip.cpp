@@ -80,18 +80,18 @@ QWidget* SummaryStrip::makeAnswer() {
   auto* row = new QHBoxLayout;
   row->setSpacing(4);
   row->addStrut(26);
+  // The text of each lines up with that of a button.
+  const auto addLabel = [row](QLabel* label) {
+    label->setContentsMargins(8, 0, 6, 0);
+    row->addWidget(label);
+  };
+  addLabel(clean_);
   for (const Severity severity : kGravestFirst) {
     auto* count = new CountButton(severity);
     connect(count, &QPushButton::clicked, this, [this, severity] { revealWorst(severity); });
     row->addWidget(counts_.at(number(severity)) = count);
   }
-  // The text of each lines up with that of a button.
-  for (QLabel* label : std::initializer_list<QLabel*>{clean_, suppressed_}) {
-    auto* padded = new QHBoxLayout;
-    padded->setContentsMargins(8, 0, 6, 0);
-    padded->addWidget(label);
-    row->addLayout(padded);
-  }
+  addLabel(suppressed_);
   row->addSpacing(10);
   row->addWidget(verdict_);
   row->addWidget(reason_);
@@ -125,9 +125,11 @@ void SummaryStrip::displayRun(const Overview& overview) {
 void SummaryStrip::displayAnswer(const Overview& overview) {
   for (const Severity severity : kGravestFirst)
     counts_.at(number(severity))->setCount(findingCountText(overview, severity));
-  clean_->setLine(!overview.findings.empty()  ? ""
-                  : overview.summary.finished ? "No findings"
-                                              : "No findings so far");
+  const QString soFar = overview.summary.finished ? "" : " so far";
+  clean_->setLine(overview.findings.empty() ? "No findings" + soFar
+                  : overview.findings.front().severity == Severity::Note
+                      ? "No errors or warnings" + soFar
+                      : QString());
   const std::size_t aside = overview.suppressed.size();
   suppressed_->setLine(aside == 0 ? "" : toQt(countText(aside)) + " suppressed");
   suppressed_->setToolTip(plainTooltip(suppressedTitles(overview)));

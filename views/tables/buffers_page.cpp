@@ -25,14 +25,17 @@ enum class BufferColumn : std::uint8_t {
   Worst
 };
 
-TableCell verdictCell(const BufferInfo& buffer) {
+TableCell verdictCell(const Overview& overview, const BufferInfo& buffer) {
   const ZeroCopy& answer = buffer.zeroCopy;
   if (!isHostShared(buffer))
     return {.text = "not shared",
             .rank = 4,
             .tone = CellTone::Muted,
             .tip = "The host neither maps it nor shares memory with it."};
-  const QString evidence = answer.evidence ? toQt(nameOf(*answer.evidence)) : QString();
+  const bool emulated = overview.summary.emulated && answer.verdict == Verdict::No;
+  const QString evidence = emulated          ? "emulated"
+                           : answer.evidence ? toQt(nameOf(*answer.evidence))
+                                             : QString();
   TableCell cell{.text = dotted({toQt(nameOf(answer.verdict)), evidence}),
                  .rank = 2,
                  .tip = toQt(verdictText(answer))};
@@ -70,7 +73,7 @@ TableCell bufferCell(const Overview& overview, const BufferInfo& buffer, const F
       return {dotted(flags)};
     }
     case BufferColumn::Verdict:
-      return verdictCell(buffer);
+      return verdictCell(overview, buffer);
     case BufferColumn::Copied: {
       if (buffer.zeroCopy.copiedBytes == 0) return {};
       TableCell cell = bytesCell(buffer.zeroCopy.copiedBytes);

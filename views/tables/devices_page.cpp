@@ -93,7 +93,8 @@ DevicesPage::DevicesPage(Document& document)
   content().addWidget(notes_, 4);
   setFocusProxy(table_);
   choice_->setAccessibleName("Device");
-  choice_->setFixedWidth(170);
+  choice_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  choice_->setMaximumWidth(260);
   setControl(choice_);
   connect(choice_, &QComboBox::currentIndexChanged, this, &DevicesPage::invalidate);
   connect(&document, &Document::selectionChanged, this, &DevicesPage::followSelection);

@@ -35,6 +35,26 @@ std::optional<QPointF> pointOf(const Canvas& canvas, const Anchor& anchor) {
   return point;
 }
 
+/// It runs in the gap under the row, where it strikes no caption through.
+QPainterPath bracketBetween(QPointF from, QPointF to) {
+  constexpr double kDepth = 5;
+  const double floor = from.y() + kDepth;
+  const double corner = std::clamp((to.x() - from.x()) / 2, -kDepth, kDepth);
+  QPainterPath path(from);
+  path.quadTo(from.x(), floor, from.x() + corner, floor);
+  path.lineTo(to.x() - corner, floor);
+  path.quadTo({to.x(), floor}, to);
+  return path;
+}
+
+QPainterPath curveBetween(QPointF from, QPointF to) {
+  const double drop = to.y() - from.y();
+  const QPointF bend(0, std::copysign(std::max(std::abs(drop) / 2, 8.0), drop));
+  QPainterPath path(from);
+  path.cubicTo(from + bend, to - bend, to);
+  return path;
+}
+
 void paintLink(Canvas& canvas, QPointF from, QPointF to, const QColor& colour, bool dashed) {
   const bool level = std::abs(to.y() - from.y()) < 1;
   const double distance = std::abs(to.x() - from.x());
@@ -42,11 +62,7 @@ void paintLink(Canvas& canvas, QPointF from, QPointF to, const QColor& colour, b
   const double down = level || to.y() > from.y() ? 1 : -1;
   from.ry() += down * kBarReach;
   to.ry() += level ? kBarReach : -down * kBarReach;
-  const double bend = level ? std::clamp(distance / 4, 12.0, 20.0)
-                            : down * std::max(std::abs(to.y() - from.y()) / 2, 8.0);
-  const QPointF approach = to + QPointF(0, level ? bend : -bend);
-  QPainterPath path(from);
-  path.cubicTo(from + QPointF(0, bend), approach, to);
+  const QPainterPath path = level ? bracketBetween(from, to) : curveBetween(from, to);
 
   QPainter& painter = canvas.painter;
   painter.strokePath(path, QPen(translucent(canvas.scene.theme.background, 170), 3.5));
@@ -59,8 +75,9 @@ void paintLink(Canvas& canvas, QPointF from, QPointF to, const QColor& colour, b
   painter.setBrush(colour);
   painter.drawEllipse(from, 2, 2);
   const QPointF last =
-      to - path.pointAtPercent(path.percentAtLength(std::max(path.length() - 6, 0.0)));
-  painter.translate(to);
+      level ? QPointF(0, -1)
+            : to - path.pointAtPercent(path.percentAtLength(std::max(path.length() - 6, 0.0)));
+  painter.translate(level ? to - QPointF(0, 3) : to);
   painter.rotate(std::atan2(last.y(), last.x()) * 180 / M_PI);
   painter.drawPolygon(QPolygonF({{1, 0}, {-6, -3.2}, {-6, 3.2}}));
   painter.restore();

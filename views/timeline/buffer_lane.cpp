@@ -29,7 +29,7 @@ constexpr int kEventRows = 3;
 constexpr int kEventHeight = 14;
 constexpr int kEventsHeight = kEventRows * (kEventHeight + 2) + 4;
 /// Three lines of text, a badge and the line of the counts.
-constexpr int kLeastHeightWithBadge = 94;
+constexpr int kLeastHeightWithBadge = 98;
 
 TrackId trackOf(TrackKind kind, const BufferInfo& buffer) { return {kind, number(buffer.id)}; }
 
@@ -252,7 +252,8 @@ class BufferLane : public LanePainter {
           paintText(painter, line, rowName(rows[i]), TextRole::Small, theme.muted, Qt::AlignRight);
       if (line.intersects(siteLine)) siteLine.setRight(line.right() - used - 8);
     }
-    paintText(painter, siteLine, site, TextRole::Small, theme.muted);
+    paintText(painter, siteLine, withEndKept(site, TextRole::Small, siteLine.width()),
+              TextRole::Small, theme.muted);
     if (hasVerdict(buffer)) paintVerdictBadge(canvas, buffer, headerLine(lane, area, 3));
     paintCountsCaption(canvas, lane, buffer, withoutEvents(lane, area));
   }

@@ -89,11 +89,12 @@ class FoldLane : public LanePainter {
     const double room = headerLine(lane, area, 0).width() - (fold.worst ? 52 : 33) -
                         metrics.horizontalAdvance(countOf(lane));
     paintLaneTitle(canvas, lane, area,
-                   {.name = metrics.elidedText(fold.name, Qt::ElideRight, room) + countOf(lane),
+                   {.name = withEndKept(fold.name, TextRole::Strong, room) + countOf(lane),
                     .note = dotted({fold.name + countOf(lane), fold.traits}),
                     .worst = fold.worst});
-    paintText(canvas.painter, headerLine(lane, area, 1), fold.traits, TextRole::Small,
-              canvas.scene.theme.muted);
+    const QRectF line = headerLine(lane, area, 1);
+    paintText(canvas.painter, line, withEndKept(fold.traits, TextRole::Small, line.width()),
+              TextRole::Small, canvas.scene.theme.muted);
   }
 
   void paintBody(Canvas& canvas, const Lane& lane, const QRectF& area) const override {

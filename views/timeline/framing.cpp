@@ -58,6 +58,14 @@ TimeRange frameFinding(Session& session, const Overview& overview, const Finding
   const TrackId repeats{TrackKind::FindingMarks, number(finding.id)};
   const TrackId calls{TrackKind::ThreadCalls, number(finding.thread)};
 
+  // A first frame that waits for a compiler would shrink its own calls to nothing.
+  const std::optional<Time> second = find(repeats, Side::After, 1);
+  const Time period = second ? (find(repeats, Side::After, 5).value_or(*second) - *second) / 4 : 0;
+  constexpr Time kMostPeriods = 8;
+  constexpr Time kShortestFrame = 1'000'000;
+  if (finding.count > 5 && period >= kShortestFrame && *second - time > kMostPeriods * period)
+    return finish(time - period, time + period);
+
   const std::optional<Time> frameStart = find(frames, Side::Before, 1);
   const std::optional<Time> laterFrame = find(frames, Side::After, 3);
   if (frameStart && laterFrame) return finish(*frameStart, *laterFrame);

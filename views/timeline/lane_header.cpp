@@ -77,8 +77,14 @@ QRectF paintLaneTitle(Canvas& canvas, const Lane& lane, const QRectF& area,
     paintSeverityMark(painter, {line.left() + kSeverityMarkSize / 2, y}, *title.worst, scene.theme);
     line.setLeft(line.left() + kSeverityMarkSize + 5);
   }
-  const double used = paintText(painter, line, title.name, TextRole::Strong, scene.theme.text);
+  const double used =
+      paintText(painter, line, withEndKept(title.name, TextRole::Strong, line.width()),
+                TextRole::Strong, scene.theme.text);
   return line.adjusted(std::min(used + 8, line.width()), 1, 0, 1);
+}
+
+QString withEndKept(const QString& text, TextRole role, double width) {
+  return QFontMetricsF(fontFor(role)).elidedText(text, Qt::ElideMiddle, width);
 }
 
 bool hasVerdict(const BufferInfo& buffer) {

@@ -25,6 +25,9 @@ QRectF paintLaneTitle(Canvas& canvas, const Lane& lane, const QRectF& area, cons
 void paintDisclosure(QPainter& painter, QPointF centre, bool open, const QColor& colour);
 
 /// Whether it is known that a buffer which the host shares is zero-copy, or is not.
+/// Shortens in the middle, since names and sites differ at their ends.
+QString withEndKept(const QString& text, TextRole role, double width);
+
 bool hasVerdict(const BufferInfo& buffer);
 /// "shadowed · measured". A verdict that is only inferred has a dashed outline and no fill.
 void paintVerdictBadge(Canvas& canvas, const BufferInfo& buffer, const QRectF& line);

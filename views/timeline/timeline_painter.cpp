@@ -1,6 +1,7 @@
 #include "views/timeline/timeline_painter.h"
 
 #include <QPainter>
+#include <algorithm>
 
 #include "model/data/wording.h"
 #include "views/shared/labels.h"
@@ -85,13 +86,16 @@ void paintFrames(Canvas& canvas) {
   const Scene& scene = canvas.scene;
   QPainter& painter = canvas.painter;
   const TrackId track{TrackKind::Frames};
-  std::uint64_t inView = 0;
-  for (const Span& frame : scene.data.spans(track))
-    if (scene.scale.range.contains(frame.start)) inView += frame.count;
-  const bool sparse = static_cast<double>(inView) * 40 < scene.scale.width;
+  const std::vector<Span>& frames = scene.data.spans(track);
+  const Time close = scene.scale.timeFor(24);
+  const bool sparse =
+      std::ranges::all_of(frames, [](const Span& frame) { return frame.count == 1; }) &&
+      std::ranges::adjacent_find(frames, [close](const Span& first, const Span& second) {
+        return second.start - first.start < close;
+      }) == frames.end();
 
   const double base = scene.areas.ruler.bottom() - 1;
-  for (const Span& frame : scene.data.spans(track)) {
+  for (const Span& frame : frames) {
     const double left = std::round(scene.scale.x(frame.start)) + 0.5;
     const double right = std::round(scene.scale.x(frame.end)) + 0.5;
     const double half = sparse ? 4 : 1;

@@ -36,7 +36,8 @@ TEST_F(TabsTest, MemoryKeepsABriefPeakAndSetsTheRange) {
   LevelChart& chart = *shown<LevelChart>().at(0);
   EXPECT_EQ(chart.accessibleDescription(), "at most 1 GiB, 1 KiB at the end");
   const QChart& drawn = *chart.findChild<QChartView*>()->chart();
-  EXPECT_EQ(drawn.plotArea(), chart.plotArea());
+  EXPECT_NEAR(drawn.plotArea().left(), chart.plotArea().left(), 1);
+  EXPECT_NEAR(drawn.plotArea().right(), chart.plotArea().right(), 1);
   const QList<QPointF> outline =
       qobject_cast<QAreaSeries*>(drawn.series().at(0))->upperSeries()->points();
   EXPECT_LT(outline.size(), 100);

@@ -83,6 +83,7 @@ TEST_F(TabsTest, OutputStaysAtItsEndUntilTheUserScrolls) {
   EXPECT_EQ(bar.value(), top);
   press(table(), Qt::Key_C, Qt::ControlModifier);
   EXPECT_EQ(QApplication::clipboard()->text(), "-<b>line 150\n");
+  document_.setRange({0, 1000});
   press(table(), Qt::Key_Return);
   EXPECT_EQ(document_.range().centre(), 100 * Time{100'000});
   press(table(), Qt::Key_End);

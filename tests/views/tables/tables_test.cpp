@@ -111,6 +111,7 @@ TEST_F(TabsTest, CallsOfAllThreadsComeInPagesAndInOrder) {
   document_.setRange({0, Time{kAdded} * 5});
   clickTab("Calls");
   EXPECT_LT(rowCount(), kAdded);
+  clickRow(0);
   for (int before = 0; before != rowCount();) {
     before = rowCount();
     press(table(), Qt::Key_End);

@@ -95,7 +95,8 @@ TEST_F(TrafficTest, AnInstantCanBeClickedAndAnIntervalKeepsItsLength) {
   EXPECT_THAT(tooltip(targets[1]), Not(HasSubstr("driver")));
 
   Session session(file_);
-  const Details details = loadDetails(session, overview_, selectionOf(targets[1]));
+  const Details details =
+      loadDetails(session, overview_, {.selection = selectionOf(targets[1])}, {});
   EXPECT_EQ(details.heading, "The host writes it outside a map");
   EXPECT_EQ(details.facts, "smoothDepth_");
 }

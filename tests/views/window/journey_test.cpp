@@ -68,9 +68,9 @@ class JourneyTest : public WindowUser {
 
   /// Starts `bufscope-target serve` on loopback, and gives the command that it prints.
   QString serve(const QStringList& command) {
+    server_.setProcessChannelMode(QProcess::MergedChannels);
     server_.start(findTarget().c_str(),
                   QStringList{"serve", "--listen", "127.0.0.1:0", "--no-probe", "--"} + command);
-    server_.setReadChannel(QProcess::StandardError);
     while (server_.canReadLine() || server_.waitForReadyRead(-1)) {
       if (!server_.canReadLine()) continue;
       const QString line = QString::fromUtf8(server_.readLine()).trimmed();
@@ -104,7 +104,9 @@ TEST_F(JourneyTest, FromLaunchToAReopenedSession) {
   const auto leak = [this] {
     return std::ranges::find(overview().findings, "event-leak", &Finding::rule);
   };
-  ASSERT_TRUE(eventually([&] { return leak() != overview().findings.end(); }));
+  // Enough frames for the events to be seen piling up.
+  ASSERT_TRUE(eventually(
+      [this] { return !overview().findings.empty() && overview().findings[0].count >= 40; }));
   EXPECT_TRUE(shows(window_, "Running"));
   click("Stop");
   awaitSession();
@@ -113,6 +115,7 @@ TEST_F(JourneyTest, FromLaunchToAReopenedSession) {
   auto& list = *window_.findChild<QTreeView*>();
   const QAbstractItemModelTester tester(list.model(),
                                         QAbstractItemModelTester::FailureReportingMode::Fatal);
+  ASSERT_NE(leak(), overview().findings.end());
   const FindingId chosen = leak()->id;
   const auto row = static_cast<int>(leak() - overview().findings.begin());
   QTest::mouseClick(list.viewport(), Qt::LeftButton, {},

@@ -80,7 +80,7 @@ TEST_F(WindowTest, AsksBeforeLosingACaptureByAnyRoute) {
   // Nor is a save that was given up, or one that failed.
   expectDialogs(
       {answer(QMessageBox::Save), [](QWidget& dialog) { QTest::keyClick(&dialog, Qt::Key_Escape); },
-       answer(QMessageBox::Save), choose(path(std::string(300, 'x'))), answer(QMessageBox::Ok)});
+       answer(QMessageBox::Save), choose(path("no folder/lost")), answer(QMessageBox::Ok)});
   window_.close();
   window_.close();
   awaitReplies();
