@@ -224,9 +224,8 @@ void MainWindow::showFailure(const Workspace::Failure& failure) {
     notice.heading =
         failure.what == Of::Starting ? "The program could not be started" : "Nothing was recorded";
     const RemoteOptions& remote = workspace_.options()->remote;
-    const std::optional<LinkStatus> link = workspace_.link();
-    if (remote.isSet() && (!link || link->state == LinkStatus::State::Connecting))
-      notice.heading = "Could not connect to " + toQt(remote.name());
+    if (remote.isSet() && failure.what == Of::Starting)
+      notice.heading = "Could not start a run on " + toQt(remote.name());
     notice.choices = {commands_.editLaunch, commands_.runAgain, commands_.close};
   } else {
     notice.heading = failure.what == Of::Opening ? "The file could not be opened"

@@ -30,6 +30,8 @@ Workspace::Workspace() {
   });
   connect(&document_, &Document::failed, this, [this](const QString& message) {
     if (phase_ == Phase::Empty || phase_ == Phase::Failed) return;
+    // Opening a large file looks at little of it, so a query may be the first to meet damage.
+    if (opened_ && !opened_->path.empty() && !openedAsDamaged_) return open(file_, true);
     fail({phase_ == Phase::Loading ? Failure::Of::Opening : Failure::Of::Reading, message});
     // Closing now could outdate the job that keeps the session.
     if (!run_ || !run_->busy()) document_.close();
@@ -67,29 +69,31 @@ void Workspace::close() {
   enter(Phase::Empty);
 }
 
-void Workspace::open(const std::filesystem::path& file) {
+void Workspace::open(const std::filesystem::path& file, bool isDamaged) {
   // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): it may be file_.
   const std::filesystem::path chosen = file;
   forget();
   previous_.reset();
   file_ = chosen;
+  openedAsDamaged_ = isDamaged;
   opened_ = std::make_shared<SessionFile>();
-  document_.open([this, chosen, opened = opened_, places = symbols()](const std::stop_token& stop) {
-    const auto start = std::chrono::steady_clock::now();
-    const auto report = [this, start, stop](double fraction) {
-      if (std::chrono::steady_clock::now() - start < kPatience) return;
-      QMetaObject::invokeMethod(
-          this,
-          [this, stop, fraction] {
-            if (!stop.stop_requested() && phase_ == Phase::Loading)
-              emit loadingProgressed(fraction);
-          },
-          Qt::QueuedConnection);
-    };
-    std::shared_ptr<Session> session = openSession(chosen, {stop, report, places});
-    *opened = {session->file(), session};
-    return session;
-  });
+  document_.open(
+      [this, chosen, isDamaged, opened = opened_, places = symbols()](const std::stop_token& stop) {
+        const auto start = std::chrono::steady_clock::now();
+        const auto report = [this, start, stop](double fraction) {
+          if (std::chrono::steady_clock::now() - start < kPatience) return;
+          QMetaObject::invokeMethod(
+              this,
+              [this, stop, fraction] {
+                if (!stop.stop_requested() && phase_ == Phase::Loading)
+                  emit loadingProgressed(fraction);
+              },
+              Qt::QueuedConnection);
+        };
+        std::shared_ptr<Session> session = openSession(chosen, {stop, report, places, isDamaged});
+        *opened = {session->file(), session};
+        return session;
+      });
   enter(Phase::Loading);
 }
 

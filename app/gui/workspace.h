@@ -52,7 +52,8 @@ class Workspace : public QObject {
   /// The session that this run has replaced, if that was of the same program.
   const std::optional<SessionFile>& previous() const { return previous_; }
 
-  void open(const std::filesystem::path& file);
+  /// With `isDamaged`, it is analysed afresh from its stream.
+  void open(const std::filesystem::path& file, bool isDamaged = false);
   /// Starts a program and watches it. Each run from the window comes through here.
   void record(RecordOptions options);
   /// `hasOutput` says whether the recording was given a file to keep the session in.
@@ -86,6 +87,7 @@ class Workspace : public QObject {
   std::unique_ptr<LiveRun> run_;
   std::shared_ptr<LinkWatch> link_;
   RecordOptions standing_;
+  bool openedAsDamaged_ = false;
   bool runHasEnded_ = false;
   std::optional<RecordOptions> options_;
   std::filesystem::path file_;

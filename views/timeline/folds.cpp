@@ -14,7 +14,8 @@ namespace {
 constexpr std::size_t kMostAskedMembers = 64;
 
 void sortStretches(std::vector<Stretch>& stretches) {
-  std::ranges::stable_sort(stretches, {}, &Stretch::start);
+  if (!std::ranges::is_sorted(stretches, {}, &Stretch::start))
+    std::ranges::stable_sort(stretches, {}, &Stretch::start);
 }
 
 /// They must come in the order of their starts.

@@ -97,6 +97,8 @@ void LaneList::uncover(LaneId id) {
     choices_.revealed = id;
     rearrange();
   }
+  // So that it opens together with the fold that hides it.
+  choices_.open[id] = true;
   for (const Lane* lane = layout().holderOf(id); lane != nullptr && !lane->open;
        lane = layout().holderOf(id))
     setOpen(lane->id, true);

@@ -217,7 +217,7 @@ TEST_F(JourneyTest, ConnectsToAServedBoardAndRunsItAgain) {
     click(dialog, "Connect");
   }});
   click("Connect…");
-  ASSERT_TRUE(eventually([&] { return shows(window_, "Could not connect to " + address); }));
+  ASSERT_TRUE(eventually([&] { return shows(window_, "Could not start a run on " + address); }));
   EXPECT_TRUE(shows(window_, "token"));
 
   expectDialogs({[&](QWidget& dialog) {
