@@ -14,9 +14,9 @@ using testing::Not;
 using DetailsPagesTest = PaneTest;
 
 TEST_F(DetailsPagesTest, AFindingStepsThroughItsOccurrencesAndIsCopied) {
-  open(example(6));
+  open(example(20));
   const Finding worst = overview().findings.at(0);
-  EXPECT_THAT(shownText(), HasSubstr("1 of 6"));
+  EXPECT_THAT(shownText(), HasSubstr("1 of 20"));
   for (const char* name :
        {"nextOccurrenceButton", "suppressButton", "copyButton", "openInEditorButton", "sourceCode"})
     EXPECT_EQ(named(name)->visibleRegion().boundingRect(), named(name)->rect()) << name;
@@ -24,20 +24,20 @@ TEST_F(DetailsPagesTest, AFindingStepsThroughItsOccurrencesAndIsCopied) {
 
   click(named("nextOccurrenceButton"));
   press(Qt::Key_F7);
-  EXPECT_THAT(shownText(), HasSubstr("3 of 6"));
+  EXPECT_THAT(shownText(), HasSubstr("3 of 20"));
   EXPECT_GT(document_.selection().time, worst.time);
   // Faster than the answers come.
-  for (int i = 0; i < 5; ++i) QTest::keyClick(&pane_, Qt::Key_F7);
+  for (int i = 0; i < 19; ++i) QTest::keyClick(&pane_, Qt::Key_F7);
   settle();
-  EXPECT_THAT(shownText(), HasSubstr("6 of 6"));
+  EXPECT_THAT(shownText(), HasSubstr("20 of 20"));
   press(Qt::Key_F7, Qt::ShiftModifier);
-  EXPECT_THAT(shownText(), HasSubstr("5 of 6"));
+  EXPECT_THAT(shownText(), HasSubstr("19 of 20"));
   click(row("The texts and the story describe"));
   EXPECT_EQ(document_.selection(), Selection::of(worst));
 
   press(Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
   const std::string copied = QGuiApplication::clipboard()->text().toStdString();
-  EXPECT_THAT(copied, HasSubstr("[kernel-on-mapped-buffer] (6 times)"));
+  EXPECT_THAT(copied, HasSubstr("[kernel-on-mapped-buffer] (20 times)"));
   Session session(file_);
   EXPECT_THAT(textReport(Report(session), false), HasSubstr(copied));
 

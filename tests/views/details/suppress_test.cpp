@@ -16,7 +16,7 @@ using SuppressingTest = PaneTest;
 using SuppressionEditTest = ExampleRun;
 
 TEST_F(SuppressingTest, AnEntryIsAppendedRememberedAndUndone) {
-  open(example(6));
+  open(example(20));
   const std::vector<Finding> all = overview().findings;
   const std::filesystem::path known = scratch("known.supp");
   putBytes(known, "rule=no-such-rule\n");
