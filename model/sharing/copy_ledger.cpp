@@ -79,7 +79,8 @@ void CopyLedger::onEnqueue(const CommandPtr& command) {
     enter({{rootsAccount->second.memory,
             true,
             root.info.bytes,
-            {root.created.time, command->returned}},
+            {root.created.time,
+             command->returned != kOpenEnd ? command->returned : command->call.time}},
            root.created.stack,
            root.created.call,
            true});

@@ -25,7 +25,7 @@ std::optional<Interval> DeviceClock::toHost(const Reading& reading) {
   if (reading.delay <= static_cast<std::uint64_t>(latest - earliest)) {
     const auto delay = static_cast<Time>(reading.delay);
     earliest += delay;
-    latest = std::clamp(reading.enqueueCall.end + delay, earliest, latest);
+    latest = std::clamp(std::min(reading.enqueueCall.end, latest) + delay, earliest, latest);
   }
   // The offset moves only as far as a reading forces it, which also follows drift.
   const Time onHost =

@@ -2,6 +2,7 @@
 #include "capture/wire/api.h"
 #include "capture/wire/packing.h"
 #include "capture/wire/stream_format.h"
+#include "model/track/device_clock.h"
 #include "tests/damage/damage_test.h"
 
 namespace bufscope::test {
@@ -122,6 +123,12 @@ TEST_F(StreamLimit, RunningOutOfMemoryIsSaid) {
 TEST_F(StreamLimit, TimesLeaveRoomForTheirSums) {
   appendToSample({{.kind = Kind::Tick, .time = UINT64_MAX}});
   EXPECT_EQ(openSession(session())->summary().duration, Time{1} << 53);
+}
+
+TEST_F(StreamLimit, DeviceTimesMayComeBeforeTheEnqueueReturns) {
+  DeviceClock clock;
+  ASSERT_TRUE(clock.toHost({1'000'000, 100, 50, {0, 10}, 1000}));
+  EXPECT_EQ(clock.toHost({1'005'000, 100, 50, {2000, kOpenEnd}, 9000}).value().start, 5100);
 }
 
 TEST_F(StreamLimit, LongStacksAndPathsAreCut) {

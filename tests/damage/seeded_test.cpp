@@ -117,6 +117,35 @@ TEST_F(SeededDamage, ToARawCapture) {
   });
 }
 
+using CutCapture = DamageTest;
+
+// The end of such a call, and of its command, is a time that no sum or span can hold.
+TEST_F(CutCapture, MayEndInsideAnyEnqueue) {
+  // It keeps copies, which are drawn over the calls that cause them.
+  if (!isAvailable(rusticl())) GTEST_SKIP() << "Rusticl is not installed";
+  const std::string program = BUFSCOPE_BUILD_DIR "/bin/lidar_pipeline";
+  run({kTarget, "record", "-o", path("raw"), "--", program, "--frames", "1"}, rusticl());
+  fuzz::Records before;
+  int cuts = 0;
+  bool isInEnqueue = false;
+  for (const fuzz::OwnedRecord& record : fuzz::recordsOfCapture(readFile(path("raw")))) {
+    if (record.kind == wire::Kind::Module) continue;
+    if (record.kind == wire::Kind::CallEnd && std::exchange(isInEnqueue, false)) continue;
+    before.push_back(record);
+    if (record.kind != wire::Kind::CallBegin ||
+        std::ranges::count(record.fields, wire::Field::Queue) == 0)
+      continue;
+    writeFile(path("cut"), fuzz::captureOf({fuzz::plainOf(before)}));
+    EXPECT_EQ(refusalOf([&] { askEverything(*openSession(path("cut"))); }), "no refusal")
+        << "cut " << cuts;
+    ++cuts;
+    // So that each is the first use of its buffers.
+    before.pop_back();
+    isInEnqueue = true;
+  }
+  EXPECT_GT(cuts, 4);
+}
+
 TEST(FuzzFinds, AreAllHandled) {
   for (const fuzz::EntryPoint& entry : fuzz::kEntryPoints) {
     EXPECT_NO_THROW(entry.attempt("")) << entry.name;

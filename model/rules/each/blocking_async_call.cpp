@@ -81,7 +81,7 @@ class BlockingAsyncCall : public HabitRule<BlockTally> {
 
   /// Without device times, a slow call shows itself by leaving its wait nothing to do.
   void judgeUntimed(const Command& command) {
-    if (command.knownComplete != lastWait_.end) return;
+    if (command.knownComplete != lastWait_.end || lastWait_.end == kOpenEnd) return;
     const Time inCall = command.returned - command.call.time;
     const Time inWait = lastWait_.end - lastWait_.start;
     if (inCall + inWait < 5 * kNoticeable) return;
