@@ -20,4 +20,5 @@ target_link_libraries(bufscope-target PRIVATE bufscope_serve)
 # A board may have no C++ runtime, or an older one.
 target_link_options(bufscope-target PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
 add_dependencies(bufscope-target
-  bufscope-agent bufscope-devices bufscope-heap bufscope-layer bufscope-drop-in bufscope-guard)
+  bufscope-agent bufscope-devices bufscope-heap bufscope-layer bufscope-drop-in bufscope-guard
+  bufscope-openmp bufscope-hsa)

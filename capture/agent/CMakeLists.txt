@@ -18,14 +18,14 @@ find_path(XXHASH_HEADERS xxhash.h REQUIRED)
 bufscope_injected_library(bufscope-agent
   call.cpp command_timer.cpp lifecycle.cpp settings.cpp ../wire/api.cpp
   entry/annotations.cpp entry/dlsym.cpp entry/exports.cpp entry/layer.cpp entry/libraries.cpp
-  entry/opaque.cpp entry/routes.cpp
+  entry/foreign_calls.cpp entry/opaque.cpp entry/routes.cpp
   hooks/callbacks.cpp hooks/contexts.cpp hooks/events.cpp hooks/extensions.cpp hooks/hooks.cpp
   hooks/kernels.cpp hooks/memory.cpp hooks/programs.cpp hooks/queues.cpp
   record/arguments.cpp record/channel.cpp record/modules.cpp record/readable.cpp record/stacks.cpp
   record/thread_state.cpp
   follow/command.cpp follow/completion.cpp follow/follow.cpp follow/followed_command.cpp
   follow/kernel_arguments.cpp follow/memory_lock.cpp follow/memory_objects.cpp follow/progress.cpp
-  follow/rows.cpp follow/shared_memory.cpp follow/storage.cpp
+  follow/rows.cpp follow/shared_memory.cpp follow/storage.cpp follow/allocations.cpp
   watch/budget.cpp watch/fingerprint.cpp watch/freed_memory.cpp watch/readbacks.cpp
   watch/safe_copy.cpp watch/stack_frames.cpp watch/storage_watch.cpp watch/strays.cpp
   watch/touches.cpp watch/transfer_watch.cpp watch/uploads.cpp watch/window_watch.cpp
@@ -68,3 +68,4 @@ set_target_properties(bufscope-drop-in PROPERTIES OUTPUT_NAME OpenCL SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${BUFSCOPE_AGENT_DIR}/drop-in INSTALL_RPATH "$ORIGIN/..")
 
 add_subdirectory(guard)
+add_subdirectory(openmp)

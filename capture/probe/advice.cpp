@@ -110,6 +110,12 @@ void adviseOnHabits(const ProbeResult& result, Advice& advice) {
     advice.emplace_back(
         "The host's caches hide what kernels write, so never skip a map or an unmap, even on "
         "aliased memory.");
+  if (result.hasStaleCaches() && std::ranges::any_of(result.aliasing, [](const auto& tried) {
+        return tried.allocator == Allocator::FineSvm;
+      }))
+    advice.emplace_back(
+        "Fine-grained SVM (CL_MEM_SVM_FINE_GRAIN_BUFFER) needs no maps, and so no cache "
+        "maintenance.");
   if (habits.readsBlock == Observed::Yes || habits.writesBlock == Observed::Yes ||
       habits.mapsBlock == Observed::Yes)
     advice.emplace_back(

@@ -55,9 +55,15 @@ Injection::Injection(WayIn way, const std::string& channel, const std::string& d
     if (checks.level >= wire::CheckLevel::Contents)
       libraries += ":" + agentFile("libbufscope-heap.so");
     libraries += ":" + agentFile("libbufscope-devices.so");
+    libraries += ":" + agentFile("libbufscope-openmp.so");
     if (checks.level == wire::CheckLevel::Access)
       libraries += ":" + agentFile("libbufscope-guard.so");
     putFirst("LD_PRELOAD", libraries);
+    const std::string tools = valueOf("HSA_TOOLS_LIB");
+    variables_["HSA_TOOLS_LIB"] =
+        (tools.empty() ? "" : tools + " ") + agentFile("libbufscope-hsa.so");
+    // Or a ROCm with rocprofiler-register would pass over that list.
+    variables_["HSA_TOOLS_ROCPROFILER_V1_TOOLS"] = "1";
     // Or a program built with AddressSanitizer would refuse to start.
     putFirst("ASAN_OPTIONS", "verify_asan_link_order=0");
   }

@@ -14,7 +14,7 @@ namespace bufscope::wire {
 
 enum class Api : std::uint16_t {
 #define BUFSCOPE_API_ID(id, name, ...) name = id,
-  BUFSCOPE_API_TABLE(BUFSCOPE_API_ID)
+  BUFSCOPE_API_TABLE(BUFSCOPE_API_ID) BUFSCOPE_OFFLOAD_TABLE(BUFSCOPE_API_ID)
 #undef BUFSCOPE_API_ID
   /// An extension function that is not in the table. Its text is its name.
   Opaque = 255,
@@ -41,6 +41,10 @@ enum class Action : std::uint8_t {
   Wait,
   RecordTransfer,  ///< Into a command buffer.
   RecordLaunch,
+  Allocate,  ///< Memory that has an address and no handle.
+  Free,
+  SetExecInfo,
+  Offload,  ///< A call of OpenMP or HSA.
   // These enqueue a command.
   Transfer,  ///< A read, write, copy or fill.
   Map,
@@ -52,6 +56,7 @@ enum class Action : std::uint8_t {
   Marker,
   Barrier,
   Replay,  ///< A command buffer.
+  QueuedFree,
   OtherCommand,
 };
 
@@ -62,6 +67,7 @@ struct ApiInfo {
   Action action = Action::Opaque;
   Parameter result;
   std::size_t arity = 0;
+  bool byPointer = false;  ///< A command that names its memory by address.
   std::array<Parameter, kMaxParameters> parameterSlots{};
 
   constexpr std::span<const Parameter> parameters() const { return {parameterSlots.data(), arity}; }
@@ -73,12 +79,23 @@ inline constexpr std::array<ApiInfo, kApiLimit> kApis = [] {
   const auto describe = [&apis](std::size_t id, const char* name, Action action, Parameter result,
                                 std::initializer_list<Parameter> list) {
     apis[id] = {name, action, result};
-    for (const Parameter& parameter : list) apis[id].parameterSlots[apis[id].arity++] = parameter;
+    bool hasPointer = false;
+    bool hasObject = false;
+    for (const Parameter& parameter : list) {
+      apis[id].parameterSlots[apis[id].arity++] = parameter;
+      hasPointer |= parameter.field == Field::Pointer;
+      hasObject |= parameter.field == Field::Memory || parameter.field == Field::Source ||
+                   parameter.field == Field::Destination;
+    }
+    apis[id].byPointer = enqueues(action) && hasPointer && !hasObject;
   };
 #define BUFSCOPE_API_INFO(id, name, action, result, ...) \
   describe(id, #name, Action::action, result, {__VA_ARGS__});
   BUFSCOPE_API_TABLE(BUFSCOPE_API_INFO)
 #undef BUFSCOPE_API_INFO
+#define BUFSCOPE_OFFLOAD_INFO(id, name) describe(id, #name, Action::Offload, Nothing, {});
+  BUFSCOPE_OFFLOAD_TABLE(BUFSCOPE_OFFLOAD_INFO)
+#undef BUFSCOPE_OFFLOAD_INFO
   return apis;
 }();
 

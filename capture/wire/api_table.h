@@ -138,25 +138,25 @@
   X(123, clCreateCommandQueueWithProperties, Create, Queue, Context, Device, Properties64, Error) \
   X(124, clCreatePipe, Create, Memory, Context, Flags, Any32, Any32, Any, Error) \
   X(125, clGetPipeInfo, Query, Status, Memory, Query, Any, Any, Any) \
-  X(126, clSVMAlloc, Other, Pointer, Context, Flags, Size, Any32) \
-  X(127, clSVMFree, Other, Nothing, Context, Pointer) \
-  X(128, clEnqueueSVMFree, OtherCommand, Status, Queue, Count, Pointers, Notify, Any, Count, \
+  X(126, clSVMAlloc, Allocate, Pointer, Context, Flags, Size, Any32) \
+  X(127, clSVMFree, Free, Nothing, Context, Pointer) \
+  X(128, clEnqueueSVMFree, QueuedFree, Status, Queue, Count, Pointers, Notify, Any, Count, \
     Waits, EventOut) \
-  X(129, clEnqueueSVMMemcpy, OtherCommand, Status, Queue, Blocking, Pointer, FromPointer, Size, \
+  X(129, clEnqueueSVMMemcpy, Transfer, Status, Queue, Blocking, Pointer, FromPointer, Size, \
     Count, Waits, EventOut) \
-  X(130, clEnqueueSVMMemFill, OtherCommand, Status, Queue, Pointer, Any, Any, Size, Count, Waits, \
+  X(130, clEnqueueSVMMemFill, Transfer, Status, Queue, Pointer, Any, Any, Size, Count, Waits, \
     EventOut) \
-  X(131, clEnqueueSVMMap, OtherCommand, Status, Queue, Blocking, Flags, Pointer, Size, Count, \
+  X(131, clEnqueueSVMMap, Map, Status, Queue, Blocking, Flags, Pointer, Size, Count, \
     Waits, EventOut) \
-  X(132, clEnqueueSVMUnmap, OtherCommand, Status, Queue, Pointer, Count, Waits, EventOut) \
+  X(132, clEnqueueSVMUnmap, Unmap, Status, Queue, Pointer, Count, Waits, EventOut) \
   X(133, clCreateSamplerWithProperties, Create, Sampler, Context, Any, Error) \
   X(134, clSetKernelArgSVMPointer, SetArgument, Status, Kernel, Index, Pointer) \
-  X(135, clSetKernelExecInfo, Other, Status, Kernel, Query, Size, Any) \
+  X(135, clSetKernelExecInfo, SetExecInfo, Status, Kernel, Query, Size, Any) \
   X(136, clGetKernelSubGroupInfoKHR, Query, Status, Kernel, Device, Query, Any, Any, Any, Any, \
     Any) \
   X(137, clCloneKernel, Create, Kernel, Kernel, Error) \
   X(138, clCreateProgramWithIL, Create, Program, Context, Any, Any, Error) \
-  X(139, clEnqueueSVMMigrateMem, OtherCommand, Status, Queue, Count, Pointers, Any, Flags, Count, \
+  X(139, clEnqueueSVMMigrateMem, Migrate, Status, Queue, Count, Pointers, Any, Flags, Count, \
     Waits, EventOut) \
   X(140, clGetDeviceAndHostTimer, Query, Status, Device, Any, Any) \
   X(141, clGetHostTimer, Query, Status, Device, Any) \
@@ -207,5 +207,53 @@
   X(181, clCommandFillImageKHR, RecordTransfer, Status, CommandBuffer, Any, CommandProperties, \
     To, Any, ToOrigin, Region, Any, Any, Any, Any) \
   X(182, clCommandNDRangeKernelKHR, RecordLaunch, Status, CommandBuffer, Any, Any, Kernel, Count, \
-    Any, WorkSize, Any, Any32, Any, Any, Any)
+    Any, WorkSize, Any, Any32, Any, Any, Any) \
+  X(183, clHostMemAllocINTEL, Allocate, Pointer, Context, Any, Size, Any32, Error) \
+  X(184, clDeviceMemAllocINTEL, Allocate, Pointer, Context, Device, Any, Size, Any32, Error) \
+  X(185, clSharedMemAllocINTEL, Allocate, Pointer, Context, Device, Any, Size, Any32, Error) \
+  X(186, clMemFreeINTEL, Free, Status, Context, Pointer) \
+  X(187, clMemBlockingFreeINTEL, Free, Status, Context, Pointer) \
+  X(188, clSetKernelArgMemPointerINTEL, SetArgument, Status, Kernel, Index, Pointer) \
+  X(189, clEnqueueMemFillINTEL, Transfer, Status, Queue, Pointer, Any, Any, Size, Count, Waits, \
+    EventOut) \
+  X(190, clEnqueueMemsetINTEL, Transfer, Status, Queue, Pointer, Any32, Size, Count, Waits, \
+    EventOut) \
+  X(191, clEnqueueMemcpyINTEL, Transfer, Status, Queue, Blocking, Pointer, FromPointer, Size, \
+    Count, Waits, EventOut) \
+  X(192, clEnqueueMigrateMemINTEL, Migrate, Status, Queue, Pointer, Size, Flags, Count, Waits, \
+    EventOut) \
+  X(193, clEnqueueMemAdviseINTEL, OtherCommand, Status, Queue, Pointer, Size, Any32, Count, \
+    Waits, EventOut) \
+  X(194, clSVMAllocARM, Allocate, Pointer, Context, Flags, Size, Any32) \
+  X(195, clSVMFreeARM, Free, Nothing, Context, Pointer) \
+  X(196, clEnqueueSVMFreeARM, QueuedFree, Status, Queue, Count, Pointers, Notify, Any, Count, \
+    Waits, EventOut) \
+  X(197, clEnqueueSVMMemcpyARM, Transfer, Status, Queue, Blocking, Pointer, FromPointer, Size, \
+    Count, Waits, EventOut) \
+  X(198, clEnqueueSVMMemFillARM, Transfer, Status, Queue, Pointer, Any, Any, Size, Count, Waits, \
+    EventOut) \
+  X(199, clEnqueueSVMMapARM, Map, Status, Queue, Blocking, Flags, Pointer, Size, Count, Waits, \
+    EventOut) \
+  X(200, clEnqueueSVMUnmapARM, Unmap, Status, Queue, Pointer, Count, Waits, EventOut) \
+  X(201, clSetKernelArgSVMPointerARM, SetArgument, Status, Kernel, Index, Pointer) \
+  X(202, clSetKernelExecInfoARM, SetExecInfo, Status, Kernel, Query, Size, Any)
+
+// The calls of OpenMP and HSA: X(id, name). They have wrappers of their own, and openmp.h says
+// what those record.
+#define BUFSCOPE_OFFLOAD_TABLE(X) \
+  X(230, omp_alloc) \
+  X(231, omp_aligned_alloc) \
+  X(232, omp_calloc) \
+  X(233, omp_aligned_calloc) \
+  X(234, omp_realloc) \
+  X(235, omp_free) \
+  X(236, GOMP_alloc) \
+  X(237, GOMP_free) \
+  X(238, omp_init_allocator) \
+  X(239, omp_set_default_device) \
+  X(240, GOMP_target_ext) \
+  X(241, GOMP_target_data_ext) \
+  X(242, GOMP_target_enter_exit_data) \
+  X(243, hsa_amd_svm_attributes_set) \
+  X(244, hsa_amd_svm_prefetch_async)
 // clang-format on

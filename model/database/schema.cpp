@@ -37,7 +37,8 @@ CREATE TABLE queues(id INTEGER PRIMARY KEY, process INTEGER, device INTEGER, out
 CREATE TABLE buffers(id INTEGER PRIMARY KEY, process INTEGER, parent INTEGER, kind TEXT, name TEXT,
   bytes INTEGER, flags INTEGER, adopted INTEGER, stack INTEGER, created INTEGER, released INTEGER,
   destroyed INTEGER, maps INTEGER, map_pointer_stable INTEGER, zero_copy TEXT, evidence TEXT,
-  reason INTEGER, copied_bytes INTEGER, copy_time INTEGER, copies_reckoned INTEGER);
+  reason INTEGER, copied_bytes INTEGER, copy_time INTEGER, copies_reckoned INTEGER,
+  grain TEXT, reached_by TEXT);
 CREATE TABLE commands(call INTEGER PRIMARY KEY, queue INTEGER, label INTEGER, stack INTEGER,
   start INTEGER, duration INTEGER, estimated INTEGER, bytes INTEGER, thread INTEGER,
   queued_for INTEGER);

@@ -13,7 +13,8 @@ constexpr std::uint64_t kHostPointerFlags = 0x18;
 }  // namespace
 
 bool isHostShared(const BufferInfo& buffer) {
-  const bool asks = (buffer.flags & kHostPointerFlags) != 0 || buffer.kind == BufferKind::Import;
+  const bool asks = (buffer.flags & kHostPointerFlags) != 0 || buffer.kind == BufferKind::Import ||
+                    buffer.grain == Grain::Fine || buffer.grain == Grain::Host;
   return buffer.maps > 0 || (asks && buffer.parent == BufferId{});
 }
 

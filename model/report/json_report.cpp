@@ -32,6 +32,8 @@ Json toJson(const Report& report, const BufferInfo& buffer) {
   return {{"id", buffer.id},
           {"name", buffer.name},
           {"kind", nameOf(buffer.kind)},
+          {"grain", buffer.grain == Grain::None ? Json() : Json(nameOf(buffer.grain))},
+          {"reached_by", buffer.reachedBy.empty() ? Json() : Json(buffer.reachedBy)},
           {"bytes", buffer.bytes},
           {"flags", flagNames(buffer.flags)},
           {"parent", buffer.parent == BufferId{} ? Json() : Json(buffer.parent)},

@@ -30,7 +30,9 @@ std::string whereText(const Observation& seen) {
 
 std::optional<MapMemory> mapMemoryOf(const Memory& memory, const Patience& patience) {
   const Memory& root = memory.root();
-  if (root.device == nullptr || root.onSeveralDevices || root.exposed) return MapMemory::Unknown;
+  if (root.device == nullptr || root.onSeveralDevices || root.exposed ||
+      root.info.kind == BufferKind::Usm)
+    return MapMemory::Unknown;
   if (!root.device->probe) return patience.over ? std::optional(MapMemory::Unknown) : std::nullopt;
   // An image over a buffer may be converted on its way, whatever the buffer does.
   if (memory.image && !root.image) return MapMemory::Unknown;

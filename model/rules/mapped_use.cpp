@@ -55,9 +55,8 @@ Explanation explain(const Command& command, const Use& use, const Mapping& mappi
     text.related.push_back({"unmapped here, in no order with it", mapping.unmap->call});
   } else {
     text.fix = fmt::format(
-        "Enqueue clEnqueueUnmapMemObject for {} before this call, and map it again "
-        "when the host next needs it.",
-        named(mapped));
+        "Enqueue {} for {} before this call, and map it again when the host next needs it.",
+        unmapFunctionOf(mapped), named(mapped));
   }
   if (!mapping.forWriting() && use.access == Access::MayWrite) {
     text.message += " That is undefined if the kernel does write it.";
@@ -88,6 +87,10 @@ void LiveMappings::forget(const Command& completed) {
   if (found == byRoot_.end()) return;
   std::erase(found->second, mapping);
   if (found->second.empty()) byRoot_.erase(found);
+}
+
+void LiveMappings::forgetIfGone(const Memory& memory) {
+  if (memory.isAllocation() && memory.info.destroyed != kOpenEnd) byRoot_.erase(&memory);
 }
 
 bool MappedUseRule::check(const Command& command, const Use& use, const Mapping& mapping,
@@ -124,7 +127,7 @@ void MappedUseRule::onAdmit(const CommandPtr& command) {
     });
   }
   for (const Use& use : command->uses) {
-    if (!judges(*command, use)) continue;
+    if (!judges(*command, use) || command->action() == Action::QueuedFree) continue;
     mappings_.findOpen(*command, *use.memory, [&](const Mapping& mapping) {
       return check(*command, use, mapping, false);
     });

@@ -14,6 +14,8 @@ class LiveMappings {
   /// For Observer::onEnqueue, which keeps the mapping, and Observer::onComplete.
   void add(const Command& command);
   void forget(const Command& completed);
+  /// For Observer::onChange. SVM may be freed while it is mapped.
+  void forgetIfGone(const Memory& memory);
 
   /// Visits, newest first, the mappings of `memory`'s storage that may be open when `command`
   /// starts, until `visit` gives true.
@@ -44,6 +46,7 @@ class MappedUseRule : public Rule {
 
   void onEnqueue(const CommandPtr& command) override { mappings_.add(*command); }
   void onAdmit(const CommandPtr& command) override;
+  void onChange(Memory& memory) override { mappings_.forgetIfGone(memory); }
   void onComplete(const Command& command) override;
 
  protected:

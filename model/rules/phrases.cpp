@@ -56,8 +56,25 @@ std::string_view releaseFunctionOf(ObjectType type) {
   return kFunctions.at(number(type));
 }
 
+const Memory* asAllocation(const Object& object) {
+  if (object.type != ObjectType::Memory) return nullptr;
+  const auto& memory = static_cast<const Memory&>(object);
+  return memory.isAllocation() ? &memory : nullptr;
+}
+
+std::string_view releaseFunctionOf(const Object& object) {
+  const Memory* memory = asAllocation(object);
+  if (memory == nullptr) return releaseFunctionOf(object.type);
+  if (memory->info.kind == BufferKind::Managed) return "omp_free";
+  return memory->info.kind == BufferKind::Usm ? "clMemBlockingFreeINTEL" : "clSVMFree";
+}
+
+std::string_view unmapFunctionOf(const Memory& memory) {
+  return memory.isAllocation() ? "clEnqueueSVMUnmap" : "clEnqueueUnmapMemObject";
+}
+
 std::string capitalised(std::string text) {
-  const bool isFunction = text.starts_with("cl");
+  const bool isFunction = text.starts_with("cl") || text.starts_with("omp_");
   if (!text.empty() && text[0] >= 'a' && text[0] <= 'z' && !isFunction) text[0] += 'A' - 'a';
   return text;
 }

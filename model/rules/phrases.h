@@ -21,6 +21,11 @@ std::string rangeText(const Memory& memory, const Region& region);
 std::string parameterText(const Command& command, const Use& use);
 /// "clReleaseEvent".
 std::string_view releaseFunctionOf(ObjectType type);
+/// The same, or "clSVMFree" and its like.
+std::string_view releaseFunctionOf(const Object& object);
+std::string_view unmapFunctionOf(const Memory& memory);
+/// Null unless it is SVM, USM or managed memory.
+const Memory* asAllocation(const Object& object);
 /// With its first letter in upper case, to begin a sentence.
 std::string capitalised(std::string text);
 

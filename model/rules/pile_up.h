@@ -45,6 +45,7 @@ class LeakRule : public Rule {
   void onEnqueue(const CommandPtr& command) override {
     if (command->action() == wire::Action::Launch) pileUp_.launched();
   }
+  void onOffload(const Offload&) override { pileUp_.launched(); }
   void onCreate(Object& object) override { pileUp_.created(object); }
   void onRelease(Object& object, const Moment&) override { pileUp_.released(object); }
 

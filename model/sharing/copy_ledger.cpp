@@ -4,6 +4,7 @@
 
 #include "model/sharing/driver_table.h"
 #include "model/sharing/verdict.h"
+#include "model/track/device_events.h"
 #include "model/track/process.h"
 
 namespace bufscope {
@@ -27,7 +28,9 @@ void CopyLedger::judge(Account& account) {
   Memory& memory = *account.memory;
   account.device = deviceOf(memory);
   account.onSeveralDevices = memory.root().onSeveralDevices;
-  account.isFinal = isVerdictFinal(account.device, emulated_, over_);
+  account.isFinal = memory.info.kind == BufferKind::Usm ||
+                    memory.info.kind == BufferKind::Managed ||
+                    isVerdictFinal(account.device, emulated_, over_);
   ZeroCopy& kept = memory.info.zeroCopy;
   ZeroCopy answer = account.isFinal
                         ? verdictOn(memory, account.device, emulated_)
@@ -35,6 +38,7 @@ void CopyLedger::judge(Account& account) {
   kept.verdict = answer.verdict;
   kept.evidence = answer.evidence;
   kept.reason = std::move(answer.reason);
+  if (account.paysForCaches) adviseOnCaches(account);
   changed_(memory);
   if (!account.isFinal) return;
 
@@ -107,6 +111,29 @@ void CopyLedger::enter(Entry entry) {
   account.waiting.push_back(std::move(entry));
 }
 
+void CopyLedger::adviseOnCaches(const Account& account) {
+  constexpr std::string_view kAdvice =
+      " It pays for cache maintenance, which fine-grained SVM would not, and this device offers "
+      "that.";
+  Memory& memory = *account.memory;
+  std::string& reason = memory.info.zeroCopy.reason;
+  if (reason.ends_with(kAdvice) || !memory.needsMaps() ||
+      memory.root().info.kind == BufferKind::Import || account.device == nullptr ||
+      !account.device->probe ||
+      std::ranges::count(account.device->probe->aliasing, wire::Allocator::FineSvm,
+                         &wire::AliasExperiment::allocator) == 0)
+    return;
+  reason += kAdvice;
+  changed_(memory);
+}
+
+void CopyLedger::onCacheRequest(const CacheRequest& request) {
+  const auto found =
+      request.memory != nullptr ? accounts_.find(request.memory->info.id) : accounts_.end();
+  if (found != accounts_.end() && !std::exchange(found->second.paysForCaches, true))
+    adviseOnCaches(found->second);
+}
+
 bool CopyLedger::impliesCacheWork(const Account& account) const {
   const Memory& root = account.memory->root();
   const auto running = running_.find(root.info.process);
@@ -114,7 +141,7 @@ bool CopyLedger::impliesCacheWork(const Account& account) const {
   const bool observed = running != running_.end() ? running->second->cacheMaintenanceObserved
                                                   : ended != cacheWorkSeen_.end() && ended->second;
   // For a dma-buf that is the program's own job, unless it has asked otherwise.
-  if (observed || root.info.kind == BufferKind::Import) return false;
+  if (observed || root.info.kind == BufferKind::Import || !root.needsMaps()) return false;
   if (account.device->probe && account.device->probe->hasStaleCaches()) return true;
   const KnownDriver* driver = findDriver(account.device->info);
   return driver != nullptr && driver->maintainsCaches;
@@ -135,6 +162,7 @@ void CopyLedger::book(const Account& account, const Entry& entry) {
     span.kind = handOver.toDevice ? SpanKind::CacheClean : SpanKind::CacheInvalidate;
     draw_({TrackKind::CacheMaintenance, number(memory.info.id)}, span,
           handOver.toDevice ? "implied by the unmap" : "implied by the map");
+    adviseOnCaches(account);
   }
   const auto cost =
       sum.verdict == Verdict::No ? costOfCopy(handOver, *account.device) : std::nullopt;

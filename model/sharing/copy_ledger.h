@@ -27,6 +27,7 @@ class CopyLedger : public Observer {
   void onEnqueue(const CommandPtr& command) override;
   void onTimed(const Command& command, Interval interval, bool estimated) override;
   void onObservation(const Observation& seen) override;
+  void onCacheRequest(const CacheRequest& request) override;
 
   /// After each frame of the stream, and at its end.
   void reconsider(bool streamIsOver);
@@ -47,6 +48,7 @@ class CopyLedger : public Observer {
     bool onSeveralDevices = false;
     bool isFinal = false;
     bool used = false;
+    bool paysForCaches = false;
     std::vector<Entry> waiting;
     std::uint64_t undrawnBytes = 0;
   };
@@ -55,6 +57,8 @@ class CopyLedger : public Observer {
   void judge(Account& account);
   void enter(Entry entry);
   void book(const Account& account, const Entry& entry);
+  /// Adds to its verdict that fine-grained SVM would save its cache maintenance, if that is so.
+  void adviseOnCaches(const Account& account);
   bool impliesCacheWork(const Account& account) const;
 
   const std::deque<Device>& devices_;

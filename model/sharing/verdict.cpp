@@ -20,6 +20,8 @@ wire::MemoryTraits alignedArray(wire::MemoryTraits traits, std::uint64_t alignme
 }
 
 std::string kindText(const wire::MemoryTraits& traits) {
+  if (traits.allocator == wire::Allocator::CoarseSvm) return "coarse-grained SVM";
+  if (traits.allocator == wire::Allocator::FineSvm) return "fine-grained SVM";
   const char* noun = traits.isImage ? "images" : "buffers";
   if ((traits.flags & wire::kUseHostPointer) != 0)
     return fmt::format("USE_HOST_PTR {} of this size and alignment", noun);
@@ -57,6 +59,19 @@ std::string measuredReason(const Device& device, const wire::MemoryTraits& trait
       device.info.reportsUnifiedMemory ? ", though the device reports unified memory" : "");
 }
 
+/// By what its kind promises, where the probe has not measured it.
+ZeroCopy verdictOnGrain(const BufferInfo& info) {
+  if (info.grain == Grain::Fallback) return {Verdict::Unknown, {}, "It is ordinary host memory."};
+  if (info.grain == Grain::Device)
+    return {Verdict::Unknown, {}, "The host cannot reach device USM."};
+  if (info.grain == Grain::Host)
+    return {Verdict::Yes, Evidence::Inferred,
+            "Host USM stays in the host's memory, for all devices."};
+  return {Verdict::Unknown,
+          {},
+          "Its pages may move between the host and a device, which no call shows."};
+}
+
 ZeroCopy verdictOnImport(const Memory& root) {
   if (root.created.api == wire::Api::clImportMemoryARM)
     return {Verdict::Yes, Evidence::Inferred,
@@ -71,7 +86,10 @@ ZeroCopy verdictOnImport(const Memory& root) {
 }  // namespace
 
 wire::MemoryTraits traitsOf(const Memory& root) {
-  return {root.info.flags, root.image.has_value(), root.info.bytes, root.hostAddress};
+  const wire::Allocator allocator = !root.isAllocation()               ? wire::Allocator::Create
+                                    : root.info.grain == Grain::Coarse ? wire::Allocator::CoarseSvm
+                                                                       : wire::Allocator::FineSvm;
+  return {root.info.flags, root.image.has_value(), root.info.bytes, root.hostAddress, allocator};
 }
 
 ZeroCopy sharingOn(const Device& device, const wire::MemoryTraits& traits) {
@@ -79,6 +97,7 @@ ZeroCopy sharingOn(const Device& device, const wire::MemoryTraits& traits) {
       device.probe ? device.probe->sharingOf(traits) : wire::Sharing::Unknown;
   if (measured != wire::Sharing::Unknown)
     return {measured == wire::Sharing::Aliased ? Verdict::Yes : Verdict::No, Evidence::Measured};
+  if (traits.allocator != wire::Allocator::Create) return {};
   const KnownDriver* driver = findDriver(device.info);
   const Verdict listed = driver != nullptr ? driver->verdictOn(traits) : Verdict::Unknown;
   return listed != Verdict::Unknown ? ZeroCopy{listed, Evidence::Inferred} : ZeroCopy();
@@ -89,6 +108,9 @@ ZeroCopy verdictOn(const Memory& memory, const Device* device, bool emulated) {
   const auto unknown = [](const char* reason) { return ZeroCopy{Verdict::Unknown, {}, reason}; };
   if (root.info.kind == BufferKind::Import) return verdictOnImport(root);
   if (root.info.kind == BufferKind::Pipe) return unknown("The host cannot reach a pipe.");
+  if (root.isAllocation() && root.info.kind != BufferKind::Svm) return verdictOnGrain(root.info);
+  if (root.isAllocation() && emulated)
+    return unknown("The emulation leaves SVM to the real driver.");
   if (root.adopted) return unknown("Its creation was not seen.");
   if (root.exposed && !root.opaquelyUsed)
     return unknown("It was made with properties that the probe does not try.");

@@ -69,12 +69,12 @@ void SessionWriter::writeBuffers() {
     const ZeroCopy& shared = info.zeroCopy;
     database_.run(
         "INSERT OR REPLACE INTO buffers "
-        "VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         id, info.process, info.parent, nameOf(info.kind), info.name, info.bytes, info.flags,
         info.adopted, info.createdAt, info.created, schema::ifEnded(info.released),
         schema::ifEnded(info.destroyed), info.maps, info.mapPointerStable, nameOf(shared.verdict),
         shared.evidence ? nameOf(*shared.evidence) : "none", timeline_.labelOf(shared.reason),
-        shared.copiedBytes, shared.copyTime, shared.isReckoned);
+        shared.copiedBytes, shared.copyTime, shared.isReckoned, nameOf(info.grain), info.reachedBy);
   }
 }
 

@@ -25,9 +25,7 @@ TimeSweep::Work TimeWriter::workOf(const Command& command) {
   using wire::Action;
   const Action action = command.action();
   if (action == Action::Launch || action == Action::Replay) return {TimePart::Kernels};
-  if (action == Action::Transfer || command.call.api == wire::Api::clEnqueueSVMMemcpy ||
-      command.call.api == wire::Api::clEnqueueSVMMemFill)
-    return {TimePart::Copies};
+  if (action == Action::Transfer) return {TimePart::Copies};
   if ((action != Action::Map && action != Action::Unmap) || command.uses.empty())
     return {TimePart::OtherCommands};
   const bool movesData = action == Action::Map
@@ -40,7 +38,7 @@ TimeSweep::Work TimeWriter::workOf(const Command& command) {
 
 std::uint32_t TimeWriter::doubtAbout(const MemoryPtr& memory, bool movesData) {
   const Memory& root = memory->root();
-  if (memory->image && !root.image) return 0;
+  if ((memory->image && !root.image) || root.isAllocation()) return 0;
   const std::pair key(MemoryClass(root.device, root.info.flags, root.image.has_value(),
                                   root.info.bytes, std::countr_zero(root.hostAddress)),
                       movesData);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/track/allocation_events.h"
 #include "model/track/process.h"
 
 namespace bufscope {
@@ -128,6 +129,35 @@ void TimelineWriter::onRetain(Object& object, const Moment& moment) {
 
 void TimelineWriter::onRelease(Object& object, const Moment& moment) {
   countHeld(object, moment, object.isHeld() ? 0 : -1);
+  if (object.type != ObjectType::Memory || !static_cast<Memory&>(object).isAllocation()) return;
+  // Freeing SVM ends its maps.
+  for (const auto& [pointer, mapping] : static_cast<Memory&>(object).openMaps) {
+    const TrackId track = trackOf(TrackKind::BufferMaps, mapping->memory->info.id);
+    Span span = spanOf(*mapping);
+    span.end = moment.time;
+    tracks_.close(track, span.call);
+    tracks_.add(track, span);
+  }
+}
+
+void TimelineWriter::onOffload(const Offload& offload) {
+  const Call& call = offload.call;
+  if (call.end == kOpenEnd) return;
+  for (const auto& [memory, mappedBytes] : offload.pieces) {
+    // No device gives times for these, so they span their calls.
+    const Span span{
+        .start = call.time,
+        .end = call.end,
+        .kind = offload.isRegion() ? SpanKind::KernelMayWrite : SpanKind::OtherCommand,
+        .estimated = true,
+        .stack = call.stack,
+        .call = call.call,
+        .value = static_cast<std::int64_t>(mappedBytes != 0 ? mappedBytes : memory->info.bytes)};
+    add(trackOf(TrackKind::BufferUses, memory->info.id), span,
+        !offload.isRegion() ? std::string(call.function())
+        : offload.device    ? fmt::format("target region on device {}", *offload.device)
+                            : "target region on the host");
+  }
 }
 
 void TimelineWriter::onDriverCount(Memory& memory, const Moment& moment, std::uint32_t count) {

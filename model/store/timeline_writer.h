@@ -22,6 +22,7 @@ class TimelineWriter : public Observer {
   void onTimed(const Command& command, Interval interval, bool estimated) override;
   void onObservation(const Observation& seen) override;
   void onCacheRequest(const CacheRequest& request) override;
+  void onOffload(const Offload& offload) override;
   void onCameraHold(const CameraHold& hold) override;
   void onProcessEnd(const Process& process) override;
   void onFrameMark(Time time) override;

@@ -16,10 +16,10 @@ constexpr std::string_view kModuleNames[] = {
     // Drivers.
     "libpocl", "libRusticlOpenCL", "libMesaOpenCL", "liboclgrind", "libmali", "libMali",
     "libGLES_mali", "libnvidia-opencl", "libcuda.so", "libamdocl", "libigdrcl", "libintelocl",
-    "libPVROCL", "libVivanteOpenCL", "libCB.so",
+    "libPVROCL", "libVivanteOpenCL", "libCB.so", "libhsa-runtime",
     // Runtimes.
     "libc.so", "libc-2.", "libpthread", "libdl.so", "ld-linux", "ld-musl", "libstdc++", "libc++",
-    "libgcc_s", "libffi", "libasan", "libtsan"};
+    "libgcc_s", "libffi", "libasan", "libtsan", "libgomp"};
 
 /// Part of the path of a wrapper's module.
 constexpr std::string_view kModulePaths[] = {"/pyopencl/_cl."};

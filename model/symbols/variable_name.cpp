@@ -15,9 +15,10 @@ namespace bufscope {
 namespace {
 
 constexpr std::string_view kCreatingCalls[] = {
-    "clCreateBuffer",   "clCreateSubBuffer", "clCreateImage",  "clCreatePipe",
-    "clCreateFrom",     "clSVMAlloc",        "clImportMemory", "clHostMemAlloc",
-    "clDeviceMemAlloc", "clSharedMemAlloc",  "createSubBuffer"};
+    "clCreateBuffer",   "clCreateSubBuffer", "clCreateImage",   "clCreatePipe",
+    "clCreateFrom",     "clSVMAlloc",        "clImportMemory",  "clHostMemAlloc",
+    "clDeviceMemAlloc", "clSharedMemAlloc",  "createSubBuffer", "omp_alloc",
+    "omp_aligned_",     "omp_calloc",        "omp_realloc"};
 
 bool isMacroName(std::string_view name) {
   return std::ranges::none_of(name, [](unsigned char c) { return std::islower(c); });

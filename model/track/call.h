@@ -42,7 +42,7 @@ struct Call : Moment {
   std::int32_t status = 0;
 
   std::shared_ptr<Command> command;  ///< What it enqueues.
-  std::shared_ptr<Object> subject;   ///< What a callback is about.
+  std::shared_ptr<Object> subject;   ///< What a callback is about, or what the call frees.
   std::uint64_t finishesUpTo = 0;    ///< For clFinish: the queue's length when it began.
 };
 

@@ -84,10 +84,14 @@ void CommandTracker::beginEnqueue(Call& call) {
   command->flags = inputs.get(Field::Flags);
   command->followed = inputs.get(Field::Followed);
   command->contentsChecked = process_.checks.level >= wire::CheckLevel::Contents;
-  command->hostAddress = inputs.get(Field::Pointer);
+  command->hostAddress = hostAddressOf(call, objects);
   command->uses = usesOf(call, objects);
-  if (const Kernel* kernel = objects.find<Kernel>(inputs.get(Field::Kernel)))
+  if (const Kernel* kernel = objects.find<Kernel>(inputs.get(Field::Kernel))) {
     command->kernel = kernel->signature;
+    command->reachesAll = kernel->reachesAll;
+  }
+  command->hasFreeCallback = call.action() == Action::QueuedFree && inputs.has(Field::Callback);
+  if (command->hasFreeCallback) freeCallbacks_[inputs.get(Field::Callback)] = command;
   command->waitsUnknown = inputs.find(Field::Unreadable) == number(Field::Wait);
   inputs.forEach(Field::Wait, [&](std::uint64_t handle) {
     const Event* event = objects.find<Event>(handle);
@@ -133,6 +137,10 @@ MappingPtr CommandTracker::accept(const CommandPtr& command) {
 void CommandTracker::openMapping(const CommandPtr& command, std::uint64_t pointer) {
   if (command->uses.empty()) return;
   Memory& memory = *command->uses.front().memory;
+  if (!memory.needsMaps() || (memory.isAllocation() && !memory.isHeld())) {
+    ++memory.info.maps;
+    return observers_.notify<&Observer::onChange>(memory);
+  }
   const Region& region = command->uses.front().region;
   auto mapping =
       std::make_shared<Mapping>(Mapping{&memory, region, command->flags, pointer, now_, command});
@@ -182,7 +190,9 @@ void CommandTracker::endEnqueue(Call& call, const wire::Record& outputs) {
   }
 
   const MappingPtr closed = accept(command);
-  if (command->action() == Action::Map) openMapping(command, outputs.get(Field::Pointer));
+  if (command->action() == Action::Map)
+    openMapping(command,
+                (wire::infoOf(call.api).byPointer ? call.inputs() : outputs).get(Field::Pointer));
   if (const auto id = outputs.find(Field::Command)) {
     command->awaitsTimes = true;
     awaitingTimes_[*id] = command;
@@ -259,6 +269,7 @@ void CommandTracker::end(Call& call, const wire::Record& outputs) {
   if (call.status != 0) {
     if (const auto refused = callbacks_.extract(inputs.get(Field::Callback)))
       --refused.mapped()->pendingCallbacks;
+    freeCallbacks_.erase(inputs.get(Field::Callback));
     return;
   }
 
@@ -294,6 +305,9 @@ void CommandTracker::abandon(Call& call) {
 }
 
 void CommandTracker::beginCallback(Call& callback) {
+  // The callback of a queued free is that command's work, so all that it follows is complete.
+  if (const auto freeing = freeCallbacks_.extract(callback.inputs().get(Field::Callback)))
+    return order_.complete(*freeing.mapped(), sequence_);
   const auto registered = callbacks_.extract(callback.inputs().get(Field::Callback));
   if (!registered) return;
   Object& subject = *(callback.subject = registered.mapped());
@@ -324,6 +338,9 @@ void CommandTracker::completed(Command& command) {
   ObjectTracker::dropDependent(queue);
   for (const Use& use : command.uses) ObjectTracker::dropDependent(*use.memory);
   if (!command.refused && !closing_) observers_.notify<&Observer::onComplete>(command);
+  if (command.action() == Action::QueuedFree && !closing_)
+    for (const Use& use : command.uses)
+      if (!use.memory->isHeld()) objects_.markDestroyed(*use.memory, now_);
   if (!command.awaitsTimes && (closing_ || command.returned != kOpenEnd))
     draw(command, std::nullopt);
   if (--queue.unfinished != 0) return;
@@ -370,6 +387,7 @@ void CommandTracker::close() {
     draw(*command, std::nullopt);
   awaitingTimes_.clear();
   callbacks_.clear();
+  freeCallbacks_.clear();
   for (const auto& [address, weak] : std::exchange(mapped_, {}))
     if (const MemoryPtr memory = weak.lock()) memory->openMaps.clear();
 }

@@ -24,6 +24,8 @@ class CommandTracker {
   void beginCallback(Call& callback);
   static void endCallback(Call& callback);
   void addTimes(const wire::Record& record);
+  /// The driver has waited for every command on it.
+  void completeUsesOf(const Object& memory);
   /// Draws what is still undrawn. Observers hear nothing of the process after this.
   void close();
 
@@ -38,7 +40,6 @@ class CommandTracker {
   MappingPtr closeMapping(const CommandPtr& command);
   void setUserEvent(const Call& call);
   void endWait(const Call& call, bool returned);
-  void completeUsesOf(const Object& memory);
   void finishEverything(const Call& call);
   void flush(Queue& queue, const Moment& moment);
   void draw(Command& command, std::optional<Interval> measured);
@@ -60,6 +61,7 @@ class CommandTracker {
   std::unordered_map<std::uint64_t, CommandPtr> awaitingTimes_;
   /// Those on events and on the destruction of memory objects, which both tell of completion.
   std::unordered_map<std::uint64_t, std::shared_ptr<Object>> callbacks_;
+  std::unordered_map<std::uint64_t, CommandPtr> freeCallbacks_;
 };
 
 }  // namespace bufscope

@@ -14,7 +14,7 @@ constexpr std::size_t kLatestClosedMaps = 16;
 const Use* useFor(const Observation& seen) {
   const std::vector<Use>& uses = seen.command->uses;
   const auto found = std::ranges::find_if(uses, [&seen](const Use& use) {
-    if (seen.fact.kind == FactKind::KernelEffect) return use.parameter == seen.fact.other;
+    if (seen.fact.kind == FactKind::KernelEffect && use.parameter != seen.fact.other) return false;
     return !seen.memory || &use.memory->root() == seen.memory.get();
   });
   return found != uses.end() ? &*found : nullptr;
@@ -98,6 +98,7 @@ void FactTracker::add(Observation seen) {
   }
   if (fact.kind == FactKind::StrayBytesUsed) seen.emptyMap = commandOf(fact.other);
   if (!holds(seen)) return;
+  if (seen.memory && seen.memory->root().isAllocation()) seen.emulated = false;
   if (fact.kind == FactKind::KernelEffect) noteEffect(seen);
   observers_.notify<&Observer::onObservation>(seen);
 }
@@ -109,7 +110,9 @@ void FactTracker::close() {
 
 void rememberClosedMap(const Mapping& mapping) {
   const Command& map = *mapping.map;
-  if (!map.contentsChecked || mapping.memory->hostAddress != 0) return;
+  if (!map.contentsChecked || mapping.memory->hostAddress != 0 ||
+      mapping.memory->root().isAllocation())
+    return;
   auto& closed = mapping.memory->root().closedMaps;
   const Memory::ClosedMap entry{map.followed, mapping.pointer, map.uses.front().memory, map.call,
                                 mapping.unmap->call};

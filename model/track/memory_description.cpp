@@ -69,7 +69,7 @@ void describeMemory(Memory& memory, const Call& creation, const wire::Record& ou
   if (outputs.has(Field::ElementSize)) {
     info.kind = BufferKind::Image;
     describeImage(memory, outputs);
-  } else if (memory.hasParent) {
+  } else if (memory.hasParent && !memory.parent()->isAllocation()) {
     info.kind = BufferKind::SubBuffer;
   } else if (creation.api == wire::Api::clCreatePipe) {
     info.kind = BufferKind::Pipe;
@@ -84,7 +84,10 @@ void describeMemory(Memory& memory, const Call& creation, const wire::Record& ou
   memory.exposed = imported || inputs.has(Field::Property);
   if (memory.hasFlag(CL_MEM_USE_HOST_PTR) && !imported)
     memory.hostAddress = inputs.get(Field::Pointer);
-  if (const Memory* parent = memory.parent()) inherit(memory, *parent, outputs.get(Field::Offset));
+  if (const Memory* parent = memory.parent())
+    inherit(memory, *parent,
+            parent->isAllocation() ? inputs.get(Field::Pointer) - parent->address
+                                   : outputs.get(Field::Offset));
 }
 
 }  // namespace bufscope

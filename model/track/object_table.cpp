@@ -1,6 +1,7 @@
 #include "model/track/object_table.h"
 
 #include <algorithm>
+#include "capture/wire/allocations.h"
 
 namespace bufscope {
 namespace {
@@ -73,6 +74,30 @@ Object& ObjectTable::findOrAdopt(ObjectType type, std::uint64_t handle, const Mo
   return object;
 }
 
+Memory* ObjectTable::allocationAt(std::uint64_t address) const {
+  const auto next = allocationEnds_.upper_bound(address);
+  if (next == allocationEnds_.begin() || std::prev(next)->second <= address) return nullptr;
+  Memory* memory = find<Memory>(wire::handleOfAllocation(std::prev(next)->first));
+  return memory != nullptr && memory->address == std::prev(next)->first ? memory : nullptr;
+}
+
+Memory* ObjectTable::liveAllocationAt(std::uint64_t address) const {
+  Memory* memory = allocationAt(address);
+  return memory != nullptr && memory->isHeld() ? memory : nullptr;
+}
+
+std::vector<MemoryPtr> ObjectTable::placeAllocation(std::uint64_t address, std::uint64_t bytes) {
+  std::vector<MemoryPtr> held;
+  auto each = allocationEnds_.lower_bound(address);
+  if (each != allocationEnds_.begin() && std::prev(each)->second > address) --each;
+  for (; each != allocationEnds_.end() && each->first < address + bytes;
+       each = allocationEnds_.erase(each))
+    if (Memory* memory = liveAllocationAt(each->first))
+      held.push_back(std::static_pointer_cast<Memory>(memory->shared_from_this()));
+  allocationEnds_[address] = address + bytes;
+  return held;
+}
+
 void ObjectTable::sweep(Table& table) {
   std::vector<CallId> releases;
   for (const auto& [handle, object] : table.objects)
@@ -83,6 +108,10 @@ void ObjectTable::sweep(Table& table) {
     std::erase_if(table.objects, [kept = *oldestKept](const auto& entry) {
       return !entry.second->isAlive() && entry.second->released.call < kept;
     });
+    if (&table == &tables_[number(ObjectType::Memory)])
+      std::erase_if(allocationEnds_, [&table](const auto& entry) {
+        return !table.objects.contains(wire::handleOfAllocation(entry.first));
+      });
   }
   table.sweepAt = table.objects.size() + std::max(kMaxReleased / 2, table.objects.size() / 2);
 }

@@ -28,6 +28,15 @@ class ObjectTable {
     return std::static_pointer_cast<T>(findOrAdopt(T::kType, handle, moment).shared_from_this());
   }
 
+  /// The allocation that holds `address` or last held it. Null if there is none.
+  Memory* allocationAt(std::uint64_t address) const;
+  /// Live ones only.
+  Memory* liveAllocationAt(std::uint64_t address) const;
+  /// In place of any that it overlaps. Gives those of them that were still held.
+  std::vector<MemoryPtr> placeAllocation(std::uint64_t address, std::uint64_t bytes);
+  /// Whether a pointer that is no live allocation's may be the host's own, and legal for kernels.
+  bool takesAnyPointer = false;
+
   /// A call that the capture does not understand may have made objects at released addresses.
   void forgetReleasedBefore(CallId call) { forgottenBefore_ = call; }
 
@@ -45,9 +54,10 @@ class ObjectTable {
     std::size_t sweepAt = kMaxReleased;
   };
 
-  static void sweep(Table& table);
+  void sweep(Table& table);
 
   std::array<Table, kObjectTypes> tables_;
+  std::map<std::uint64_t, std::uint64_t> allocationEnds_;  ///< By start.
   CallId forgottenBefore_{};
 };
 

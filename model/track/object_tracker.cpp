@@ -21,6 +21,16 @@ constexpr int kMaxAncestors = 8;
 
 int ancestorsOf(const Object& object) { return object.owner ? 1 + ancestorsOf(*object.owner) : 0; }
 
+/// The SVM that a memory object is made over.
+Memory* sharedMemoryUnder(const Call& creation, const ObjectTable& objects) {
+  const wire::Record inputs = creation.inputs();
+  if (wire::infoOf(creation.api).result.field != Field::Memory ||
+      (inputs.get(Field::Flags) & CL_MEM_USE_HOST_PTR) == 0)
+    return nullptr;
+  Memory* under = objects.liveAllocationAt(inputs.get(Field::Pointer));
+  return under != nullptr && under->info.kind == BufferKind::Svm ? under : nullptr;
+}
+
 /// Lets go of what a dead object pointed to.
 void dismantle(Object& object) {
   if (object.type == ObjectType::Kernel) static_cast<Kernel&>(object).arguments = {};
@@ -61,7 +71,7 @@ void ObjectTracker::announce(Object& object) {
     if (!object.adopted) info.name = stacks_.variableAt(info.createdAt);
     memory.named = !info.name.empty();
     if (!memory.named)
-      info.name = fmt::format("{} {} {}", nameOf(info.kind), object.adopted ? "seen at" : "at",
+      info.name = fmt::format("{} {} {}", kindText(info), object.adopted ? "seen at" : "at",
                               stacks_.place(info.createdAt));
   }
   observers_.notify<&Observer::onCreate>(object);
@@ -79,6 +89,10 @@ void ObjectTracker::useKernelArguments(const Call& call) {
   if (kernel == nullptr) return;
   for (Kernel::Argument& argument : kernel->arguments) {
     argument.launched = true;
+    // A pointer is passed by value, and means whatever lies there now.
+    if (argument.pointer != 0 && (!argument.object || !argument.object->isHeld()))
+      if (Memory* now = process_.objects.liveAllocationAt(argument.pointer))
+        argument.object = now->shared_from_this();
     if (argument.object) noteUse(*argument.object, call, &argument);
   }
 }
@@ -90,6 +104,9 @@ void ObjectTracker::beginOpaque(const Call& call) {
         object->lastUse = call.call;
     if (Memory* memory = process_.objects.find<Memory>(word))
       memory->root().exposed = memory->root().opaquelyUsed = true;
+    // It may free it, or do anything else with it.
+    if (Memory* memory = process_.objects.liveAllocationAt(word))
+      memory->adopted = memory->exposed = memory->opaquelyUsed = true;
     if (auto* recorded = process_.objects.find<CommandBuffer>(word)) {
       for (const Use& use : std::exchange(recorded->uses, {})) use.memory->root().exposed = true;
     }
@@ -117,7 +134,7 @@ void ObjectTracker::begin(const Call& call) {
 
   if (action == Action::Launch || action == Action::RecordLaunch) {
     useKernelArguments(call);
-  } else if (action == Action::SetArgument) {
+  } else if (action == Action::SetArgument && !inputs.has(Field::Pointer)) {
     const Kernel* kernel = process_.objects.find<Kernel>(inputs.get(Field::Kernel));
     if (Object* object = kernel != nullptr ? argumentObject(*kernel, call) : nullptr)
       noteUse(*object, call);
@@ -151,6 +168,8 @@ void ObjectTracker::release(Object& object, const Call& call) {
 }
 
 Object* ObjectTracker::argumentObject(const Kernel& kernel, const Call& call) {
+  if (const auto pointer = call.inputs().find(Field::Pointer))
+    return allocationNamed(*pointer, process_.objects);
   const std::uint64_t index = call.inputs().get(Field::Index);
   const std::uint64_t value = call.inputs().get(Field::Value);
   if (value == 0) return nullptr;
@@ -179,6 +198,7 @@ void ObjectTracker::setArgument(const Call& call) {
   Kernel::Argument& argument = kernel->arguments[index];
   argument.set = call;
   argument.launched = false;
+  argument.pointer = inputs.get(Field::Pointer);
   if (argument.object.get() == object) return;
   argument.object = object != nullptr ? object->shared_from_this() : nullptr;
   if (object == nullptr || object->type != ObjectType::Memory) return;
@@ -213,6 +233,7 @@ std::shared_ptr<Object> ObjectTracker::ownerFor(const Call& call, const wire::Re
   ObjectTable& objects = process_.objects;
   if (const std::uint64_t parent = outputs.get(Field::Parent))
     return objects.share<Memory>(parent, call);
+  if (Memory* under = sharedMemoryUnder(call, objects)) return under->shared_from_this();
   // Each creating call names what it makes its object from first.
   const auto type = call.fields.empty() ? std::nullopt : typeOf(call.fields[0]);
   if (!type || call.values[0] == 0) return nullptr;
@@ -257,6 +278,8 @@ void ObjectTracker::createFrom(const Call& call, const wire::Record& outputs) {
     if (original) {
       static_cast<Kernel&>(object).signature = original->signature;
       static_cast<Kernel&>(object).arguments = original->arguments;
+      static_cast<Kernel&>(object).indirect = original->indirect;
+      static_cast<Kernel&>(object).reachesAll = original->reachesAll;
     }
     announce(object);
   });
@@ -295,7 +318,8 @@ void ObjectTracker::describeKernel(const wire::Record& record) {
 }
 
 void ObjectTracker::name(const wire::Record& record) {
-  Memory* memory = process_.objects.find<Memory>(record.get(Field::Memory));
+  Memory* memory = process_.objects.liveAllocationAt(record.get(Field::Memory));
+  if (memory == nullptr) memory = process_.objects.find<Memory>(record.get(Field::Memory));
   if (memory == nullptr || !memory->announced || record.text.empty()) return;
   memory->info.name = record.text;
   memory->named = true;
@@ -304,10 +328,13 @@ void ObjectTracker::name(const wire::Record& record) {
 
 void ObjectTracker::destroyed(const wire::Record& record, Time time) {
   Memory* memory = process_.objects.find<Memory>(record.get(Field::Memory));
-  if (memory == nullptr || !memory->announced) return;
-  memory->info.destroyed = time;
-  observers_.notify<&Observer::onChange>(*memory);
-  memory->openMaps.clear();
+  if (memory != nullptr && memory->announced) markDestroyed(*memory, time);
+}
+
+void ObjectTracker::markDestroyed(Memory& memory, Time time) {
+  memory.info.destroyed = time;
+  observers_.notify<&Observer::onChange>(memory);
+  memory.openMaps.clear();
 }
 
 }  // namespace bufscope

@@ -25,6 +25,7 @@ class ObjectTracker {
   void describeKernel(const wire::Record& record);
   void name(const wire::Record& record);
   void destroyed(const wire::Record& record, Time time);
+  void markDestroyed(Memory& memory, Time time);
   /// Gives an adopted object its id, now that a call has shown it to be real.
   void announce(Object& object);
 
@@ -32,18 +33,18 @@ class ObjectTracker {
   static void addDependent(Object& object);
   static void dropDependent(Object& object);
 
- private:
   void noteUse(Object& object, const Call& call, const Kernel::Argument* argument = nullptr);
-  void useKernelArguments(const Call& call);
-  void beginOpaque(const Call& call);
   void retain(Object& object, const Call& call);
   void release(Object& object, const Call& call);
+  Object& create(ObjectType type, std::uint64_t handle, const Call& call,
+                 std::shared_ptr<Object> owner);
+
+ private:
+  void useKernelArguments(const Call& call);
+  void beginOpaque(const Call& call);
 
   Object* argumentObject(const Kernel& kernel, const Call& call);
   void setArgument(const Call& call);
-
-  Object& create(ObjectType type, std::uint64_t handle, const Call& call,
-                 std::shared_ptr<Object> owner);
   void createFrom(const Call& call, const wire::Record& outputs);
   std::shared_ptr<Object> ownerFor(const Call& call, const wire::Record& outputs);
   void describeQueue(Queue& queue, const Call& call);

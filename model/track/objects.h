@@ -3,6 +3,7 @@
 #include <CL/cl.h>
 
 #include <array>
+#include <bitset>
 #include <map>
 #include <memory>
 #include <optional>
@@ -101,6 +102,10 @@ struct Memory : Object {
   const Memory& root() const { return hasParent ? parent()->root() : *this; }
   Region whole() const { return {origin, info.bytes}; }
   bool hasFlag(cl_mem_flags flag) const { return (info.flags & flag) != 0; }
+  /// SVM, USM or managed memory: it has an address and no handle, and its one reference is freed.
+  bool isAllocation() const { return address != 0; }
+  /// Whether the host gets at its bytes only through maps and transfers.
+  bool needsMaps() const { return !root().isAllocation() || root().info.grain == Grain::Coarse; }
 
   BufferInfo info;
   bool hasParent = false;
@@ -108,6 +113,9 @@ struct Memory : Object {
   std::uint64_t origin = 0;
   /// The array under a CL_MEM_USE_HOST_PTR object, unless host_ptr was a vendor's descriptor.
   std::uint64_t hostAddress = 0;
+  std::uint64_t address = 0;
+  /// For managed memory, the default device when it was made. Empty for the host.
+  std::optional<std::uint64_t> defaultDevice;
   /// Belongs to GL, EGL or another API, and must be acquired.
   bool needsAcquire = false;
   /// Something that the capture does not show may read or write it.
@@ -166,6 +174,8 @@ struct Use {
   /// The kernel's declaration says so. Otherwise the access follows from the object's flags.
   bool declared = false;
   std::shared_ptr<const SeenEffect> seen;
+  /// Where a kernel's pointer leads into an allocation. `region` is then all of that.
+  std::optional<std::uint64_t> pointsAt;
 };
 
 struct KernelSignature {
@@ -185,6 +195,9 @@ struct KernelSignature {
   mutable std::map<std::uint32_t, Habit> habits;
 };
 
+/// Kinds of USM, by their Grain.
+using GrainSet = std::bitset<8>;
+
 struct Kernel : Object {
   static constexpr ObjectType kType = ObjectType::Kernel;
 
@@ -192,9 +205,13 @@ struct Kernel : Object {
     std::shared_ptr<Object> object;  ///< A memory object or a sampler, if it is either.
     Moment set;
     bool launched = false;
+    std::uint64_t pointer = 0;  ///< If it was given as one. `object` is then the allocation.
   };
   std::shared_ptr<const KernelSignature> signature;
   std::vector<Argument> arguments;
+  /// What clSetKernelExecInfo has said, by the name that it was given.
+  std::map<std::uint64_t, std::vector<std::uint64_t>> indirect;
+  GrainSet reachesAll;
 };
 
 struct Command : OrderNode, std::enable_shared_from_this<Command> {
@@ -221,12 +238,14 @@ struct Command : OrderNode, std::enable_shared_from_this<Command> {
   std::uint64_t hostAddress = 0;                ///< The host's side of a transfer; unmap's pointer.
   std::uint64_t flags = 0;                      ///< An unmap has those of its map.
   std::uint64_t followed = 0;                   ///< The id that facts know it by.
+  GrainSet reachesAll;                          ///< Its kernel may use any allocation of these.
   bool contentsChecked = false;
   std::int32_t status = 0;
   bool blocking = false;
   bool refused = false;
   bool hasWaitList = false;
-  bool waitsUnknown = false;  ///< It waits for something that the capture does not show.
+  bool hasFreeCallback = false;  ///< A queued free that leaves the freeing to the program.
+  bool waitsUnknown = false;     ///< It waits for something that the capture does not show.
   bool awaitsTimes = false;
   bool timed = false;
 };

@@ -11,7 +11,9 @@ namespace bufscope {
 
 struct CacheRequest;
 struct CameraHold;
+struct Offload;
 struct Process;
+struct Trespass;
 
 /// What the tracker tells rules and the store. Override what you need.
 class Observer {
@@ -40,6 +42,13 @@ class Observer {
   virtual void onUseAfterRelease(Object&, const Call&, const Kernel::Argument* /*argument*/) {
     ignore();
   }
+  /// An allocation goes at once, with no wait for its commands. Its onRelease follows.
+  virtual void onFree(Memory&, const Call&) { ignore(); }
+  /// A free is given an address inside the allocation.
+  virtual void onInteriorFree(Memory&, const Call&, std::uint64_t /*offset*/) { ignore(); }
+  virtual void onTrespass(const Trespass&) { ignore(); }
+  /// When a call of OpenMP or HSA that may use managed memory begins, and again when it has ended.
+  virtual void onOffload(const Offload&) { ignore(); }
   /// Its name, map count or destruction.
   virtual void onChange(Memory&) { ignore(); }
   virtual void onDriverCount(Memory&, const Moment&, std::uint32_t /*count*/) { ignore(); }

@@ -43,6 +43,8 @@ Tracker::Running::Running(std::shared_ptr<Process> started, Tracker& tracker)
     : process(std::move(started)),
       objects(*process, tracker.observers_, tracker.stacks_, tracker.counters_),
       commands(*process, objects, tracker.observers_),
+      allocations(*process, objects, commands, tracker.observers_),
+      openMp(*process, objects, allocations, tracker.observers_),
       facts(*process, tracker.observers_),
       devices(*process, tracker.observers_, tracker.momentCount_) {}
 
@@ -90,6 +92,7 @@ void Tracker::feedRun(const wire::Record& record) {
     summary_.directory = parts[1];
     summary_.argv.assign(parts.begin() + 2, parts.end());
   } else if (record.kind == Kind::RunEnd) {
+    summary_.timeRanOut = (record.get(Field::Flags) & wire::kTimeRanOut) != 0;
     if (record.has(Field::Signal))
       summary_.signal = static_cast<int>(record.get(Field::Signal));
     else
@@ -275,6 +278,7 @@ void Tracker::beginCall(Running& running, const wire::Record& record, Time time)
   call.blocks = false;
   call.end = kOpenEnd;
   call.status = 0;
+  call.subject = nullptr;
   call.fields.assign(record.fields.begin(), record.fields.end());
   call.values.assign(record.values.begin(), record.values.end());
   call.text = record.text;
@@ -285,6 +289,8 @@ void Tracker::beginCall(Running& running, const wire::Record& record, Time time)
   observers_.notify<&Observer::onCallBegin>(process, call);
   running.objects.begin(call);
   running.commands.begin(call);
+  call.action() == wire::Action::Offload ? running.openMp.begin(call)
+                                         : running.allocations.begin(call);
   if (call.command) running.facts.follow(call.command);
 }
 
@@ -297,9 +303,16 @@ void Tracker::endCall(Running& running, const wire::Record& record, Time time) {
   call.status = record.status();
   if (call.isCallback) {
     CommandTracker::endCallback(call);
+  } else if (call.action() == wire::Action::Offload) {
+    running.openMp.end(call, record, thread.depth > 1 ? &thread.calls[thread.depth - 2] : nullptr);
+    if (running.openMp.missedHsa())
+      remark(
+          "HSA did not load bufscope's tool library, so which devices may touch managed memory "
+          "is not known.");
   } else {
     running.objects.end(call, record);
     running.commands.end(call, record);
+    running.allocations.end(call, record);
     running.devices.end(call, record);
   }
   observers_.notify<&Observer::onCallEnd>(call);
@@ -324,6 +337,7 @@ void Tracker::addDevice(Process& process, const wire::Record& record) {
   const auto isLike = [&parts](const Device& device) {
     return device.info.name == parts[0] && device.info.platform == parts[1];
   };
+  process.objects.takesAnyPointer |= (record.get(Field::Flags) & wire::kFineGrainSystem) != 0;
   Device*& known = process.devices[record.get(Field::Device)];
   if (known != nullptr && isLike(*known)) return;
   // Another process's device of this name is taken to be the same; this one's other handle is not.

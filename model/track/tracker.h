@@ -6,6 +6,7 @@
 #include "model/track/command_tracker.h"
 #include "model/track/device_tracker.h"
 #include "model/track/fact_tracker.h"
+#include "model/track/openmp_tracker.h"
 
 namespace bufscope {
 
@@ -38,6 +39,8 @@ class Tracker {
     std::shared_ptr<Process> process;
     ObjectTracker objects;
     CommandTracker commands;
+    AllocationTracker allocations;
+    OpenMpTracker openMp;
     FactTracker facts;
     DeviceTracker devices;
     const Thread* lastBegun = nullptr;

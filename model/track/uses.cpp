@@ -62,7 +62,11 @@ Access kernelAccess(const Memory& memory, ArgumentUse declared) {
   return readOnly ? Access::Read : Access::MayWrite;
 }
 
-std::vector<Use> kernelUses(const Kernel& kernel) {
+MemoryPtr shared(Memory& memory) {
+  return std::static_pointer_cast<Memory>(memory.shared_from_this());
+}
+
+std::vector<Use> kernelUses(const Kernel& kernel, const ObjectTable& objects) {
   std::vector<Use> uses;
   uses.reserve(kernel.arguments.size());
   for (std::uint32_t index = 0; index < kernel.arguments.size(); ++index) {
@@ -76,7 +80,35 @@ std::vector<Use> kernelUses(const Kernel& kernel) {
     const Access access = kernelAccess(*memory, declared);
     uses.push_back({std::move(memory), region, access, index,
                     declared == ArgumentUse::Reads || declared == ArgumentUse::Writes});
+    if (const std::uint64_t pointer = kernel.arguments[index].pointer)
+      uses.back().pointsAt = pointer - uses.back().memory->address;
   }
+  for (const auto& [name, pointers] : kernel.indirect)
+    for (const std::uint64_t pointer : pointers)
+      if (Memory* memory = objects.liveAllocationAt(pointer))
+        uses.push_back(
+            {shared(*memory), memory->whole(), kernelAccess(*memory, ArgumentUse::Unknown)});
+  return uses;
+}
+
+std::vector<Use> pointerUses(const Call& call, const ObjectTable& objects) {
+  const wire::Record inputs = call.inputs();
+  const Action action = call.action();
+  const bool copies = inputs.has(Field::SourcePointer);
+  std::vector<Use> uses;
+  const auto add = [&](std::uint64_t pointer, Access access) {
+    // Either side of a copy may be the host's own memory, at an address that was once shared.
+    Memory* memory = copies ? objects.liveAllocationAt(pointer) : allocationNamed(pointer, objects);
+    if (memory == nullptr || memory->info.kind == BufferKind::Managed) return;
+    const std::uint64_t offset = pointer - memory->address;
+    const bool ranged = action == Action::Transfer || action == Action::Map;
+    const Region part{offset, std::min(inputs.get(Field::Size), memory->info.bytes - offset)};
+    uses.push_back({shared(*memory), ranged ? part : memory->whole(), access});
+  };
+  if (copies) add(inputs.get(Field::SourcePointer), Access::Read);
+  inputs.forEach(Field::Pointer, [&](std::uint64_t pointer) {
+    add(pointer, action == Action::Transfer ? Access::Write : Access::None);
+  });
   return uses;
 }
 
@@ -98,7 +130,24 @@ std::vector<Use> listedUses(const Call& call, ObjectTable& objects) {
 
 }  // namespace
 
+Memory* allocationNamed(std::uint64_t pointer, const ObjectTable& objects) {
+  Memory* memory = objects.allocationAt(pointer);
+  if (memory == nullptr || memory->info.kind == BufferKind::Managed) return nullptr;
+  return memory->isHeld() || !objects.takesAnyPointer ? memory : nullptr;
+}
+
+std::uint64_t hostAddressOf(const Call& call, const ObjectTable& objects) {
+  const wire::Record inputs = call.inputs();
+  if (!wire::infoOf(call.api).byPointer || call.action() == Action::Unmap)
+    return inputs.get(Field::Pointer);
+  if (!inputs.has(Field::SourcePointer)) return 0;
+  for (const Field side : {Field::SourcePointer, Field::Pointer})
+    if (objects.liveAllocationAt(inputs.get(side)) == nullptr) return inputs.get(side);
+  return 0;
+}
+
 std::vector<Use> usesOf(const Call& call, ObjectTable& objects) {
+  if (wire::infoOf(call.api).byPointer) return pointerUses(call, objects);
   const wire::Record inputs = call.inputs();
   switch (call.action()) {
     case Action::Transfer:
@@ -107,7 +156,7 @@ std::vector<Use> usesOf(const Call& call, ObjectTable& objects) {
     case Action::Launch:
     case Action::RecordLaunch:
       if (const Kernel* kernel = objects.find<Kernel>(inputs.get(Field::Kernel)))
-        return kernelUses(*kernel);
+        return kernelUses(*kernel, objects);
       return listedUses(call, objects);
     case Action::Replay: {
       const auto* recorded = objects.find<CommandBuffer>(inputs.get(Field::CommandBuffer));

@@ -21,6 +21,15 @@ BUFSCOPE_EXPORT bool bufscope_memory_may_go(const void* start, std::size_t size,
 BUFSCOPE_EXPORT void bufscope_memory_goes(const void* start, std::size_t size, int how,
                                           const void* returnAddress, const void* stackPointer);
 
+// For the OpenMP and HSA libraries. Both keep errno.
+namespace bufscope::wire {
+struct Record;
+}
+/// Records the beginning of the call `inputs.code`. False if it is not to be recorded at all.
+BUFSCOPE_EXPORT bool bufscope_begin_call(const bufscope::wire::Record& inputs,
+                                         const void* returnAddress, const void* stackPointer);
+BUFSCOPE_EXPORT void bufscope_end_call(const bufscope::wire::Record& outputs);
+
 // For the device library. All keep errno.
 /// Gives the time, or 0 if the request is of no interest. Requests count by their low 32 bits.
 BUFSCOPE_EXPORT std::uint64_t bufscope_before_ioctl(int fd, unsigned request, const void* argument);

@@ -94,7 +94,8 @@ const Route* routeForSymbol(Api api, void* real) {
     // A preloaded library may wrap a few functions and leave the rest to whatever follows it.
     const bool isGlobal = findNext(wire::infoOf(api).name) == real;
     for (std::size_t id = 0; id < functions.size(); ++id) {
-      const char* name = wire::kApis[id].name;
+      const wire::ApiInfo& info = wire::kApis[id];
+      const char* name = info.action != wire::Action::Offload ? info.name : nullptr;
       if (name != nullptr) functions[id] = library.find(name);
       if (name != nullptr && functions[id] == nullptr && isGlobal) functions[id] = findNext(name);
     }
@@ -123,7 +124,7 @@ void* wrapperOf(const Route& route, Api api) {
     return Function<Api::name>::wrapperOn(index, std::make_index_sequence<kMaxRoutes>());
     BUFSCOPE_API_TABLE(BUFSCOPE_WRAPPER)
 #undef BUFSCOPE_WRAPPER
-    case Api::Opaque:
+    default:
       break;
   }
   return nullptr;

@@ -1,6 +1,7 @@
 #include "capture/agent/follow/command.h"
 
 #include "capture/agent/call.h"
+#include "capture/agent/follow/allocations.h"
 #include "capture/agent/follow/kernel_arguments.h"
 #include "capture/agent/follow/shared_memory.h"
 #include "capture/agent/record/readable.h"
@@ -114,18 +115,58 @@ void describeTransfer(const wire::Record& inputs, Command& command) {
 }
 
 void describeLaunch(const wire::Record& inputs, Command& command) {
-  const auto* arguments = argumentsOf(reinterpret_cast<cl_kernel>(inputs.get(Field::Kernel)));
-  for (std::uint32_t index = 0; arguments != nullptr && index < arguments->size(); ++index) {
-    const auto [handle, declared] = (*arguments)[index];
+  const KernelBindings* bound = bindingsOf(reinterpret_cast<cl_kernel>(inputs.get(Field::Kernel)));
+  if (bound == nullptr) return;
+  for (std::uint32_t index = 0; index < bound->arguments.size(); ++index) {
+    const auto [value, declared, pointer] = bound->arguments[index];
+    cl_mem handle = pointer != 0 ? svmAt(pointer) : value;
     if (handle == nullptr || declared == wire::ArgumentUse::NotMemory) continue;
-    const Role role = declared == wire::ArgumentUse::Reads    ? Role::Reads
+    // Pointers in SVM that is itself const may lead back into it.
+    const Role role = pointer != 0                            ? Role::MayWrite
+                      : declared == wire::ArgumentUse::Reads  ? Role::Reads
                       : declared == wire::ArgumentUse::Writes ? Role::Writes
                                                               : Role::MayWrite;
     if (Use* use = addUse(command, handle, role)) use->parameter = index;
   }
+  for (const std::uintptr_t pointer : bound->indirect)
+    if (cl_mem handle = svmAt(pointer)) addUse(command, handle, Role::MayWrite);
+}
+
+/// Gives the bytes that it names if they are no shared allocation's, and so the host's own.
+Rows addPointerUse(Command& command, std::uintptr_t pointer, std::size_t size, Role role) {
+  const Range allocation = sharedAllocationAt(pointer);
+  const Range range = Range::of(reinterpret_cast<void*>(pointer), size);
+  if (allocation.isEmpty()) return pointer != 0 ? Rows::of(range) : Rows();
+  Use* use = addUse(command, svmAt(pointer), role);
+  if (use != nullptr && size != 0 && allocation.contains(range))
+    use->rows = {pointer - allocation.begin, size};
+  else if (use != nullptr && (role == Role::Maps || role == Role::Writes))
+    command.hostSideIsLoose = true;
+  return {};
+}
+
+void describeByPointer(const Call& call, Command& command) {
+  const wire::Record inputs = call.inputs();
+  const std::size_t size = inputs.get(Field::Size);
+  const std::uintptr_t pointer = inputs.get(Field::Pointer);
+  const Action action = call.info().action;
+  if (action == Action::Transfer) {
+    command.hostSource =
+        addPointerUse(command, inputs.get(Field::SourcePointer), size, Role::Reads);
+    command.hostDestination = addPointerUse(command, pointer, size, Role::Writes);
+    // A destination that the agent does not know may be a device's memory, so it is never staged.
+    command.hostSideIsLoose |=
+        !command.hostDestination.isEmpty() || isSharedWithKernels(command.hostSource.bounds());
+  } else if (action == Action::Map || action == Action::Unmap) {
+    addPointerUse(command, pointer, size, action == Action::Map ? Role::Maps : Role::Unmaps);
+  } else {
+    inputs.forEach(Field::Pointer,
+                   [&](std::uint64_t each) { addPointerUse(command, each, 0, Role::Migrates); });
+  }
 }
 
 void describeUses(const Call& call, Command& command) {
+  if (call.info().byPointer) return describeByPointer(call, command);
   const wire::Record inputs = call.inputs();
   const auto addListed = [&](Role role) {
     inputs.forEach(Field::Memory,
@@ -157,14 +198,6 @@ void describeCommand(const Call& call, Command& command) {
   command.stack = call.stack();
   command.blocking = inputs.get(Field::Blocking) != 0;
   describeUses(call, command);
-  if (call.api() != Api::clEnqueueSVMMemcpy) return;
-  command.hostSideIsLoose = true;
-  const auto side = [&inputs](Field pointer) {
-    return Rows::of(
-        Range::of(reinterpret_cast<void*>(inputs.get(pointer)), inputs.get(Field::Size)));
-  };
-  command.hostSource = side(Field::SourcePointer);
-  command.hostDestination = side(Field::Pointer);
 }
 
 std::vector<StoragePtr> storagesRecordedBy(const Call& call) {

@@ -6,6 +6,7 @@
 #include "capture/agent/driver.h"
 #include "capture/agent/emulate/deliveries.h"
 #include "capture/agent/emulate/late_writes.h"
+#include "capture/agent/follow/allocations.h"
 #include "capture/agent/follow/completion.h"
 #include "capture/agent/follow/kernel_arguments.h"
 #include "capture/agent/follow/memory_lock.h"
@@ -62,9 +63,8 @@ bool makeSureOfFinish(const Call& call, const QueueTraits& traits, bool wasUnflu
 
 void beforeHook(Call& call) {
   if (emulates() && !letsWritesWait(call)) letWritesGo();
-  if (call.api() == Api::clSVMFree) {
-    const MemoryLock lock;
-    removeSharedMemory(call.argument(1));
+  if (call.info().action == Action::Free || call.info().action == Action::QueuedFree) {
+    followFree(call);
   } else if (call.info().action == Action::RecordTransfer ||
              call.info().action == Action::RecordLaunch) {
     const MemoryLock lock;
@@ -86,17 +86,12 @@ void afterHook(Call& call) {
     noteUserEvent(call.result<cl_event>(), true);
   } else if (api == Api::clSetUserEventStatus) {
     noteUserEvent(call.argument<cl_event>(0), false);
-  } else if (api == Api::clSVMAlloc) {
-    const MemoryLock lock;
-    addSharedMemory(Range::of(call.result<void*>(), call.argument(2)));
-  } else if (api == Api::clSetKernelArgSVMPointer) {
-    bindArgument(call.argument<cl_kernel>(0), call.argument<cl_uint>(1), nullptr);
-    const MemoryLock lock;
-    shareWithKernels(call.argument(2));
-  } else if (api == Api::clSetKernelExecInfo &&
-             call.argument(1) == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
-    const MemoryLock lock;
-    shareAllWithKernels();
+  } else if (action == Action::Allocate) {
+    followAllocation(call);
+  } else if (action == Action::SetArgument && api != Api::clSetKernelArg) {
+    followPointerArgument(call);
+  } else if (action == Action::SetExecInfo) {
+    followExecInfo(call);
   }
 }
 
@@ -163,8 +158,9 @@ void afterOpaque(const char* name, std::span<const std::uintptr_t> words, std::u
   const bool onQueue = traitsOf(reinterpret_cast<cl_command_queue>(words[0])).context != nullptr;
   const MemoryLock lock;
   for (const std::uintptr_t word : words)
-    if (const View* view = findView(reinterpret_cast<cl_mem>(word))) stopWatching(*view->storage);
-  // Unified shared memory, and the like. Only its start is known, whatever the parameters are.
+    for (cl_mem handle : {reinterpret_cast<cl_mem>(word), svmAt(word)})
+      if (const View* view = findView(handle)) stopWatching(*view->storage);
+  // Unified SVM, and the like. Only its start is known, whatever the parameters are.
   const bool allocates = std::string_view(name).find("Alloc") != std::string_view::npos;
   if (allocates) addSharedMemory({result, result + 1});
   if (allocates || onQueue) shareAllWithKernels();

@@ -39,7 +39,8 @@ bool matters(const Call& call) {
 
 /// How the driver has laid out the window that a map call returned.
 Rows driversRows(const Call& call, const Use& use) {
-  Rows rows = use.rows.movedTo(call.result());
+  Rows rows = use.rows.movedTo(call.info().byPointer ? call.argument(call.indexOf(Field::Pointer))
+                                                     : call.result());
   if (call.api() != Api::clEnqueueMapImage) return rows;
   const auto pitch = [&](std::size_t index) {
     return readValue<std::size_t>(call.argument<void*>(index)).value_or(0);
@@ -109,7 +110,8 @@ void FollowedCommand::begin(cl_command_queue queue, const std::vector<cl_event>&
   }
   if (action == Action::Unmap && !command.uses.empty()) {
     Use& use = command.uses.front();
-    command.window = claimWindow(*use.storage, use.handle, call_.argument(2));
+    command.window =
+        claimWindow(*use.storage, use.handle, call_.argument(call_.indexOf(Field::Pointer)));
     if (command.window) {
       use.rows = Rows::of(command.window->offsets);
       lookAtClosingWindow(*use.storage, *command.window);
@@ -136,8 +138,9 @@ bool FollowedCommand::needsEvent() const {
 void FollowedCommand::openWindow() {
   Command& map = *command_;
   const Use& use = map.uses.front();
+  if (use.storage->isSvm && use.storage->freed) return;
   const Rows drivers = driversRows(call_, use);
-  if (call_.result() == 0 || map.hostSideIsLoose || !drivers.isSound()) {
+  if (drivers.begin == 0 || map.hostSideIsLoose || !drivers.isSound()) {
     use.storage->watchable = false;
     return;
   }

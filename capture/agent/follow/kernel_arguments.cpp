@@ -12,34 +12,39 @@ namespace {
 constexpr cl_uint kMaxArguments = 4096;
 
 /// An entry outlives its kernel until the address is reused.
-struct Kernels : std::unordered_map<cl_kernel, std::vector<KernelArgument>> {};
+struct Kernels : std::unordered_map<cl_kernel, KernelBindings> {};
 
 }  // namespace
 
 void declareKernel(cl_kernel kernel, const std::vector<wire::ArgumentUse>& parameters) {
   if (!followsMemory()) return;
   const MemoryLock lock;
-  std::vector<KernelArgument>& arguments = immortal<Kernels>()[kernel];
-  arguments.clear();
+  std::vector<KernelArgument>& arguments = (immortal<Kernels>()[kernel] = {}).arguments;
   for (const wire::ArgumentUse declared : parameters) arguments.push_back({nullptr, declared});
 }
 
 void copyKernel(cl_kernel original, cl_kernel clone) {
   if (!followsMemory()) return;
   const MemoryLock lock;
-  const std::vector<KernelArgument> arguments = immortal<Kernels>()[original];
-  immortal<Kernels>()[clone] = arguments;
+  const KernelBindings bindings = immortal<Kernels>()[original];
+  immortal<Kernels>()[clone] = bindings;
 }
 
-void bindArgument(cl_kernel kernel, cl_uint index, cl_mem value) {
+void bindArgument(cl_kernel kernel, cl_uint index, cl_mem value, std::uintptr_t pointer) {
   if (!followsMemory() || index >= kMaxArguments) return;
   const MemoryLock lock;
-  std::vector<KernelArgument>& arguments = immortal<Kernels>()[kernel];
+  std::vector<KernelArgument>& arguments = immortal<Kernels>()[kernel].arguments;
   if (index >= arguments.size()) arguments.resize(index + 1);
   arguments[index].value = value;
+  arguments[index].pointer = pointer;
 }
 
-const std::vector<KernelArgument>* argumentsOf(cl_kernel kernel) {
+void bindIndirect(cl_kernel kernel, std::span<const std::uintptr_t> pointers) {
+  const MemoryLock lock;
+  immortal<Kernels>()[kernel].indirect.assign(pointers.begin(), pointers.end());
+}
+
+const KernelBindings* bindingsOf(cl_kernel kernel) {
   const auto found = immortal<Kernels>().find(kernel);
   return found != immortal<Kernels>().end() ? &found->second : nullptr;
 }

@@ -5,6 +5,7 @@
 #include "capture/agent/call.h"
 #include "capture/agent/driver.h"
 #include "capture/agent/emulate/deliveries.h"
+#include "capture/agent/follow/allocations.h"
 #include "capture/agent/follow/follow.h"
 #include "capture/agent/follow/memory_lock.h"
 #include "capture/agent/follow/shared_memory.h"
@@ -241,12 +242,16 @@ std::optional<wire::Fact> createAndFollow(Call& call) {
   const Unnoticed unnoticed;
   View view = shapeOf(call, request);
   const MemoryLock lock;
-  if (request.parent == nullptr)
+  if (const View* svm = request.hasArray() ? findView(svmAt(request.pointer)) : nullptr) {
+    view.rows.begin = request.pointer - svm->storage->borrowed.begin;
+    addChild(call.result<cl_mem>(), std::move(view), *svm);
+  } else if (request.parent == nullptr) {
     addStorage(call, request, std::move(view), emulated, copy);
-  else if (const View* parent = findView(request.parent))
+  } else if (const View* parent = findView(request.parent)) {
     addChild(call.result<cl_mem>(), std::move(view), *parent);
-  else
+  } else {
     removeView(call.result<cl_mem>());
+  }
   return copy ? std::optional(copying) : std::nullopt;
 }
 

@@ -33,6 +33,13 @@ void shareWithKernels(std::uintptr_t pointer) {
 
 void shareAllWithKernels() { allIsShared = true; }
 
+Range sharedAllocationAt(std::uintptr_t address) {
+  const auto& allocations = immortal<Allocations>();
+  const auto next = allocations.upper_bound(address);
+  if (next == allocations.begin() || std::prev(next)->second <= address) return {};
+  return {std::prev(next)->first, std::prev(next)->second};
+}
+
 bool isSharedAllocation(Range range) {
   const auto& allocations = immortal<Allocations>();
   const auto next = allocations.lower_bound(range.end);

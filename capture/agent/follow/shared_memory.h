@@ -13,6 +13,8 @@ void shareWithKernels(std::uintptr_t pointer);
 /// From now on, commands may reach any host memory.
 void shareAllWithKernels();
 
+/// Empty if the address is in none.
+Range sharedAllocationAt(std::uintptr_t address);
 bool isSharedAllocation(Range range);
 bool isSharedWithKernels(Range range);
 

@@ -118,6 +118,7 @@ struct Storage : std::enable_shared_from_this<Storage> {
   bool watchable = true;
   bool troubled = false;  ///< Something has been found in it.
   bool emulated = false;
+  bool isSvm = false;  ///< Coarse-grained. Its array is the allocation, which kernels may work on.
   PagesPtr privateCopy;  ///< What the driver was given for the array.
 
   Range borrowed;  ///< The program's memory under it: an array, or an import.

@@ -104,6 +104,7 @@ Trampoline trampolineFor(Api api) {
     case Api::clSetEventCallback:
       return {reinterpret_cast<void*>(onEvent), true};
     case Api::clEnqueueSVMFree:
+    case Api::clEnqueueSVMFreeARM:
       return {reinterpret_cast<void*>(onSvmFree), true};
     default:
       return {reinterpret_cast<void*>(onDestroyed), true};

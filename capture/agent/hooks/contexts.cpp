@@ -55,9 +55,18 @@ DeviceFacts describeDevice(const Route& route, cl_device_id device) {
       queryText(getInfo, device, CL_DEVICE_NAME) + '\0' + platformName + '\0' + driverVersion;
   const bool unified = query<cl_bool>(getInfo, device, CL_DEVICE_HOST_UNIFIED_MEMORY).value_or(0);
 
+  const cl_device_svm_capabilities svm =
+      facts.version >= 200
+          ? query<cl_device_svm_capabilities>(getInfo, device, CL_DEVICE_SVM_CAPABILITIES)
+                .value_or(0)
+          : 0;
+  // Unified shared memory and unified SVM can offer the same.
+  const bool takesAnyPointer = (svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0 ||
+                               extensions.find("_unified_s") != std::string::npos;
   RecordBuilder record;
   record.add(wire::Field::Device, device);
   record.add(wire::Field::Flags, (unified ? wire::kUnifiedMemory : 0) |
+                                     (takesAnyPointer ? wire::kFineGrainSystem : 0) |
                                      (facts.mayForceProfiling ? 0 : wire::kProfilingLeftOff));
   record.setText(text);
   record.emit(wire::Kind::Device);

@@ -24,7 +24,8 @@ cl_command_queue queueOf(const Call& call) {
 
 void enqueue(Call& call) {
   const wire::ApiInfo& info = call.info();
-  if (info.action == Action::Transfer || info.action == Action::Map || info.action == Action::Unmap)
+  if (!info.byPointer && (info.action == Action::Transfer || info.action == Action::Map ||
+                          info.action == Action::Unmap))
     recordDriverCount(call, call.argument(1));
 
   cl_command_queue queue = queueOf(call);

@@ -84,6 +84,7 @@ constexpr Hook hookFor(Api api) {
   if (const Hook hook = hookByCreated(info.result.field)) return hook;
   if (wire::enqueues(info.action)) return enqueue;
   if (info.action == Action::Release) return releaseObject;
+  if (info.action == Action::SetExecInfo) return setExecInfo;
   for (const wire::Parameter& parameter : info.parameters())
     if (parameter.field == wire::Field::Callback) return forwardWithCallback;
   return forward;

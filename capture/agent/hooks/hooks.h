@@ -40,6 +40,7 @@ void getKernelArgumentInfo(Call& call);
 void createKernel(Call& call);
 void createAllKernels(Call& call);
 void setKernelArgument(Call& call);
+void setExecInfo(Call& call);
 
 // events.cpp
 void enqueue(Call& call);

@@ -5,7 +5,9 @@
 #include "capture/agent/follow/kernel_arguments.h"
 #include "capture/agent/hooks/contexts.h"
 #include "capture/agent/hooks/hooks.h"
+#include "capture/agent/record/arguments.h"
 #include "capture/agent/record/readable.h"
+#include "capture/wire/allocations.h"
 
 namespace bufscope::agent {
 namespace {
@@ -78,6 +80,17 @@ void createAllKernels(Call& call) {
   for (cl_kernel kernel : kernels) call.record().add(Field::Kernel, kernel);
   call.finish();
   for (cl_kernel kernel : kernels) describe(call.route(), kernel);
+}
+
+void setExecInfo(Call& call) {
+  const auto name = call.argument<cl_uint>(1);
+  const auto size = call.argument<std::size_t>(2);
+  const auto* value = call.argument<const char*>(3);
+  if (wire::isPointerList(name))
+    recordList(Field::Pointer, value, size / sizeof(void*), call.record());
+  else if (size == sizeof(cl_bool))
+    call.record().add(Field::Value, readValue<cl_bool>(value).value_or(0));
+  call.forward();
 }
 
 void setKernelArgument(Call& call) {

@@ -11,17 +11,6 @@ using wire::Shape;
 
 constexpr std::size_t kMaxString = 4096;
 
-void recordList(Field field, const void* list, std::uint64_t length, RecordBuilder& record) {
-  if (list == nullptr || length == 0) return;
-  if (length > kMaxListLength || !isReadable(list, length * sizeof(std::uintptr_t)))
-    return record.add(Field::Unreadable, field);
-  for (std::size_t i = 0; i < length; ++i) {
-    std::uintptr_t word = 0;
-    std::memcpy(&word, static_cast<const char*>(list) + i * sizeof word, sizeof word);
-    record.add(field, word);
-  }
-}
-
 template <typename Property>
 void recordProperties(const void* list, RecordBuilder& record) {
   if (list == nullptr) return;
@@ -39,6 +28,17 @@ void recordProperties(const void* list, RecordBuilder& record) {
 }
 
 }  // namespace
+
+void recordList(Field field, const void* list, std::uint64_t length, RecordBuilder& record) {
+  if (list == nullptr || length == 0) return;
+  if (length > kMaxListLength || !isReadable(list, length * sizeof(std::uintptr_t)))
+    return record.add(Field::Unreadable, field);
+  for (std::size_t i = 0; i < length; ++i) {
+    std::uintptr_t word = 0;
+    std::memcpy(&word, static_cast<const char*>(list) + i * sizeof word, sizeof word);
+    record.add(field, word);
+  }
+}
 
 void recordArguments(const wire::ApiInfo& info, const std::uint64_t* arguments,
                      RecordBuilder& record) {

@@ -54,6 +54,8 @@ void stopExpectingFree(std::uintptr_t address) {
 void noteFreed(Storage& storage, wire::HowFreed how, std::uint32_t stack) {
   if (std::exchange(storage.freed, true)) return;
   dropGuards(storage.id);
+  // A driver may keep unmapped SVM from the host, or free it with its context.
+  if (storage.isSvm) return;
   tell({.kind = wire::FactKind::Freed,
         .memory = toWord(storage.handle),
         .other = toWord(how),

@@ -75,6 +75,10 @@ void judgeLenders(const Storage& storage, Area& area, bool early) {
     const bool kept =
         area.offsets.contains(lender.offsets) && same == area.print.rows().placesOf(used).size();
     if (longest.isEmpty() && !kept) continue;
+    // No read can show what a kernel did to SVM, so guards learn it from here.
+    if (storage.isSvm && checksAccess())
+      for (const Range run : difference.changed)
+        storage.array->deviceWrites.set(run, {lender.command, true});
     // A window may show more than the kernel was given, and whatever changed it is then unknown.
     const bool amongOthers =
         &lender != &area.lenders.front() || !isRepeat(area, lender) ||
@@ -82,6 +86,7 @@ void judgeLenders(const Storage& storage, Area& area, bool early) {
     tell({.kind = FactKind::KernelEffect,
           .flags = wire::kIfAliased | (kept ? 0 : wire::kStores) |
                    (amongOthers ? wire::kAmongOthers : 0),
+          .memory = storage.isSvm ? toWord(storage.handle) : 0,
           .command = lender.command,
           .other = lender.parameter,
           .offset = kept ? 0 : area.offsets.begin + (longest.begin - area.bounds().begin),
@@ -217,12 +222,12 @@ void noteHostSide(const Command& transfer) {
     }
     if (!storage->array || !storage->array->bounds().meets(range)) continue;
     if (!stores) {
-      if (!inWindow) noteLoadByTransfer(*storage, transfer);
+      if (!inWindow && !storage->isSvm) noteLoadByTransfer(*storage, transfer);
       continue;
     }
     lookAtArray(*storage, range, kExact);
     storage->array->print.forget(range);
-    if (!inWriteWindow) noteTransferIntoArray(*storage, transfer);
+    if (!inWriteWindow && !storage->isSvm) noteTransferIntoArray(*storage, transfer);
   }
 }
 

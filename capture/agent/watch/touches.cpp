@@ -141,7 +141,9 @@ void arm(std::uint64_t owner, std::span<const GuardedRange> ranges) {
 }  // namespace
 
 void guard(Storage& storage) {
-  if (!checksAccess() || !storage.emulated || !storage.hasHostMemory()) return;
+  if (!checksAccess() || !(storage.emulated || storage.isSvm) || !storage.hasHostMemory()) return;
+  // SVM has no private copy, so the driver must be able to get at it.
+  if (storage.isSvm && storage.uses > 0) return dropGuards(storage.id);
   // The array is the program's again after the release, but an old map pointer never is.
   if (!storage.watchable || (storage.array && !storage.isWatched())) return dropGuards(storage.id);
   if (storage.array) remarkIfUnguarded(storage.array->bounds(), storage.frame.has_value());

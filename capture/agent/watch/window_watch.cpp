@@ -147,7 +147,7 @@ void lookAtClosingWindow(Storage& storage, Window& window) {
 }
 
 void retireWindow(Storage& storage, const WindowPtr& window) {
-  std::erase(storage.windows, window);
+  if (std::erase(storage.windows, window) == 0) return;  // Its SVM has been freed meanwhile.
   if (storage.array || (!storage.isWatched() && !window->pages))
     return unlistHostMemory(storage, window->bounds());
 

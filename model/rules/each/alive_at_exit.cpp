@@ -25,12 +25,16 @@ class AliveAtExit : public LeakRule {
   static Explanation explain(const Pile& kept) {
     const Object& first = *kept.front();
     const bool one = kept.size() == 1;
-    const std::string what = one ? named(first) : counted(kept.size(), nameOf(first.type));
+    const std::string what =
+        one ? named(first)
+            : counted(kept.size(),
+                      asAllocation(first) != nullptr ? "allocation" : nameOf(first.type));
     return {.title = capitalised(fmt::format("{} {} still held at exit", what, one ? "is" : "are")),
-            .message = fmt::format("{} made here {} never released. Nothing piled up.",
-                                   capitalised(what), one ? "is" : "are"),
+            .message = fmt::format("{} made here {} never {}. Nothing piled up.", capitalised(what),
+                                   one ? "is" : "are",
+                                   asAllocation(first) != nullptr ? "freed" : "released"),
             .fix = fmt::format("Call {} if this code can run more than once in a process.",
-                               releaseFunctionOf(first.type))};
+                               releaseFunctionOf(first))};
   }
 };
 

@@ -12,6 +12,7 @@ class BadUnmap : public Rule {
   void onEnqueue(const CommandPtr& command) override {
     if (command->action() != wire::Action::Unmap || command->uses.empty()) return;
     const Memory& memory = *command->uses.front().memory;
+    if (!memory.needsMaps()) return;
     const std::uint64_t pointer = command->hostAddress;
     if (!command->mapping.expired()) {
       lastUnmaps_[memory.info.id] = {pointer, command->call};

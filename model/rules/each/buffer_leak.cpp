@@ -27,7 +27,13 @@ class BufferLeak : public LeakRule {
         .fix =
             "Call clReleaseMemObject once its last command is enqueued, or make it once and reuse "
             "it."};
-    if (first.retains > 0)
+    if (first.isAllocation())
+      text = {.title = "Allocations are never freed",
+              .message = fmt::format("{} of {} made here {}.", counted(pile.size(), "allocation"),
+                                     kindText(first.info), neverReleased(process)),
+              .fix = fmt::format("Call {} once nothing uses it, or make it once and reuse it.",
+                                 releaseFunctionOf(first))};
+    else if (first.retains > 0)
       text.fix += fmt::format(" The first was retained {}, and each retain needs a release too.",
                               counted(first.retains, "time"));
     if (bytes == 0) return text;
@@ -52,7 +58,8 @@ RuleKind buffer_leak() {
   return {
       .id = "buffer-leak",
       .severity = Severity::Warning,
-      .summary = "Buffers or images from one call pile up and are never released.",
+      .summary =
+          "Buffers, images or shared allocations from one call pile up and are never released.",
       .explanation =
           "Ten or more memory objects from one call stack are never released, and each goes unused "
           "once later ones were made. Memory grows for as long as the program runs.",

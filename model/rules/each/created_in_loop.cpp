@@ -115,7 +115,7 @@ class CreatedInLoop : public HabitRule<RemakeTally> {
     } else if (object.type == ObjectType::Memory) {
       const auto& memory = static_cast<const Memory&>(object);
       // A descriptor or a number stands for other memory from one time to the next.
-      if (memory.info.kind == BufferKind::Import) return std::nullopt;
+      if (memory.info.kind == BufferKind::Import || memory.isAllocation()) return std::nullopt;
       numbers = {numbers[0],        owner,         memory.info.bytes,
                  memory.info.flags, memory.origin, life.pointer};
     }

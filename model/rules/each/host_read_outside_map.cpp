@@ -37,6 +37,14 @@ class HostReadOutsideMap : public Rule {
                            named(memory)),
         .related = {{fmt::format("{} is created over the array here", named(memory.root())),
                      memory.root().created}}};
+    if (memory.root().isAllocation())
+      text = {
+          .title = "The host reads coarse-grained SVM outside a map",
+          .message = fmt::format("{} which {} has written. Only a map brings the device's bytes to "
+                                 "the host, and waiting does not.",
+                                 accessText(seen, named(memory.root())), writer),
+          .fix = "Read it between clEnqueueSVMMap with CL_MAP_READ and clEnqueueSVMUnmap.",
+          .related = {{"allocated here", memory.root().created}}};
     if (seen.command)
       text.related.push_back({fmt::format("{} writes it here", writer), seen.command->call});
     return text;
@@ -51,7 +59,9 @@ RuleKind host_read_outside_map() {
   return {
       .id = "host-read-outside-map",
       .severity = Severity::Error,
-      .summary = "The host reads bytes of a CL_MEM_USE_HOST_PTR array that the device has written.",
+      .summary =
+          "The host reads bytes of a CL_MEM_USE_HOST_PTR array or coarse-grained SVM that the "
+          "device has written.",
       .explanation =
           "The array is up to date only where a map has completed, or the buffer has been read "
           "into "

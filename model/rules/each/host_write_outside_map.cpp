@@ -36,9 +36,28 @@ class HostWriteOutsideMap : public Rule {
     return seen.use->access == Access::MayWrite &&
            std::ranges::any_of(command.uses, [&](const Use& use) { return command.reads(use); });
   }
+  static Explanation explainSvm(const Observation& seen) {
+    const Memory& svm = seen.memory->root();
+    const Command& command = *seen.command;
+    return {
+        .title = "The host writes coarse-grained SVM outside a map",
+        .message = fmt::format(
+            "{} with no map for writing open, and {} then uses it. The address is always valid, "
+            "but only a map and an unmap carry the host's bytes to the device.",
+            accessText(seen, named(svm)), named(command)),
+        .fix =
+            "Write between clEnqueueSVMMap with CL_MAP_WRITE and clEnqueueSVMUnmap, or allocate "
+            "with CL_MEM_SVM_FINE_GRAIN_BUFFER where the device offers it. If a kernel made the "
+            "change through a stored pointer, declare that with clSetKernelExecInfo.",
+        .related = {{fmt::format("{} is allocated here", named(svm)), svm.created},
+                    {"written here", seen.caught.value_or(Moment())},
+                    {fmt::format("{} uses it here", named(command)), command.call}}};
+  }
+
   Explanation explain(const Observation& seen) const {
     const Memory& memory = *seen.memory;
     const Command& command = *seen.command;
+    if (memory.root().isAllocation()) return explainSvm(seen);
     Explanation text{
         .title = "The host writes a buffer's array outside a map",
         .message = fmt::format("{} with no map for writing open, and {} then uses it. A driver "
@@ -78,7 +97,8 @@ RuleKind host_write_outside_map() {
       .id = "host-write-outside-map",
       .severity = Severity::Error,
       .summary =
-          "The host writes a CL_MEM_USE_HOST_PTR array outside a map, and a command uses it.",
+          "The host writes a CL_MEM_USE_HOST_PTR array or coarse-grained SVM outside a map, and a "
+          "command uses it.",
       .explanation =
           "Once the buffer exists, even before its first kernel, the array is the host's to write "
           "only inside a map for writing. Writes by another thread, another process, a system call "
@@ -88,8 +108,8 @@ RuleKind host_write_outside_map() {
       .lookAlikes =
           "Writes before the buffer is made. Bytes that clEnqueueWriteBuffer then publishes from "
           "the "
-          "same array, or that a command or a map window replaces. An array in shared virtual "
-          "memory.",
+          "same array, or that a command or a map window replaces. Fine-grained SVM, and host or "
+          "shared USM.",
       .fix = "Map for writing, wait for the map, fill the array, unmap, and then launch.",
       .drivers =
           "It works where kernels use the array itself and caches are coherent (PoCL, and Intel "

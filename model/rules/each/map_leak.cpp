@@ -21,6 +21,13 @@ class MapLeak : public Rule {
                                   launches_};
   }
 
+  void onRelease(Object& object, const Moment&) override {
+    // The SVM allocator of opencl.hpp maps what it makes, and frees it so.
+    const Memory* freed = asAllocation(object);
+    if (freed != nullptr && freed->openMaps.size() == 1)
+      open_[freed->info.process].erase(freed->openMaps.begin()->second->map->call.call);
+  }
+
   void onProcessEnd(const Process& process) override {
     std::map<std::pair<StackId, BufferId>, std::vector<const OpenMap*>> groups;
     for (const auto& [call, map] : open_[process.info.id])
@@ -53,7 +60,8 @@ class MapLeak : public Rule {
     return {.title = "Maps are never unmapped",
             .message = fmt::format("{} of {} from this line piled up with no unmap.",
                                    counted(count, "map"), named(memory)),
-            .fix = "Call clEnqueueUnmapMemObject once for each map, when the host is done with it.",
+            .fix = fmt::format("Call {} once for each map, when the host is done with it.",
+                               unmapFunctionOf(memory)),
             .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
   }
 

@@ -14,8 +14,25 @@ class OverRelease : public Rule {
     report({Severity::Error, call, memoriesOf(object)}, [&] { return explain(object, call); });
   }
 
+  void onInteriorFree(Memory& memory, const Call& call, std::uint64_t offset) override {
+    report({Severity::Error, call, {&memory}}, [&] {
+      return Explanation{
+          .title = "A pointer into an allocation is freed",
+          .message = fmt::format("{} is given an address {} into {}. The result is undefined.",
+                                 call.function(), counted(offset, "byte"), named(memory)),
+          .fix = "Free the very pointer that the allocation returned.",
+          .related = {{"allocated here", memory.created}}};
+    });
+  }
+
  private:
   Explanation explain(const Object& object, const Call& call) const {
+    if (asAllocation(object) != nullptr)
+      return {.title = "An allocation is freed twice",
+              .message = fmt::format("{} frees {}, which went at {}. The result is undefined.",
+                                     call.function(), named(object), place(object.released)),
+              .fix = "Remove one of the two, or set the pointer to null after the first.",
+              .related = {{"allocated here", object.created}, {"freed here", object.released}}};
     const std::string taken = object.retains == 0
                                   ? "its one reference"
                                   : fmt::format("all {} references", countText(object.retains + 1));
@@ -45,7 +62,8 @@ RuleKind over_release() {
       .explanation =
           "A program holds one reference for creating an object and one for each retain. A release "
           "past those frees what the driver or another object still uses. The count that a query "
-          "gives includes the driver's own references, and is no reason to release more.",
+          "gives includes the driver's own references, and is no reason to release more. "
+          "SVM and USM are freed once, by the pointer that their allocation returned.",
       .lookAlikes =
           "A new object at a released object's address. A retain and release of a handle that a "
           "query gave out.",

@@ -12,6 +12,7 @@ class OverlappingWriteMaps : public Rule {
     if (command->status == CL_INVALID_OPERATION) check(*command);
   }
   void onAdmit(const CommandPtr& command) override { check(*command); }
+  void onChange(Memory& memory) override { mappings_.forgetIfGone(memory); }
   void onComplete(const Command& command) override { mappings_.forget(command); }
 
  private:

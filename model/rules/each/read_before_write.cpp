@@ -36,11 +36,15 @@ class ReadBeforeWrite : public Rule {
  public:
   using Rule::Rule;
 
+  void onCallBegin(const Process& process, const Call&) override { process_ = &process; }
+  void onProcessEnd(const Process&) override { process_ = nullptr; }
+
   void onCreate(Object& object) override {
     if (object.type != ObjectType::Memory) return;
     const auto& memory = static_cast<const Memory&>(object);
     if (!memory.hasParent && !memory.hasFlag(CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) &&
-        memory.info.kind != BufferKind::Pipe)
+        memory.info.kind != BufferKind::Pipe &&
+        (memory.needsMaps() || memory.info.grain == Grain::Device))
       written_[memory.info.id];
   }
 
@@ -48,8 +52,19 @@ class ReadBeforeWrite : public Rule {
     if (memory.info.destroyed != kOpenEnd) written_.erase(memory.info.id);
   }
 
+  /// A write outside a map is another rule's finding.
+  void onObservation(const Observation& seen) override {
+    if (seen.fact.kind == wire::FactKind::HostAccess && seen.memory->root().isAllocation())
+      written_.erase(seen.memory->root().info.id);
+  }
+
   /// A write counts from its enqueue, even a failed one: those are other rules' findings.
   void onEnqueue(const CommandPtr& command) override {
+    anyReachesAll_ |= command->reachesAll.any();
+    // It may be the host's side of a transfer, which names no object.
+    if (command->action() == wire::Action::Transfer && process_ != nullptr)
+      if (const Memory* side = process_->objects.liveAllocationAt(command->hostAddress))
+        written_.erase(side->info.id);
     for (const Use& use : command->uses) {
       // A map for reading is a common way to get pinned memory to read into.
       if (!use.writes() && command->action() != wire::Action::Map) continue;
@@ -67,8 +82,8 @@ class ReadBeforeWrite : public Rule {
     for (const Use& use : command->uses) {
       const Memory& root = use.memory->root();
       const auto found = command->reads(use) ? written_.find(root.info.id) : written_.end();
-      if (found == written_.end() || root.exposed || use.region.bytes() == 0 ||
-          found->second.meets(use.region) || isBlamed(command->call))
+      if (found == written_.end() || root.exposed || (anyReachesAll_ && root.isAllocation()) ||
+          use.region.bytes() == 0 || found->second.meets(use.region) || isBlamed(command->call))
         continue;
       report({Severity::Warning, command->call, {use.memory.get()}},
              [&] { return explain(*command, use, found->second.isEmpty()); });
@@ -86,7 +101,9 @@ class ReadBeforeWrite : public Rule {
                         "was in its memory before.",
                         capitalised(named(command)),
                         untouched ? "" : rangeText(memory, use.region) + " of ", named(memory)),
-        .fix = "Write or fill it first, or create it with CL_MEM_COPY_HOST_PTR.",
+        .fix = memory.isAllocation()
+                   ? "Write or fill it first."
+                   : "Write or fill it first, or create it with CL_MEM_COPY_HOST_PTR.",
         .related = {
             {fmt::format("{} is created here, with no contents", named(memory)), memory.created}}};
     if (command.isKernels(use))
@@ -97,6 +114,8 @@ class ReadBeforeWrite : public Rule {
 
   /// For each storage that is not yet written all over.
   std::unordered_map<BufferId, Written> written_;
+  const Process* process_ = nullptr;
+  bool anyReachesAll_ = false;
 };
 
 }  // namespace

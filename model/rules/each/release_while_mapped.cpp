@@ -13,7 +13,7 @@ class ReleaseWhileMapped : public Rule {
   void onRelease(Object& object, const Moment& release) override {
     if (object.type != ObjectType::Memory || object.isHeld()) return;
     const auto& memory = static_cast<const Memory&>(object);
-    if (memory.openMaps.empty() || memory.root().opaquelyUsed) return;
+    if (memory.openMaps.empty() || memory.root().opaquelyUsed || memory.isAllocation()) return;
     const Mapping& open = *memory.openMaps.begin()->second;
     const Moment& map = open.map->call;
     const auto repeats = std::ranges::count_if(memory.openMaps, [&](const auto& other) {
@@ -57,7 +57,8 @@ RuleKind release_while_mapped() {
           "The specification does not say what becomes of a map when its object is released. The "
           "pointer may dangle at once, or the object may never be freed.",
       .lookAlikes =
-          "An unmap that is enqueued but has not run. Dropping a reference that is not the last.",
+          "An unmap that is enqueued but has not run. Dropping a reference that is not the last. "
+          "Freeing SVM that is mapped.",
       .fix = "Enqueue the unmap before the release.",
       .drivers =
           "PoCL keeps a mapped object alive, so it leaks. Others free it and leave the pointer "

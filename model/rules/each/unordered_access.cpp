@@ -17,6 +17,11 @@ class UnorderedAccess : public Rule {
     for (const Use& use : command->uses) {
       // Kernels at the two ends of a pipe are meant to run together.
       if (use.access == Access::None || use.memory->info.kind == BufferKind::Pipe) continue;
+      // Fine-grained SVM is made for that too, and an indirect use may be none.
+      const Memory& root = use.memory->root();
+      if (command->isKernels(use) && root.isAllocation() &&
+          (root.info.grain == Grain::Fine || (&root == use.memory.get() && !use.pointsAt)))
+        continue;
       check({*command, use});
       uses_.add(command, use);
     }
@@ -36,12 +41,17 @@ class UnorderedAccess : public Rule {
            covers(b, a);
   }
 
+  /// How far a kernel goes from a pointer is not known, and programs carve up their allocations.
+  static Region surelyTouched(const Use& use) {
+    return use.pointsAt ? Region{*use.pointsAt, 1} : use.region;
+  }
+
   void check(const Side& side) {
     std::optional<RecentUses::Entry> worst;
     bool proven = false;
     uses_.findUnordered(side.command, *side.use.memory, [&](const RecentUses::Entry& other) {
       if ((!side.use.writes() && !other.use->writes()) ||
-          !overlap(side.use.region, other.use->region))
+          !overlap(surelyTouched(side.use), surelyTouched(*other.use)))
         return false;
       proven = isProven(side, {*other.command, *other.use});
       if (proven || !worst) worst = other;
@@ -137,7 +147,8 @@ RuleKind unordered_access() {
       .lookAlikes =
           "Commands that only read. Ranges, rectangles or sub-buffers that do not meet. Order "
           "through "
-          "a marker, a barrier, a callback, a polled event, or a user event that is set later.",
+          "a marker, a barrier, a callback, a polled event, or a user event that is set later. "
+          "Kernels on fine-grained SVM, or with different pointers into one allocation.",
       .fix = "Make the later command wait for the earlier one's event.",
       .drivers =
           "Drivers that run all queues on one engine in order of submission hide it. Those with "

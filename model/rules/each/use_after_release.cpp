@@ -42,11 +42,23 @@ class UseAfterRelease : public Rule {
     }
     if (object.type != ObjectType::Memory) return object.isAlive();
     const auto& memory = static_cast<const Memory&>(object);
+    // A kernel may be given freed USM, as long as it does not follow the pointer.
+    if (memory.isAllocation())
+      return memory.info.kind == BufferKind::Usm || memory.info.destroyed == kOpenEnd;
     return memory.isAlive() || (memory.heldEvents > 0 && memory.info.destroyed == kOpenEnd);
   }
 
   Explanation explain(const Object& object, const Call& call, const Kernel::Argument* argument,
                       Severity severity) const {
+    if (asAllocation(object) != nullptr)
+      return {
+          .title = "Freed memory is used",
+          .message = fmt::format("{} uses {}, which was freed at {}.", call.function(),
+                                 named(object), place(object.released)),
+          .fix = "Free it after its last use, and after any buffer that was made over it.",
+          .related = {{"allocated here", object.created},
+                      {"set as an argument here", argument != nullptr ? argument->set : Moment()},
+                      {"freed here", object.released}}};
     Explanation text{
         .title = fmt::format("A released {} is used", nameOf(object.type)),
         .message = fmt::format("{} uses {}, whose last reference went at {}.", call.function(),

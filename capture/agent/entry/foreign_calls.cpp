@@ -1,0 +1,39 @@
+// Records calls that are not OpenCL's, for the libraries that wrap them.
+#include "capture/agent/call.h"
+#include "capture/agent/entry/linkage.h"
+#include "capture/agent/locks.h"
+#include "capture/agent/record/channel.h"
+#include "capture/agent/record/stacks.h"
+
+namespace bufscope::agent {
+namespace {
+
+void emitForeign(wire::Record record, wire::Kind kind, std::uint32_t stack) {
+  record.kind = kind;
+  record.thread = threadState().id;
+  record.stack = stack;
+  record.time = wire::now();
+  emit(record);
+}
+
+}  // namespace
+}  // namespace bufscope::agent
+
+bool bufscope_begin_call(const bufscope::wire::Record& inputs, const void* returnAddress,
+                         const void* stackPointer) {
+  using namespace bufscope;
+  const agent::Unnoticed unnoticed;
+  agent::ThreadState& thread = agent::threadState();
+  const agent::Caller caller{agent::toWord(returnAddress), agent::toWord(stackPointer)};
+  // AMD's OpenCL driver is built on HSA.
+  if (!agent::isEnabled() || agent::isNested(thread, nullptr, wire::Api::Opaque, caller))
+    return false;
+  const agent::ActiveCall active(thread, wire::Api::Opaque, caller);
+  agent::prepareThread(thread);
+  agent::emitForeign(inputs, wire::Kind::CallBegin, agent::captureStack(thread, caller).id);
+  return true;
+}
+
+void bufscope_end_call(const bufscope::wire::Record& outputs) {
+  bufscope::agent::emitForeign(outputs, bufscope::wire::Kind::CallEnd, 0);
+}

@@ -1,0 +1,157 @@
+// OpenMP's allocation functions. They call one another within libgomp, so each needs a wrapper.
+#include "capture/agent/openmp/managed_memory.h"
+#include "capture/agent/openmp/recorded_call.h"
+#include "capture/wire/openmp.h"
+
+namespace bufscope::openmp {
+namespace {
+
+using wire::Api;
+using wire::Field;
+
+/// CL_MEM_OBJECT_ALLOCATION_FAILURE, since statuses are shown by OpenCL's names.
+constexpr std::uint32_t kNothingGiven = -4;
+
+void addDefaultDevice(RecordedCall& call, const Libgomp& libgomp) {
+  if (const auto device = libgomp.device()) call.add(Field::Index, *device);
+}
+
+void addResult(RecordedCall& call, const Libgomp& libgomp, void* block, std::size_t size) {
+  if (block == nullptr) return call.add(Field::Status, size != 0 ? kNothingGiven : 0);
+  const bool ordinary = fellBack(libgomp, block, size);
+  addBlock(block, {size, ordinary});
+  call.add(Field::Pointer, block);
+  call.add(Field::Flags, wire::kAskedManaged | (ordinary ? wire::kFellBack : 0) |
+                             (!ordinary && isHsaLoaded() ? wire::kHsaLoaded : 0));
+}
+
+/// The allocator is the last of the arguments.
+template <Api A, typename... Sizes>
+void* allocate(Origin origin, std::size_t size, Allocator allocator, Sizes... sizes) {
+  static constinit Hidden hidden(wire::infoOf(A).name);
+  const auto [function, libgomp] = hidden.findFor(origin.returnAddress);
+  const auto real = reinterpret_cast<void* (*)(Sizes..., Allocator)>(function);
+  if (real == nullptr) return nullptr;
+  if (libgomp == nullptr || !isManaged(*libgomp, allocator)) return real(sizes..., allocator);
+  RecordedCall call;
+  call.add(Field::Size, size);
+  addDefaultDevice(call, *libgomp);
+  call.begin(A, origin);
+  void* block = real(sizes..., allocator);
+  addResult(call, *libgomp, block, size);
+  return block;
+}
+
+template <Api A>
+void deallocate(Origin origin, void* block, Allocator allocator) {
+  static constinit Hidden hidden(wire::infoOf(A).name);
+  const auto [function, libgomp] = hidden.findFor(origin.returnAddress);
+  RecordedCall call;
+  if (libgomp != nullptr && takeBlock(block)) {
+    call.add(Field::SourcePointer, block);
+    addDefaultDevice(call, *libgomp);
+    call.begin(A, origin);
+  }
+  if (function != nullptr) reinterpret_cast<void (*)(void*, Allocator)>(function)(block, allocator);
+}
+
+void* reallocate(Origin origin, void* block, std::size_t size, Allocator allocator,
+                 Allocator freeAllocator) {
+  static constinit Hidden hidden("omp_realloc");
+  const auto [function, libgomp] = hidden.findFor(origin.returnAddress);
+  const auto real = reinterpret_cast<void* (*)(void*, std::size_t, Allocator, Allocator)>(function);
+  if (libgomp == nullptr)
+    return real != nullptr ? real(block, size, allocator, freeAllocator) : nullptr;
+  const std::optional<Block> old = takeBlock(block);
+  // With no allocator, a block stays with the one that really gave it.
+  const bool managed =
+      allocator == 0 && block != nullptr ? old && !old->fellBack : isManaged(*libgomp, allocator);
+  if (!old && !managed) return real(block, size, allocator, freeAllocator);
+  RecordedCall call;
+  if (old) call.add(Field::SourcePointer, block);
+  call.add(Field::Size, size);
+  addDefaultDevice(call, *libgomp);
+  call.begin(Api::omp_realloc, origin);
+  void* moved = real(block, size, allocator, freeAllocator);
+  if (old && moved == nullptr && size != 0) addBlock(block, *old);
+  if (managed || moved == nullptr) addResult(call, *libgomp, moved, size);
+  return moved;
+}
+
+/// `Space` and `Count` are values in C, and pointers to them in Fortran.
+template <typename Space, typename Count>
+Allocator makeAllocator(Hidden& hidden, Origin origin, std::uintptr_t chosen, Space space,
+                        Count count, const void* traits) {
+  const auto [function, libgomp] = hidden.findFor(origin.returnAddress);
+  if (function == nullptr) return 0;
+  RecordedCall call;
+  if (libgomp != nullptr && chosen == kManagedSpace) call.begin(Api::omp_init_allocator, origin);
+  const Allocator made =
+      reinterpret_cast<Allocator (*)(Space, Count, const void*)>(function)(space, count, traits);
+  if (libgomp != nullptr) noteAllocator(made, chosen);
+  return made;
+}
+
+}  // namespace
+
+BUFSCOPE_EXPORT void* omp_alloc(std::size_t size, Allocator allocator) {
+  return allocate<Api::omp_alloc>(BUFSCOPE_ORIGIN(), size, allocator, size);
+}
+
+BUFSCOPE_EXPORT void* omp_aligned_alloc(std::size_t alignment, std::size_t size,
+                                        Allocator allocator) {
+  return allocate<Api::omp_aligned_alloc>(BUFSCOPE_ORIGIN(), size, allocator, alignment, size);
+}
+
+BUFSCOPE_EXPORT void* omp_calloc(std::size_t count, std::size_t size, Allocator allocator) {
+  return allocate<Api::omp_calloc>(BUFSCOPE_ORIGIN(), count * size, allocator, count, size);
+}
+
+BUFSCOPE_EXPORT void* omp_aligned_calloc(std::size_t alignment, std::size_t count, std::size_t size,
+                                         Allocator allocator) {
+  return allocate<Api::omp_aligned_calloc>(BUFSCOPE_ORIGIN(), count * size, allocator, alignment,
+                                           count, size);
+}
+
+BUFSCOPE_EXPORT void* GOMP_alloc(std::size_t alignment, std::size_t size, Allocator allocator) {
+  return allocate<Api::GOMP_alloc>(BUFSCOPE_ORIGIN(), size, allocator, alignment, size);
+}
+
+BUFSCOPE_EXPORT void* omp_realloc(void* block, std::size_t size, Allocator allocator,
+                                  Allocator freeAllocator) {
+  return reallocate(BUFSCOPE_ORIGIN(), block, size, allocator, freeAllocator);
+}
+
+BUFSCOPE_EXPORT void omp_free(void* block, Allocator allocator) {
+  deallocate<Api::omp_free>(BUFSCOPE_ORIGIN(), block, allocator);
+}
+
+BUFSCOPE_EXPORT void GOMP_free(void* block, Allocator allocator) {
+  deallocate<Api::GOMP_free>(BUFSCOPE_ORIGIN(), block, allocator);
+}
+
+BUFSCOPE_EXPORT Allocator omp_init_allocator(std::uintptr_t space, int count, const void* traits) {
+  static constinit Hidden hidden("omp_init_allocator");
+  return makeAllocator(hidden, BUFSCOPE_ORIGIN(), space, space, count, traits);
+}
+
+BUFSCOPE_EXPORT Allocator omp_init_allocator_(const std::uintptr_t* space, const void* count,
+                                              const void* traits) {
+  static constinit Hidden hidden("omp_init_allocator_");
+  return makeAllocator(hidden, BUFSCOPE_ORIGIN(), *space, space, count, traits);
+}
+
+BUFSCOPE_EXPORT Allocator omp_init_allocator_8_(const std::uintptr_t* space, const void* count,
+                                                const void* traits) {
+  static constinit Hidden hidden("omp_init_allocator_8_");
+  return makeAllocator(hidden, BUFSCOPE_ORIGIN(), *space, space, count, traits);
+}
+
+BUFSCOPE_EXPORT void omp_destroy_allocator(Allocator allocator) {
+  static constinit Hidden hidden("omp_destroy_allocator");
+  forgetAllocator(allocator);
+  if (void* function = hidden.findFor(__builtin_return_address(0)).function)
+    reinterpret_cast<void (*)(Allocator)>(function)(allocator);
+}
+
+}  // namespace bufscope::openmp

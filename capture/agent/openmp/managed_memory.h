@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+
+#include "capture/agent/openmp/runtime.h"
+
+// Which allocators and blocks are managed. A program that has none pays a load for each question.
+namespace bufscope::openmp {
+
+/// ompx_gnu_managed_mem_space.
+inline constexpr std::uintptr_t kManagedSpace = 200;
+
+void noteAllocator(Allocator allocator, std::uintptr_t space);
+void forgetAllocator(Allocator allocator);
+bool isManaged(const Libgomp& libgomp, Allocator allocator);
+
+/// Whether `block`, which a managed allocator has just given, is ordinary memory.
+bool fellBack(const Libgomp& libgomp, const void* block, std::size_t size);
+
+struct Block {
+  std::size_t size = 0;
+  bool fellBack = false;
+};
+void addBlock(const void* start, Block block);
+/// Empty if there is none that starts there.
+std::optional<Block> takeBlock(const void* start);
+bool isInBlock(const void* address);
+
+}  // namespace bufscope::openmp

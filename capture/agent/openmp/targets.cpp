@@ -1,0 +1,97 @@
+// Target constructs, and the choice of their device.
+#include "capture/agent/openmp/managed_memory.h"
+#include "capture/agent/openmp/recorded_call.h"
+
+namespace bufscope::openmp {
+namespace {
+
+/// The map clauses of a construct, as GCC passes them.
+struct Clauses {
+  std::size_t count;
+  void** addresses;
+  std::size_t* sizes;
+  unsigned short* kinds;
+};
+
+/// To, from or both, with any of the modifiers. The rest are pointers, values and deletions.
+bool copies(unsigned kind) {
+  constexpr unsigned kDirections = 0x03;
+  constexpr unsigned kSpecial = 0x0c;
+  constexpr unsigned kModifiers = 0x70;
+  constexpr unsigned kAttachment = 0x50;
+  return (kind & kDirections) != 0 && (kind & kSpecial) == 0 && (kind & kModifiers) != kAttachment;
+}
+
+/// is_device_ptr and has_device_addr, or a pointer that the region uses with no clause.
+bool passesPointer(unsigned kind) { return kind == 0x0d || kind == 0x0f; }
+
+/// Forwards a construct, whose first argument is its device.
+template <wire::Api A, typename... Rest>
+void offload(Origin origin, Clauses clauses, int device, Rest... rest) {
+  static constinit Hidden hidden(wire::infoOf(A).name);
+  const auto [function, libgomp] = hidden.findFor(origin.returnAddress);
+  RecordedCall call;
+  if (libgomp != nullptr) {
+    if (const auto chosen = libgomp->device(device)) call.add(wire::Field::Index, *chosen);
+    for (std::size_t i = 0; i < clauses.count; ++i) {
+      const unsigned kind = clauses.kinds[i] & 0xff;
+      const std::size_t copied = copies(kind) ? clauses.sizes[i] : 0;
+      const bool passed = A == wire::Api::GOMP_target_ext && passesPointer(kind);
+      if ((copied == 0 && !passed) || !isInBlock(clauses.addresses[i])) continue;
+      call.add(wire::Field::Pointer, clauses.addresses[i]);
+      call.add(wire::Field::Size, copied);
+    }
+    call.begin(A, origin);
+  }
+  if (function != nullptr) reinterpret_cast<void (*)(int, Rest...)>(function)(device, rest...);
+}
+
+template <typename Argument>
+void setDevice(Hidden& hidden, Origin origin, std::int64_t device, Argument argument) {
+  const auto [function, libgomp] = hidden.findFor(origin.returnAddress);
+  RecordedCall call;
+  call.add(wire::Field::Value, device);
+  if (libgomp != nullptr) call.begin(wire::Api::omp_set_default_device, origin);
+  if (function != nullptr) reinterpret_cast<void (*)(Argument)>(function)(argument);
+}
+
+}  // namespace
+
+BUFSCOPE_EXPORT void GOMP_target_ext(int device, void (*region)(void*), std::size_t count,
+                                     void** addresses, std::size_t* sizes, unsigned short* kinds,
+                                     unsigned flags, void** depend, void** arguments) {
+  offload<wire::Api::GOMP_target_ext>(BUFSCOPE_ORIGIN(), {count, addresses, sizes, kinds}, device,
+                                      region, count, addresses, sizes, kinds, flags, depend,
+                                      arguments);
+}
+
+BUFSCOPE_EXPORT void GOMP_target_data_ext(int device, std::size_t count, void** addresses,
+                                          std::size_t* sizes, unsigned short* kinds) {
+  offload<wire::Api::GOMP_target_data_ext>(BUFSCOPE_ORIGIN(), {count, addresses, sizes, kinds},
+                                           device, count, addresses, sizes, kinds);
+}
+
+BUFSCOPE_EXPORT void GOMP_target_enter_exit_data(int device, std::size_t count, void** addresses,
+                                                 std::size_t* sizes, unsigned short* kinds,
+                                                 unsigned flags, void** depend) {
+  offload<wire::Api::GOMP_target_enter_exit_data>(BUFSCOPE_ORIGIN(),
+                                                  {count, addresses, sizes, kinds}, device, count,
+                                                  addresses, sizes, kinds, flags, depend);
+}
+
+BUFSCOPE_EXPORT void omp_set_default_device(int device) {
+  static constinit Hidden hidden("omp_set_default_device");
+  setDevice(hidden, BUFSCOPE_ORIGIN(), device, device);
+}
+
+BUFSCOPE_EXPORT void omp_set_default_device_(const std::int32_t* device) {
+  static constinit Hidden hidden("omp_set_default_device_");
+  setDevice(hidden, BUFSCOPE_ORIGIN(), *device, device);
+}
+
+BUFSCOPE_EXPORT void omp_set_default_device_8_(const std::int64_t* device) {
+  static constinit Hidden hidden("omp_set_default_device_8_");
+  setDevice(hidden, BUFSCOPE_ORIGIN(), *device, device);
+}
+
+}  // namespace bufscope::openmp

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/track/objects.h"
+
+// What is done with memory that has no cl_mem, in terms of the tracker's objects.
+namespace bufscope {
+
+/// An allocation is freed or used through a context or a device that is not its own.
+struct Trespass {
+  const Memory& memory;
+  const Call& call;
+  bool frees = false;
+  const Object* context = nullptr;      ///< For OpenCL.
+  std::optional<std::uint64_t> device;  ///< For OpenMP. Empty for the host.
+};
+
+/// A target construct, or a call of HSA on a range.
+struct Offload {
+  struct Piece {
+    MemoryPtr memory;
+    std::uint64_t mappedBytes = 0;  ///< What a map clause copies.
+  };
+  bool isRegion() const { return call.api == wire::Api::GOMP_target_ext; }
+
+  const Call& call;
+  std::optional<std::uint64_t> device;
+  std::vector<Piece> pieces;
+};
+
+}  // namespace bufscope
