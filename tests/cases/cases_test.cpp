@@ -66,7 +66,13 @@ class ScenarioTest : public ProductTest, public testing::WithParamInterface<Scen
         .status;
   }
 
-  void expectItsFindings(const Words& options, const Environment& driver = pocl()) const {
+  void expectItsFindings(const Words& options) const {
+    const bool needsIntel = GetParam().program == "usm";
+    if (needsIntel && !isAvailable(intelCpu())) GTEST_SKIP() << "Intel's CPU runtime is missing";
+    expectItsFindings(options, needsIntel ? intelCpu() : pocl());
+  }
+
+  void expectItsFindings(const Words& options, const Environment& driver) const {
     const Scenario& scenario = GetParam();
     const int status = statusWith(options, driver);
     if (status == kUnsupported) GTEST_SKIP() << "the driver lacks a feature";

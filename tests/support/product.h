@@ -13,6 +13,9 @@ using Json = nlohmann::json;
 inline const std::string kBufscope = BUFSCOPE_BUILD_DIR "/bin/bufscope";
 inline const std::string kTarget = BUFSCOPE_BUILD_DIR "/bin/bufscope-target";
 inline const std::string kExample = BUFSCOPE_BUILD_DIR "/bin/sensor_pipeline";
+/// What ./dev test gets from conda-forge, if it has micromamba.
+inline const std::string kCondaLibraries = BUFSCOPE_BUILD_DIR "/conda/lib";
+
 inline std::string testProgram(const std::string& name) {
   return BUFSCOPE_BUILD_DIR "/tests/bin/" + name;
 }
@@ -21,6 +24,7 @@ inline std::string testProgram(const std::string& name) {
 Environment pocl();
 Environment rusticl();
 Environment oclgrind();
+Environment intelCpu();
 /// Whether the driver is installed and has a device. A test that needs it is skipped if not.
 bool isAvailable(const Environment& driver);
 

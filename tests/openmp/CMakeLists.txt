@@ -1,0 +1,25 @@
+# Only GCC makes the calls to libgomp that these tests are about.
+if(NOT CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  return()
+endif()
+
+add_library(managed_program OBJECT managed_program.c)
+target_compile_options(managed_program PRIVATE -g -fopenmp -foffload=disable)
+add_executable(managed_on_libgomp $<TARGET_OBJECTS:managed_program>)
+target_link_libraries(managed_on_libgomp PRIVATE gomp)
+
+bufscope_test(openmp_tests SOURCES managed_test.cpp LIBRARIES bufscope_test_support)
+add_dependencies(openmp_tests managed_on_libgomp)
+
+find_path(HSA_HEADERS hsa_api_trace.h PATH_SUFFIXES hsa)
+if(HSA_HEADERS)
+  bufscope_test_library(hsa-runtime-stand-in ../drivers/stand_in_hsa.cpp)
+  bufscope_test_library(gomp-stand-in ../drivers/stand_in_libgomp.c)
+  foreach(library hsa-runtime-stand-in gomp-stand-in)
+    target_include_directories(${library} SYSTEM PRIVATE ${HSA_HEADERS})
+  endforeach()
+  target_link_libraries(gomp-stand-in PRIVATE hsa-runtime-stand-in)
+  add_executable(managed_on_stand_in $<TARGET_OBJECTS:managed_program>)
+  target_link_libraries(managed_on_stand_in PRIVATE gomp-stand-in)
+  add_dependencies(openmp_tests managed_on_stand_in)
+endif()
