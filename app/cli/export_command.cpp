@@ -1,5 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/destination.h"
+#include "app/cli/progress.h"
+#include "model/data/wording.h"
 #include "model/export/export.h"
 #include "model/session/open.h"
 
@@ -7,11 +9,19 @@ namespace bufscope {
 
 int exportTimeline(const Invocation& invocation) {
   const ExportOptions& options = invocation.exported;
-  const auto session = openSession(invocation.session, {.symbols = invocation.record.symbols});
+  const auto session = openShowingProgress(invocation.session, {.symbols = invocation.record.symbols});
   Destination destination(invocation.output);
   const auto write = options.format == "csv" ? exportCsv : exportPerfetto;
+  Progress progress("exporting");
+  std::uint64_t written = 0;
   write(*session, {options.buffer, options.from.value_or(0), options.to.value_or(kOpenEnd)},
-        [&destination](std::string_view text) { destination.write(text); });
+        [&](std::string_view text) {
+          destination.write(text);
+          constexpr int kStepBits = 20;
+          if ((written + text.size()) >> kStepBits != written >> kStepBits)
+            progress.show(bytesText(written));
+          written += text.size();
+        });
   destination.finish();
   return 0;
 }

@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "app/cli/commands.h"
+#include "app/cli/progress.h"
 #include "app/cli/report_command.h"
 #include "model/data/wording.h"
 
@@ -51,6 +52,15 @@ class SignalRelay {
   std::array<struct sigaction, kSignals.size()> previous_{};
 };
 
+/// The terminal is the program's until that has ended.
+RecordOptions showingProgress(RecordOptions options, std::optional<Progress>& progress) {
+  options.onCatchingUp = [&progress](double fraction) {
+    if (!progress) progress.emplace("analysing the rest");
+    progress->inPercent()(fraction);
+  };
+  return options;
+}
+
 }  // namespace
 
 int record(const Invocation& invocation) {
@@ -60,11 +70,14 @@ int record(const Invocation& invocation) {
       chosen ? invocation.output
              : std::string(command.empty() ? "board" : baseName(command.front())) + ".bufscope";
   const SignalRelay relay;
-  Recording recording(invocation.record, output);
+  std::optional<Progress> progress;
+  Recording recording(showingProgress(invocation.record, progress), output);
   const Summary summary = SignalRelay::run(recording);
+  progress.reset();
   if (!chosen)
     std::fprintf(stderr, "bufscope: %s recorded in %s\n", counted(summary.calls, "call").c_str(),
                  output.c_str());
+  if (summary.timeRanOut) return 0;
   if (summary.signal) return 128 + *summary.signal;
   if (summary.exitCode) return *summary.exitCode;
   throw std::runtime_error("the capture ended before the program did; " + output +
@@ -74,12 +87,14 @@ int record(const Invocation& invocation) {
 int check(const Invocation& invocation) {
   Reporter reporter(invocation.report, STDERR_FILENO);
   std::optional<SignalRelay> relay(std::in_place);
-  Recording recording(invocation.record, invocation.output);
+  std::optional<Progress> progress;
+  Recording recording(showingProgress(invocation.record, progress), invocation.output);
   const Summary summary = SignalRelay::run(recording);
+  progress.reset();
   relay.reset();
   Session session(recording.file());
   const int status = reporter.report(session);
-  return summary.exitCode == 0 ? status : kFindingsStatus;
+  return summary.exitCode == 0 || summary.timeRanOut ? status : kFindingsStatus;
 }
 
 }  // namespace bufscope

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/cli/commands.h"
+#include "app/cli/progress.h"
 #include "model/database/sqlite.h"
 #include "model/diff/diff.h"
 #include "model/report/generated_suppressions.h"
@@ -67,21 +68,21 @@ int Reporter::compare(Session& before, Session& after) {
 int report(const Invocation& invocation) {
   Reporter reporter(invocation.report, STDOUT_FILENO);
   OpenOptions options{.symbols = invocation.record.symbols};
-  const auto session = openSession(invocation.session, options);
+  const auto session = openShowingProgress(invocation.session, options);
   try {
     return reporter.report(*session);
   } catch (const Damaged&) {
     // Opening a large file looks at little of it.
     options.isDamaged = true;
-    return reporter.report(*openSession(invocation.session, options));
+    return reporter.report(*openShowingProgress(invocation.session, options));
   }
 }
 
 int diff(const Invocation& invocation) {
   Reporter reporter(invocation.report, STDOUT_FILENO);
   const OpenOptions options{.symbols = invocation.record.symbols};
-  const auto before = openSession(invocation.baseline, options);
-  return reporter.compare(*before, *openSession(invocation.session, options));
+  const auto before = openShowingProgress(invocation.baseline, options);
+  return reporter.compare(*before, *openShowingProgress(invocation.session, options));
 }
 
 }  // namespace bufscope

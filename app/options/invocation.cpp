@@ -8,6 +8,7 @@
 
 #include "app/options/file_clash.h"
 #include "app/options/help.h"
+#include "capture/posix/quantities.h"
 
 namespace bufscope {
 namespace {
@@ -93,6 +94,29 @@ void addCaptureOptions(CLI::App& command, RecordOptions& record) {
   command.add_flag_callback(
       "--no-probe", [&record] { record.captureArguments.emplace_back("--no-probe"); },
       "Do not measure what the driver does with memory");
+  const auto addQuantity = [&command](const char* name, const char* type, const char* description,
+                                      const std::function<void(const std::string&)>& take) {
+    const auto checked = [take](const std::string& text) {
+      try {
+        take(text);
+      } catch (const std::runtime_error& error) {
+        throw CLI::ValidationError(error.what());
+      }
+    };
+    command.add_option_function<std::string>(name, checked, description)->type_name(type);
+  };
+  addQuantity("--duration", "TIME",
+              "Stop the program as Ctrl+C does after this long, as in 90s or 8h",
+              [&record](const std::string& text) {
+                posix::parseDuration(text, "--duration");
+                record.captureArguments.insert(record.captureArguments.end(), {"--duration", text});
+              });
+  addQuantity(
+      "--max-size", "SIZE",
+      "Keep the session under this, as in 500M: all findings and totals, and the newest detail",
+      [&record](const std::string& text) {
+        record.maxSize = posix::parseSize(text, "--max-size", "4M");
+      });
   command
       .add_option("--directory", record.directory,
                   "Where the program starts, here or on --ssh's board")

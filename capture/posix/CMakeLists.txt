@@ -1,1 +1,1 @@
-add_library(bufscope_posix STATIC files.cpp output_file.cpp spawn.cpp)
+add_library(bufscope_posix STATIC files.cpp output_file.cpp quantities.cpp spawn.cpp)

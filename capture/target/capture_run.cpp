@@ -55,7 +55,8 @@ class Supervisor {
         requests_(requests) {}
 
   /// Gives the program's wait status.
-  int run() {
+  int run(std::uint64_t duration) {
+    const std::uint64_t deadline = duration != 0 ? wire::now() + duration : UINT64_MAX;
     std::uint64_t taken = 0;
     for (bool done = false; !done;) {
       waitForWork(taken);
@@ -65,6 +66,10 @@ class Supervisor {
       if (justEnded) endedAt_ = now;
       if (!justEnded && now - lastRound_ < kFlushPeriod) continue;
       lastRound_ = now;
+      if (now >= deadline && killAt_ == 0) {
+        timeRanOut_ = endedAt_ == 0;
+        stop();
+      }
       sendDueSignals(now);
       collector_.retireEnded();
       flush(now);
@@ -80,6 +85,7 @@ class Supervisor {
   bool allowsProbe() const { return !abandoning_ && !toldToEnd_; }
   /// When the user last pressed Ctrl+C or Stop, or 0.
   std::uint64_t interruptedAt() const { return interruptedAt_; }
+  bool timeRanOut() const { return timeRanOut_; }
 
  private:
   void waitForWork(std::uint64_t lastTaken) {
@@ -103,14 +109,18 @@ class Supervisor {
     toldToEnd_ |= asksToEnd(signal) && signal != SIGINT;
   }
 
+  void stop() {
+    if (killAt_ == 0) killAt_ = wire::now() + kKillDelay;
+    signalAll(SIGINT);
+  }
+
   void readRequest() {
     std::uint8_t request = 0;
     if (read(requests_, &request, 1) != 1) {
       requests_ = -1;
     } else if (request == wire::kStopRequest) {
-      if (killAt_ == 0) killAt_ = wire::now() + kKillDelay;
       interruptedAt_ = wire::now();
-      signalAll(SIGINT);
+      stop();
     } else if (request < receivedAt_.size()) {
       receive(request);
     }
@@ -189,6 +199,7 @@ class Supervisor {
   std::uint64_t lastFlush_ = 0;
   std::uint64_t interruptedAt_ = 0;
   bool toldToEnd_ = false;
+  bool timeRanOut_ = false;
   bool abandoning_ = false;
   bool saidWaiting_ = false;
   std::array<std::uint64_t, 32> receivedAt_{};
@@ -208,18 +219,21 @@ RunResult runProgram(const CaptureOptions& options, Signals& signals, StreamWrit
   OutputTap output(stream, options.output);
   const pid_t program = startProgram(options.command, variables, signals, output);
   Supervisor supervisor(program, collector, output, signals, stream, requests);
-  const int status = supervisor.run();
+  const int status = supervisor.run(options.duration);
 
   RunResult result{.started = true};
   if (stream.failure() == 0)
     result.failure = explainEmptyCapture(name, obstacle, collector.activity(), status);
-  if (WIFSIGNALED(status)) {
-    result.status = 128 + WTERMSIG(status);
-    stream.add(Kind::RunEnd, 0, {{Field::Signal, WTERMSIG(status)}});
-  } else {
-    result.status = WEXITSTATUS(status);
-    stream.add(Kind::RunEnd, 0, {{Field::ExitCode, result.status}});
-  }
+  result.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  // A program that crashes or fails while it stops has failed all the same.
+  const bool stoppedAsAsked =
+      supervisor.timeRanOut() &&
+      (result.status == 0 || result.status == 128 + SIGINT || result.status == 128 + SIGKILL);
+  stream.add(Kind::RunEnd, 0,
+             {WIFSIGNALED(status) ? std::pair(Field::Signal, WTERMSIG(status))
+                                  : std::pair(Field::ExitCode, result.status),
+              {Field::Flags, stoppedAsAsked ? wire::kTimeRanOut : 0}});
+  if (stoppedAsAsked) result.status = 0;
   if (result.failure.empty() && supervisor.allowsProbe())
     probing.measureTheRest(signals, requests, supervisor.interruptedAt());
   return result;

@@ -16,6 +16,7 @@ struct CaptureOptions {
   std::string deviceTimes = "auto";
   wire::Checks checks;
   bool probes = true;
+  std::uint64_t duration = 0;  ///< Nanoseconds, after which the program is stopped. 0 for never.
   OutputMode output = OutputMode::Untouched;
 };
 

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "capture/posix/quantities.h"
 #include "capture/posix/spawn.h"
 
 namespace bufscope::target {
@@ -23,6 +24,7 @@ Usage: bufscope-target record [OPTIONS] -o FILE -- PROGRAM [ARGUMENTS...]
   --emulate DRIVER     act like the least forgiving driver: noncoherent; access implies it
   --inject WAY         how the agent gets in: auto (default), preload, layer or drop-in
   --device-times WHEN  turn on profiling: auto (default), always or never
+  --duration TIME      stop the program as Ctrl+C does after this long, as in 90s, 30m or 8h
   --no-probe           do not measure what the driver does with memory
   -h, --help           print this
   --version            print the version
@@ -42,11 +44,12 @@ probe measures what each device does with each kind of memory, and advises how t
 Its results are cached, and --refresh measures again.
 )";
 
-constexpr std::array<option, 16> kOptions{{{"output", required_argument, nullptr, 'o'},
+constexpr std::array<option, 17> kOptions{{{"output", required_argument, nullptr, 'o'},
                                            {"check", required_argument, nullptr, 'c'},
                                            {"emulate", required_argument, nullptr, 'e'},
                                            {"inject", required_argument, nullptr, 'i'},
                                            {"device-times", required_argument, nullptr, 't'},
+                                           {"duration", required_argument, nullptr, 'd'},
                                            {"no-probe", no_argument, nullptr, 'n'},
                                            {"keep-output", no_argument, nullptr, 'k'},
                                            {"take-output", required_argument, nullptr, 'T'},
@@ -66,22 +69,6 @@ std::size_t choose(const char* option, std::initializer_list<std::string_view> c
   std::string message = std::string(option) + " cannot be '" + optarg + "'; it takes";
   for (const std::string_view choice : choices) message.append(" ").append(choice);
   throw std::runtime_error(message);
-}
-
-std::uint64_t spoolLimitOf(const char* text) {
-  char* end = nullptr;
-  double bytes = std::strtod(text, &end);
-  std::string unit = end;
-  std::erase(unit, ' ');
-  std::ranges::transform(unit, unit.begin(), [](char letter) { return letter | 0x20; });
-  const std::size_t power = std::string_view("kmg").find(unit[0]);
-  const std::string rest = unit.empty() ? "" : unit.substr(1);
-  if (power != std::string_view::npos) bytes *= 1024 << (10 * power);
-  if ((!unit.empty() && power == std::string_view::npos) ||
-      (!rest.empty() && rest != "b" && rest != "ib") || !(bytes >= 0x1p12 && bytes <= 0x1p40))
-    throw std::runtime_error(std::string("--spool-limit cannot be '") + text +
-                             "'; it takes a size from 4K to 1024G, such as 64M");
-  return static_cast<std::uint64_t>(bytes);
 }
 
 void takeOption(int key, Request& request) {
@@ -105,7 +92,8 @@ void takeOption(int key, Request& request) {
   }
   if (key == 'l') request.listen = optarg;
   if (key == 'f') request.tokenFile = optarg;
-  if (key == 'm') request.spoolLimit = spoolLimitOf(optarg);
+  if (key == 'm') request.spoolLimit = posix::parseSize(optarg, "--spool-limit", "4K");
+  if (key == 'd') capture.duration = posix::parseDuration(optarg, "--duration");
   if (key == '1') request.once = true;
 }
 

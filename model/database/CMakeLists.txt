@@ -1,4 +1,4 @@
 add_library(bufscope_database STATIC
-  inspection.cpp schema.cpp span_chunk.cpp sqlite.cpp untrusted.cpp)
+  inspection.cpp packed.cpp schema.cpp span_chunk.cpp sqlite.cpp step_chunk.cpp untrusted.cpp)
 target_link_libraries(bufscope_database
   PUBLIC bufscope_data PRIVATE SQLite::SQLite3 PkgConfig::ZSTD)

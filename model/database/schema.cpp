@@ -20,7 +20,7 @@ constexpr const char* kDerivedTables = R"(
 CREATE TABLE run(id INTEGER PRIMARY KEY, directory TEXT, host TEXT, exit_code INTEGER,
   signal INTEGER, check_level TEXT, emulated INTEGER, finished INTEGER, complete INTEGER,
   calls INTEGER, lost_records INTEGER, duration INTEGER, handed_over_bytes INTEGER,
-  fingerprinted_bytes INTEGER, keeps_output INTEGER);
+  fingerprinted_bytes INTEGER, keeps_output INTEGER, time_ran_out INTEGER, detail_from INTEGER);
 CREATE TABLE output(id INTEGER PRIMARY KEY, time INTEGER, descriptor INTEGER, text BLOB);
 CREATE TABLE arguments(position INTEGER PRIMARY KEY, text TEXT);
 CREATE TABLE remarks(position INTEGER PRIMARY KEY, text TEXT);
@@ -43,8 +43,9 @@ CREATE TABLE commands(call INTEGER PRIMARY KEY, queue INTEGER, label INTEGER, st
   start INTEGER, duration INTEGER, estimated INTEGER, bytes INTEGER, thread INTEGER,
   queued_for INTEGER);
 CREATE TABLE dependencies(call INTEGER, awaited INTEGER, PRIMARY KEY(call, awaited)) WITHOUT ROWID;
-CREATE TABLE event_steps(event INTEGER, call INTEGER, role INTEGER, label INTEGER, stack INTEGER,
-  thread INTEGER, time INTEGER, PRIMARY KEY(event, call)) WITHOUT ROWID;
+CREATE TABLE step_chunks(id INTEGER PRIMARY KEY, first_event INTEGER, last_event INTEGER,
+  ends INTEGER, steps BLOB);
+CREATE INDEX step_chunks_by_event ON step_chunks(last_event, first_event);
 CREATE TABLE buffer_kernels(buffer INTEGER, label INTEGER, PRIMARY KEY(buffer, label))
   WITHOUT ROWID;
 CREATE TABLE totals(id INTEGER PRIMARY KEY, transferred_bytes INTEGER, peak_bytes INTEGER,
@@ -66,9 +67,13 @@ CREATE TABLE frame_source(from_marks INTEGER, function TEXT, stack INTEGER);
 CREATE TABLE frames(start INTEGER PRIMARY KEY, duration INTEGER, overlapped INTEGER,
   kernels INTEGER, copies INTEGER, cache INTEGER, other_commands INTEGER, checks INTEGER,
   untimed INTEGER, idle INTEGER, host INTEGER);
+CREATE TABLE trimmed_frames(frames INTEGER, duration INTEGER, longest INTEGER, overlapped INTEGER,
+  kernels INTEGER, copies INTEGER, cache INTEGER, other_commands INTEGER, checks INTEGER,
+  untimed INTEGER, idle INTEGER, host INTEGER);
+CREATE TABLE trimmed_buffers(buffers INTEGER, copied_bytes INTEGER);
 CREATE TABLE start_up(call INTEGER PRIMARY KEY, process INTEGER, is_build INTEGER, name TEXT,
   stack INTEGER, duration INTEGER);
-CREATE TABLE span_chunks(track INTEGER, level INTEGER, chunk INTEGER, spans BLOB,
+CREATE TABLE span_chunks(track INTEGER, level INTEGER, chunk INTEGER, ends INTEGER, spans BLOB,
   UNIQUE(track, level, chunk));
 CREATE TABLE open_spans(track INTEGER, call INTEGER, start INTEGER, kind INTEGER, label INTEGER,
   stack INTEGER, value INTEGER, PRIMARY KEY(track, call)) WITHOUT ROWID;

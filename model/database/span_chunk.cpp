@@ -1,12 +1,11 @@
 #include "model/database/span_chunk.h"
 
-#include <zstd.h>
-
 #include <algorithm>
 #include <memory>
 
 #include "capture/wire/varint.h"
 #include "model/data/error.h"
+#include "model/database/packed.h"
 #include "model/database/schema.h"
 
 namespace bufscope {
@@ -17,13 +16,6 @@ constexpr std::uint8_t kEstimated = 0x40;
 constexpr std::uint8_t kFolded = 0x80;
 constexpr std::size_t kMaxSpanBytes = 1 + 8 * wire::kMaxVarint;
 constexpr Time kLatest = Time{1} << 62;
-
-// The first byte of a stored chunk. Short ones are not worth compressing.
-constexpr char kPlain = 0;
-constexpr char kCompressed = 1;
-constexpr std::size_t kWorthCompressing = 256;
-
-[[noreturn]] void refuse() { throw Damaged("the session's timeline is damaged"); }
 
 }  // namespace
 
@@ -54,34 +46,11 @@ void ChunkBuilder::add(const Span& span) {
   ++size_;
 }
 
-std::vector<Span> ChunkBuilder::spans() const { return decodeChunk(kPlain + bytes_); }
+std::string ChunkBuilder::stored() const { return packBlob(bytes_); }
 
-std::string ChunkBuilder::stored() const {
-  if (bytes_.size() < kWorthCompressing) return kPlain + bytes_;
-  thread_local const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> compressor(
-      ZSTD_createCCtx(), ZSTD_freeCCtx);
-  std::string packed(1 + ZSTD_compressBound(bytes_.size()), kCompressed);
-  const std::size_t size = ZSTD_compressCCtx(compressor.get(), &packed[1], packed.size() - 1,
-                                             bytes_.data(), bytes_.size(), 1);
-  if (ZSTD_isError(size) != 0) return kPlain + bytes_;
-  packed.resize(1 + size);
-  return packed;
-}
-
-std::vector<Span> decodeChunk(std::string_view stored) {
-  if (stored.empty()) refuse();
-  std::string_view plain = stored.substr(1);
-  std::array<char, kChunkSpans * kMaxSpanBytes> unpacked;
-  if (stored[0] == kCompressed) {
-    thread_local const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> decompressor(
-        ZSTD_createDCtx(), ZSTD_freeDCtx);
-    const std::size_t size = ZSTD_decompressDCtx(decompressor.get(), unpacked.data(),
-                                                 unpacked.size(), plain.data(), plain.size());
-    if (ZSTD_isError(size) != 0) refuse();
-    plain = {unpacked.data(), size};
-  }
-
+static std::vector<Span> decodeSpans(std::string_view plain) {
   std::vector<Span> spans;
+  spans.reserve(std::min(kChunkSpans, plain.size() / 7));
   std::array<std::uint64_t, 2> previous{};
   for (wire::ByteReader reader(plain); !reader.atEnd();) {
     Span& span = spans.emplace_back();
@@ -102,11 +71,18 @@ std::vector<Span> decodeChunk(std::string_view stored) {
     const std::uint64_t length = reader.varint();
     if (reader.failed() || spans.size() > kChunkSpans || span.kind > SpanKind::ErrorMark ||
         start >= kLatest || length >= kLatest)
-      refuse();
+      refuseDamagedBlob();
     span.start = static_cast<Time>(start);
     span.end = static_cast<Time>(start + length);
   }
   return spans;
+}
+
+std::vector<Span> ChunkBuilder::spans() const { return decodeSpans(bytes_); }
+
+std::vector<Span> decodeChunk(std::string_view stored) {
+  std::array<char, kChunkSpans * kMaxSpanBytes> room;
+  return decodeSpans(unpackBlob(stored, room));
 }
 
 std::vector<Span> readChunk(Database& database, TrackId track, int level, std::uint64_t index) {
@@ -120,7 +96,7 @@ std::vector<UnfilledChunk> readUnfilledChunks(Database& database, TrackId track)
   const auto top = database.value<int>("SELECT max(level) FROM span_chunks WHERE track = ?",
                                        schema::keyOf(track));
   if (!top) return {};
-  if (*top < 0 || *top >= kMaxLevels) refuse();
+  if (*top < 0 || *top >= kMaxLevels) refuseDamagedBlob();
   std::vector<UnfilledChunk> chunks(*top + 1);
   std::uint64_t spansAbove = 0;
   for (int level = *top; level >= 0; --level) {

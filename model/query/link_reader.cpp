@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <algorithm>
+#include <utility>
+#include "model/database/step_chunk.h"
 #include "model/query/collect.h"
 
 namespace bufscope {
@@ -29,17 +32,22 @@ std::vector<CommandInfo> LinkReader::awaitedBy(CallId call) {
 }
 
 std::vector<EventStep> LinkReader::eventOf(CallId call) {
-  return collect<EventStep>(
-      database_.query(
-          "SELECT role, call, label, stack, thread, time FROM event_steps "
-          "WHERE event = ?1 AND call IN ("
-          "SELECT * FROM (SELECT call FROM event_steps WHERE event = ?1 ORDER BY call LIMIT ?2) "
-          "UNION SELECT max(call) FROM event_steps WHERE event = ?1) ORDER BY call",
-          call, kLimit - 1),
-      [](Rows& row, EventStep& step) {
-        row.into(step.role, step.call, step.label, step.stack, step.thread, step.time);
-        step.role = std::min(step.role, EventRole::Set);
-      });
+  std::vector<EventStep> steps;
+  for (Rows rows =
+           database_.query("SELECT steps FROM step_chunks WHERE id IN (SELECT id FROM step_chunks "
+                           "WHERE last_event >= ?1 AND first_event <= ?1) ORDER BY id",
+                           call);
+       rows.next();) {
+    readSteps(rows.take<std::string>(), call, steps);
+    if (std::cmp_greater(steps.size(), kLimit))
+      steps.erase(steps.begin() + kLimit - 1, steps.end() - 1);
+  }
+  // A wait list may name an event twice.
+  std::ranges::stable_sort(steps, {}, &EventStep::call);
+  steps.erase(std::unique(steps.begin(), steps.end(),
+                          [](const auto& a, const auto& b) { return a.call == b.call; }),
+              steps.end());
+  return steps;
 }
 
 std::vector<std::pair<BufferId, LabelId>> LinkReader::kernelsOfBuffers() {

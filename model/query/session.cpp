@@ -59,16 +59,22 @@ Summary Session::summary() {
   Summary summary;
   if (Rows row = database.query("SELECT directory, host, exit_code, signal, check_level, emulated, "
                                 "finished, complete, calls, lost_records, duration, "
-                                "handed_over_bytes, fingerprinted_bytes, keeps_output FROM run");
+                                "handed_over_bytes, fingerprinted_bytes, keeps_output, "
+                                "time_ran_out, detail_from FROM run");
       row.next())
     row.into(summary.directory, summary.host, summary.exitCode, summary.signal, summary.check,
              summary.emulated, summary.finished, summary.complete, summary.calls,
              summary.lostRecords, summary.duration, summary.handedOverBytes,
-             summary.fingerprintedBytes, summary.keepsOutput);
+             summary.fingerprintedBytes, summary.keepsOutput, summary.timeRanOut,
+             summary.detailFrom);
   summary.argv =
       column<std::string>(database.query("SELECT text FROM arguments ORDER BY position"));
   summary.remarks =
       column<std::string>(database.query("SELECT text FROM remarks ORDER BY position"));
+  if (state_->abandoned && !std::exchange(summary.finished, true))
+    summary.remarks.emplace_back(
+        "The recording was interrupted, so what is judged only at the end, such as leaks, was "
+        "not.");
   return summary;
 }
 
@@ -76,7 +82,8 @@ Totals Session::totals() {
   Totals totals;
   if (Rows row =
           state_->database.query("SELECT transferred_bytes, peak_bytes, waiting, "
-                                 "(SELECT ifnull(sum(copied_bytes), 0) FROM buffers) FROM totals");
+                                 "(SELECT ifnull(sum(copied_bytes), 0) FROM buffers) + (SELECT "
+                                 "ifnull(sum(copied_bytes), 0) FROM trimmed_buffers) FROM totals");
       row.next())
     row.into(totals.transferredBytes, totals.peakBytes, totals.waiting, totals.copiedBytes);
   return totals;
@@ -269,7 +276,12 @@ std::vector<std::uint32_t> Session::ownersOf(TrackKind kind) {
 }
 
 std::vector<Span> Session::spans(TrackId track, Time from, Time to, Time resolution) {
-  return state_->tracks.spans(track, from, to, resolution);
+  std::vector<Span> spans = state_->tracks.spans(track, from, to, resolution);
+  if (track.kind != TrackKind::Gaps) return spans;
+  // What --max-size has dropped must not look like idle time.
+  const Time kept = state_->database.value<Time>("SELECT detail_from FROM run").value_or(0);
+  if (kept > 0 && kept >= from) spans.insert(spans.begin(), {.end = kept, .kind = SpanKind::Gap});
+  return spans;
 }
 
 void Session::forEachSpan(TrackId track, Time from, Time to,

@@ -17,19 +17,21 @@ std::optional<FrameSummary> TimeReader::frameSummary() {
   FrameSummary summary;
   Rows source = database_.query("SELECT from_marks, function, stack FROM frame_source");
   Rows sums = database_.query(
-      "SELECT count(*), sum(duration), max(duration), sum(overlapped), sum(kernels), sum(copies), "
+      "SELECT sum(frames), sum(duration), max(longest), sum(overlapped), sum(kernels), "
+      "sum(copies), "
       "sum(cache), sum(other_commands), sum(checks), sum(untimed), sum(idle), sum(host) "
-      "FROM frames");
+      "FROM (SELECT * FROM trimmed_frames UNION ALL SELECT 1, duration, duration, overlapped, "
+      "kernels, copies, cache, other_commands, checks, untimed, idle, host FROM frames)");
   if (!source.next() || !sums.next()) return std::nullopt;
   source.into(summary.fromMarks, summary.function, summary.stack);
   sums.into(summary.count, summary.duration, summary.longest);
   readSplit(sums, summary.split);
   if (summary.count == 0 || summary.duration <= 0) return std::nullopt;
-  summary.median =
-      database_
-          .value<Time>("SELECT duration FROM frames ORDER BY duration LIMIT 1 OFFSET ?",
-                       summary.count / 2)
-          .value_or(0);
+  summary.median = database_
+                       .value<Time>(
+                           "SELECT duration FROM frames ORDER BY duration LIMIT 1 OFFSET (SELECT "
+                           "count(*) / 2 FROM frames)")
+                       .value_or(0);
   return summary;
 }
 

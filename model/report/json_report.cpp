@@ -85,6 +85,8 @@ Json captureOf(const Report& report) {
           {"handed_over_bytes", summary.handedOverBytes},
           {"fingerprinted_bytes", summary.fingerprintedBytes},
           {"duration_ns", summary.duration},
+          {"detail_from_ns", summary.detailFrom},
+          {"time_ran_out", summary.timeRanOut},
           {"processes", report.session.processes().size()},
           {"calls_in_progress", unfinished},
           {"remarks", summary.remarks}};

@@ -6,8 +6,8 @@
 namespace bufscope {
 
 Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchive> archive,
-                   const SymbolOptions& symbols)
-    : writer_(file),
+                   const SymbolOptions& symbols, std::uint64_t maxSize)
+    : writer_(file, maxSize),
       stacks_(writer_.symbols(), std::move(archive), symbols),
       findings_(stacks_,
                 [this](const Finding& finding, const Occurrence& occurrence) {
@@ -54,13 +54,14 @@ bool Analysis::add(std::string_view frame) {
     damage_ = damageOf(frame);
   copies_.reconsider(false);
   findings_.reconsider({tracker_.now()});
+  writer_.trimmer().notePlace(tracker_.now(), writer_.timeline().lastCall());
   return damage_.empty();
 }
 
 void Analysis::publish(std::chrono::milliseconds period) {
   using Steady = std::chrono::steady_clock;
   const Steady::time_point start = Steady::now();
-  if (start < nextCommit_) return;
+  if (start < nextCommit_ && !writer_.trimmer().isDue()) return;
   const Summary summary = tracker_.summary();
   writer_.commit(summary, tracker_, findings_);
   published_ = summary.calls > 0;

@@ -13,7 +13,7 @@ namespace bufscope {
 class Analysis {
  public:
   Analysis(const std::filesystem::path& file, std::optional<SymbolArchive> archive,
-           const SymbolOptions& symbols);
+           const SymbolOptions& symbols, std::uint64_t maxSize = 0);
 
   void setStreamVersion(std::uint32_t version) { writer_.setStreamVersion(version); }
   /// `listener` is given each piece of the program's output, with 1 for stdout and 2 for stderr.

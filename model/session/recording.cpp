@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <csignal>
 
+#include <sys/resource.h>
+#include <future>
 #include "capture/posix/output_file.h"
 #include "capture/wire/checks.h"
 #include "capture/wire/stream_format.h"
@@ -72,13 +74,15 @@ auto asError(Job job) {
 struct Recording::State {
   State(const RecordOptions& options, const fs::path& destination)
       : period(options.live ? milliseconds(150) : milliseconds(500)),
+        niceness(options.live ? 3 : 15),
+        onCatchingUp(options.onCatchingUp),
         output(destination.empty() ? temporary.emplace().file() : destination) {
     removeLogs(output.path());
     omitsOutput = options.omitsOutput;
     SymbolOptions symbols = options.symbols;
     if (options.remote.isSet())
       symbols.fetch = [this](const ModuleImage& module) { return modules->fetch(module); };
-    analysis.emplace(output.path(), std::nullopt, symbols);
+    analysis.emplace(output.path(), std::nullopt, symbols, options.maxSize);
     if (!options.remote.isSet()) {
       target = std::make_unique<TargetProcess>(options);
       return;
@@ -100,11 +104,19 @@ struct Recording::State {
     FrameReader reader([&spool](void* into, std::size_t size) { return spool.read(into, size); },
                        "the output of bufscope-target");
     analysis->setStreamVersion(reader.version());
-    while (auto frame = reader.next()) {
-      if (omitsOutput) frame = withoutOutput(std::move(*frame), onOutput);
-      if (!analysis->add(*frame)) break;
-      analysis->publish(period);
-    }
+    const auto work = [&] {
+      // The stream is spooled, so where cores are short the program can come first.
+      setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+      while (auto frame = reader.next()) {
+        if (omitsOutput) frame = withoutOutput(std::move(*frame), onOutput);
+        if (!analysis->add(*frame)) break;
+        analysis->publish(period);
+        if (const auto fraction = spool.caughtUp(); fraction && onCatchingUp)
+          onCatchingUp(*fraction);
+      }
+    };
+    // On a thread of its own, since its priority cannot be raised again.
+    std::async(std::launch::async, work).get();
   } catch (const std::bad_alloc&) {
     throw Error("there is not enough memory to analyse the capture");
   }
@@ -115,6 +127,8 @@ struct Recording::State {
   }
 
   milliseconds period;
+  int niceness;
+  std::function<void(double)> onCatchingUp;
   std::optional<TemporarySession> temporary;
   posix::OutputFile output;
   std::optional<Analysis> analysis;

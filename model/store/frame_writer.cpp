@@ -86,11 +86,23 @@ void FrameWriter::cut(const Edge& edge) {
       split.parts);
 }
 
+void FrameWriter::dropBefore(Time time) {
+  if (!source_) return;
+  isPinned_ = true;
+  database_.run(
+      "INSERT INTO trimmed_frames SELECT count(*), sum(duration), max(duration), sum(overlapped), "
+      "sum(kernels), sum(copies), sum(cache), sum(other_commands), sum(checks), sum(untimed), "
+      "sum(idle), sum(host) FROM frames WHERE start < ? HAVING count(*) > 0",
+      time);
+  database_.run("DELETE FROM frames WHERE start < ?", time);
+  database_.run("DELETE FROM edges WHERE rowid < ?", lastRow_);
+}
+
 void FrameWriter::flush(bool atEnd) {
-  const auto chosen = chooseSource(atEnd);
+  const auto chosen = isPinned_ ? source_ : chooseSource(atEnd);
   if (!chosen) return;
   isStale_ |= std::exchange(source_, chosen) != chosen;
-  if (std::exchange(isStale_, false)) restart();
+  if (std::exchange(isStale_, false) && !isPinned_) restart();
   for (Rows rows = database_.query(
            "SELECT * FROM edges WHERE rowid > ? AND (source = ? OR source < ?) ORDER BY rowid",
            lastRow_, *source_, kMarks);

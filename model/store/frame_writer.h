@@ -23,6 +23,8 @@ class FrameWriter {
   void explain(std::uint32_t doubt, TimePart part);
 
   void flush(bool atEnd);
+  /// Keeps only the sums of those frames. From then on no frame is cut anew.
+  void dropBefore(Time time);
 
  private:
   /// The source of an edge is this or a stack. That of doubtful time is below it.
@@ -54,6 +56,7 @@ class FrameWriter {
   std::unordered_map<StackId, Candidate> candidates_;
   std::unordered_map<std::uint32_t, TimePart> explained_;
   bool isStale_ = false;
+  bool isPinned_ = false;
 
   std::optional<std::int64_t> source_;
   std::int64_t lastRow_ = 0;

@@ -19,10 +19,18 @@ void forEachHeldTrack(const Event& event, Visit visit) {
 
 void LinkWriter::addStep(const Object& object, EventRole role, const Moment& moment) {
   if (object.type != ObjectType::Event || object.adopted) return;
-  // A wait list may name an event twice.
-  database_.run("INSERT OR IGNORE INTO event_steps VALUES(?, ?, ?, ?, ?, ?, ?)",
-                object.created.call, moment.call, role, timeline_.labelOf(moment), moment.stack,
-                moment.thread, moment.time);
+  steps_.add(object.created.call, {role, moment.call, timeline_.labelOf(moment), moment.stack,
+                                   moment.thread, moment.time});
+  if (steps_.size() < StepChunk::kSteps) return;
+  flush();
+  steps_ = {};
+  ++stepChunk_;
+}
+
+void LinkWriter::flush() {
+  if (steps_.size() > 0)
+    database_.run("INSERT OR REPLACE INTO step_chunks VALUES(?, ?, ?, ?, ?)", stepChunk_,
+                  steps_.firstEvent, steps_.lastEvent, steps_.ends, Blob{steps_.stored()});
 }
 
 void LinkWriter::onCallBegin(const Process& process, const Call& call) {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "model/data/links.h"
+#include "model/database/step_chunk.h"
 #include "model/store/timeline_writer.h"
 
 namespace bufscope {
@@ -23,6 +24,9 @@ class LinkWriter : public Observer {
   void onEnqueue(const CommandPtr& command) override;
   void onWait(const Call& call, std::span<const NodePtr> awaited) override;
 
+  /// Writes the unfilled chunk of steps.
+  void flush();
+
  private:
   void addStep(const Object& object, EventRole role, const Moment& moment);
   void addDependency(CallId call, CallId awaited);
@@ -31,6 +35,8 @@ class LinkWriter : public Observer {
 
   Database& database_;
   TimelineWriter& timeline_;
+  StepChunk steps_;
+  std::int64_t stepChunk_ = 1;
   std::unordered_map<BufferId, std::uint64_t> lastPointers_;
   std::set<std::pair<BufferId, LabelId>> recentKernels_;
 };

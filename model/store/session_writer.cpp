@@ -1,13 +1,18 @@
 #include "model/store/session_writer.h"
 
+#include <fmt/format.h>
 #include "capture/wire/frame_codec.h"
 #include "model/data/wording.h"
 #include "model/database/schema.h"
 
 namespace bufscope {
 
-SessionWriter::SessionWriter(const std::filesystem::path& file)
-    : database_(file, Database::Mode::Write), symbols_(database_), timeline_(database_) {
+SessionWriter::SessionWriter(const std::filesystem::path& file, std::uint64_t maxSize)
+    : database_(file, Database::Mode::Write),
+      symbols_(database_),
+      timeline_(database_),
+      trimmer_(database_, times_.frames(), maxSize) {
+  if (maxSize != 0) database_.execute("PRAGMA auto_vacuum = INCREMENTAL");
   // The tables go into the file itself first, so that it is a session even without its log.
   database_.execute("PRAGMA synchronous = OFF; BEGIN");
   schema::create(database_);
@@ -24,7 +29,7 @@ void SessionWriter::setStreamVersion(std::uint32_t version) {
 }
 
 void SessionWriter::addFrame(std::string_view frame) {
-  database_.run("INSERT INTO stream VALUES(NULL, ?)", Blob{frame});
+  if (trimmer_.detailFrom() == 0) database_.run("INSERT INTO stream VALUES(NULL, ?)", Blob{frame});
 }
 
 void SessionWriter::onProcess(const Process& process) {
@@ -79,11 +84,12 @@ void SessionWriter::writeBuffers() {
 }
 
 void SessionWriter::write(const Summary& summary) {
-  database_.run("INSERT OR REPLACE INTO run VALUES(1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                summary.directory, summary.host, summary.exitCode, summary.signal, summary.check,
-                summary.emulated, summary.finished, summary.complete, summary.calls,
-                summary.lostRecords, summary.duration, summary.handedOverBytes,
-                summary.fingerprintedBytes, summary.keepsOutput);
+  database_.run(
+      "INSERT OR REPLACE INTO run VALUES(1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      summary.directory, summary.host, summary.exitCode, summary.signal, summary.check,
+      summary.emulated, summary.finished, summary.complete, summary.calls, summary.lostRecords,
+      summary.duration, summary.handedOverBytes, summary.fingerprintedBytes, summary.keepsOutput,
+      summary.timeRanOut, summary.detailFrom);
   database_.run("DELETE FROM arguments");
   for (const std::string& text : summary.argv)
     database_.run("INSERT INTO arguments VALUES(NULL, ?)", text);
@@ -107,8 +113,7 @@ void SessionWriter::write(const Finding& finding) {
                   step.role, step.stack, step.call, step.time);
 }
 
-void SessionWriter::commit(const Summary& summary, const Tracker& tracker, Findings& findings) {
-  write(summary);
+void SessionWriter::commit(Summary summary, const Tracker& tracker, Findings& findings) {
   writeBuffers();
   for (const Finding* finding : findings.takeChanged()) write(*finding);
   for (const Device& device : tracker.devices()) {
@@ -121,6 +126,15 @@ void SessionWriter::commit(const Summary& summary, const Tracker& tracker, Findi
   }
   times_.flush(findings.stacks(), summary.finished);
   timeline_.flush(tracker.unfinishedCalls());
+  links_.flush();
+  trimmer_.trim();
+  if ((summary.detailFrom = trimmer_.detailFrom()) != 0)
+    summary.remarks.push_back(fmt::format(
+        "Detail before {} was dropped for --max-size. Findings and totals cover the whole run.",
+        durationText(summary.detailFrom)));
+  if (trimmer_.isOverLimit())
+    summary.remarks.emplace_back("Findings and live objects alone take more than --max-size.");
+  write(summary);
   // The checkpoint keeps the file itself up to date, for whoever copies it after a crash.
   database_.execute("COMMIT; PRAGMA wal_checkpoint(PASSIVE); BEGIN");
 }

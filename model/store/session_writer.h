@@ -7,6 +7,7 @@
 #include "model/store/symbol_store.h"
 #include "model/store/time_writer.h"
 #include "model/store/timeline_writer.h"
+#include "model/store/trimmer.h"
 #include "model/track/tracker.h"
 
 namespace bufscope {
@@ -15,16 +16,17 @@ namespace bufscope {
 class SessionWriter : public Observer {
  public:
   /// `file` exists and is empty.
-  explicit SessionWriter(const std::filesystem::path& file);
+  explicit SessionWriter(const std::filesystem::path& file, std::uint64_t maxSize = 0);
 
   SymbolStore& symbols() { return symbols_; }
   TimelineWriter& timeline() { return timeline_; }
   TimeWriter& times() { return times_; }
   LinkWriter& links() { return links_; }
+  Trimmer& trimmer() { return trimmer_; }
 
   void setStreamVersion(std::uint32_t version);
   void addFrame(std::string_view frame);
-  void commit(const Summary& summary, const Tracker& tracker, Findings& findings);
+  void commit(Summary summary, const Tracker& tracker, Findings& findings);
 
   void onProcess(const Process& process) override;
   void onThread(const ThreadInfo& thread) override;
@@ -44,6 +46,7 @@ class SessionWriter : public Observer {
   TimelineWriter timeline_;
   TimeWriter times_{database_, timeline_};
   LinkWriter links_{database_, timeline_};
+  Trimmer trimmer_;
   std::map<BufferId, MemoryPtr> changedBuffers_;
   std::map<FindingId, std::size_t> buffersWritten_;
 };

@@ -17,6 +17,7 @@ class TimeWriter : public Observer, TimeSweep::Sink {
 
   /// It must hear from the tracker too.
   TimeSweep& sweep() { return sweep_; }
+  FrameWriter& frames() { return frames_; }
 
   void onCallEnd(const Call& call) override;
   void onProcessEnd(const Process& process) override;

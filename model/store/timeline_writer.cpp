@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+#include "model/data/wording.h"
 #include "model/track/allocation_events.h"
 #include "model/track/process.h"
 
@@ -85,6 +87,7 @@ Span TimelineWriter::spanOf(const Mapping& mapping) {
 }
 
 void TimelineWriter::onCallEnd(const Call& call) {
+  lastCall_ = std::max(lastCall_, call.call);
   const Span span = spanOf(call);
   tracks_.add(trackOf(TrackKind::ThreadCalls, call.thread), span);
   if (call.isCallback) return;

@@ -29,6 +29,7 @@ class TimelineWriter : public Observer {
   void onLoss(Interval interval, std::uint64_t records) override;
 
   TrackStore& tracks() { return tracks_; }
+  CallId lastCall() const { return lastCall_; }
   LabelId labelOf(std::string_view text);
   LabelId labelOf(const Moment& call);
   void add(TrackId track, Span span, std::string_view label);
@@ -49,6 +50,7 @@ class TimelineWriter : public Observer {
   std::vector<std::pair<TrackId, CallId>> shownUnfinished_;
 
   std::vector<CallCount> callCounts_;  ///< By label.
+  CallId lastCall_{};
   std::int64_t liveEvents_ = 0;
   std::uint64_t liveBytes_ = 0;
   Totals totals_;

@@ -1,5 +1,6 @@
 #include "model/store/track_store.h"
 
+#include <algorithm>
 #include "model/database/schema.h"
 
 namespace bufscope {
@@ -25,8 +26,8 @@ void TrackStore::add(Track& track, std::size_t level, const Span& span) {
   current.changed = true;
   if (current.builder.size() < kChunkSpans) return;
 
-  write(track, level);
   const std::vector<Span> spans = current.builder.spans();
+  write(track, level, std::ranges::max(spans, {}, &Span::end).end);
   current = {current.chunk + 1};
   for (std::size_t first = 0; first < spans.size(); first += kFoldSpans) {
     Span folded = spans[first];
@@ -35,12 +36,12 @@ void TrackStore::add(Track& track, std::size_t level, const Span& span) {
   }
 }
 
-void TrackStore::write(const Track& track, std::size_t level) {
+void TrackStore::write(const Track& track, std::size_t level, std::optional<Time> ends) {
   const std::string stored = track.levels[level].builder.stored();
   database_.run(
-      "INSERT INTO span_chunks VALUES(?, ?, ?, ?) "
-      "ON CONFLICT(track, level, chunk) DO UPDATE SET spans = excluded.spans",
-      schema::keyOf(track.id), level, track.levels[level].chunk, Blob{stored});
+      "INSERT INTO span_chunks VALUES(?, ?, ?, ?, ?) "
+      "ON CONFLICT(track, level, chunk) DO UPDATE SET ends = excluded.ends, spans = excluded.spans",
+      schema::keyOf(track.id), level, track.levels[level].chunk, ends, Blob{stored});
 }
 
 void TrackStore::open(TrackId track, const Span& span) { newlyOpen_[{track, span.call}] = span; }

@@ -34,7 +34,8 @@ class TrackStore {
 
   Track& load(TrackId id);
   void add(Track& track, std::size_t level, const Span& span);
-  void write(const Track& track, std::size_t level);
+  /// `ends` is when the last span of a full chunk ends.
+  void write(const Track& track, std::size_t level, std::optional<Time> ends = std::nullopt);
 
   Database& database_;
   std::unordered_map<std::int64_t, Track> tracks_;

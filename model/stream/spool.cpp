@@ -47,6 +47,13 @@ void Spool::fill() {
   }
 }
 
+std::optional<double> Spool::caughtUp() {
+  const std::lock_guard lock(mutex_);
+  if (!ended_) return std::nullopt;
+  waitingAtEnd_ = std::max<off_t>({waitingAtEnd_, written_ - taken_, 1});
+  return 1 - static_cast<double>(written_ - taken_) / static_cast<double>(waitingAtEnd_);
+}
+
 std::size_t Spool::read(void* into, std::size_t size) {
   auto* out = static_cast<char*>(into);
   std::size_t done = 0;

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 
@@ -20,6 +21,9 @@ class Spool {
   /// Waits for the bytes. Gives fewer only at the end.
   std::size_t read(void* into, std::size_t size);
 
+  /// How much of what was waiting when the stream ended has been read. Empty before that end.
+  std::optional<double> caughtUp();
+
  private:
   void fill();
 
@@ -29,6 +33,7 @@ class Spool {
   std::condition_variable changed_;
   off_t written_ = 0;
   off_t taken_ = 0;
+  off_t waitingAtEnd_ = 0;
   std::string overflow_;  ///< Comes after what is in the file.
   bool ended_ = false;
   std::thread filler_;

@@ -93,6 +93,7 @@ void Tracker::feedRun(const wire::Record& record) {
     summary_.argv.assign(parts.begin() + 2, parts.end());
   } else if (record.kind == Kind::RunEnd) {
     summary_.timeRanOut = (record.get(Field::Flags) & wire::kTimeRanOut) != 0;
+    if (summary_.timeRanOut) remark("The program was stopped because --duration had passed.");
     if (record.has(Field::Signal))
       summary_.signal = static_cast<int>(record.get(Field::Signal));
     else

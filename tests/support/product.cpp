@@ -21,6 +21,10 @@ Environment rusticl() {
 
 Environment oclgrind() { return withVendor("/usr/lib/oclgrind/liboclgrind-rt-icd.so"); }
 
+Environment intelCpu() {
+  return withVendor((kCondaLibraries + "/intel-ocl-cpu/libintelocl.so").c_str());
+}
+
 bool isAvailable(const Environment& driver) {
   return run({testProgram("has_device")}, driver).status == 0;
 }

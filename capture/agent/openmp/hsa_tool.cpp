@@ -41,10 +41,9 @@ void** slotOf(void* table, std::size_t index) {
   return reinterpret_cast<void**>(header + 1) + index;
 }
 
-constinit Status (*realSystemInfo)(int, void*) = nullptr;
-constinit Status (*realSetAttributes)(void*, std::size_t, Attribute*, std::size_t) = nullptr;
-constinit Status (*realPrefetch)(void*, std::size_t, Handle, std::uint32_t, const Handle*,
-                                 Handle) = nullptr;
+Status (*realSystemInfo)(int, void*) = nullptr;
+Status (*realSetAttributes)(void*, std::size_t, Attribute*, std::size_t) = nullptr;
+Status (*realPrefetch)(void*, std::size_t, Handle, std::uint32_t, const Handle*, Handle) = nullptr;
 
 Status setAttributes(void* start, std::size_t size, Attribute* attributes, std::size_t count) {
   bool openByDefault = false;
@@ -52,7 +51,7 @@ Status setAttributes(void* start, std::size_t size, Attribute* attributes, std::
   RecordedCall call;
   call.add(Field::Pointer, start);
   call.add(Field::Size, size);
-  call.add(Field::Flags, openByDefault ? wire::kOpenByDefault : 0U);
+  call.add(Field::Flags, openByDefault ? unsigned{wire::kOpenByDefault} : 0U);
   for (std::size_t i = 0; attributes != nullptr && i < count; ++i) {
     call.add(Field::Property, attributes[i].name);
     call.add(Field::Property, attributes[i].value);

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+// Sizes and times as people type them, in any letter case. Both throw std::runtime_error, which
+// names `option`.
+namespace bufscope::posix {
+
+/// "500K", "1.5 GiB", or bytes. From `least` to 1024G.
+std::uint64_t parseSize(const std::string& text, const std::string& option, const char* least);
+
+/// "90", "90s", "500ms", "30m", "8h" or "2d", in nanoseconds.
+std::uint64_t parseDuration(const std::string& text, const std::string& option);
+
+}  // namespace bufscope::posix

@@ -1,0 +1,15 @@
+# Built with the tests, so that they stay in working order, and run by ./dev bench.
+add_executable(bench_load load.c)
+target_compile_options(bench_load PRIVATE -g -O2)
+target_link_libraries(bench_load PRIVATE OpenCL::OpenCL Threads::Threads)
+
+add_executable(bench bench.cpp measure.cpp)
+set_target_properties(bench PROPERTIES UNITY_BUILD ${group_tests})
+target_link_libraries(bench PRIVATE bufscope_posix fmt::fmt)
+add_custom_target(benchmarks DEPENDS bench bench_load bufscope)
+
+if(BUFSCOPE_GUI)
+  add_executable(bench_window window.cpp)
+  target_link_libraries(bench_window PRIVATE bufscope_window)
+  add_dependencies(benchmarks bench_window)
+endif()

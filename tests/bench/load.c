@@ -1,0 +1,194 @@
+// usage: bench_load LOAD COUNT
+// Prints the seconds that COUNT rounds of the load took, and the process's peak memory in KiB.
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { kSmall = 1 << 16, kTiny = 64, kBatch = 200, kThreads = 64 };
+
+static cl_device_id device;
+static cl_context context;
+static cl_command_queue queue;
+static cl_program program;
+static cl_kernel copy;
+
+static cl_mem filledBuffer(size_t bytes) {
+  static char zeros[kSmall];
+  return clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, zeros, NULL);
+}
+
+static void bindCopy(cl_kernel kernel, cl_mem from, cl_mem to) {
+  clSetKernelArg(kernel, 0, sizeof from, &from);
+  clSetKernelArg(kernel, 1, sizeof to, &to);
+}
+
+static void launchCopy(cl_command_queue on, cl_kernel kernel, size_t items, cl_event* done) {
+  if (clEnqueueNDRangeKernel(on, kernel, 1, NULL, &items, NULL, 0, NULL, done) != CL_SUCCESS)
+    exit(1);
+}
+
+static void* mapAll(cl_mem memory, cl_map_flags flags, size_t bytes) {
+  return clEnqueueMapBuffer(queue, memory, CL_TRUE, flags, 0, bytes, 0, NULL, NULL, NULL);
+}
+
+static void unmap(cl_mem memory, void* pointer) {
+  clEnqueueUnmapMemObject(queue, memory, pointer, 0, NULL, NULL);
+}
+
+/// Calls that the driver answers at once. A round is one call.
+static void calls(long count) {
+  cl_mem memory = filledBuffer(kSmall);
+  for (; count > 0; count -= 4) {
+    bindCopy(copy, memory, memory);
+    clRetainMemObject(memory);
+    clReleaseMemObject(memory);
+  }
+  clReleaseMemObject(memory);
+}
+
+/// Launches of one item, each with two arguments and an event, which are waited for in batches.
+static void chain(cl_command_queue on, cl_kernel kernel, long count, long buffers, size_t bytes,
+                  int leaks) {
+  cl_mem* ring = malloc(buffers * sizeof(cl_mem));
+  for (long i = 0; i < buffers; i++) ring[i] = filledBuffer(bytes);
+  for (long round = 1; round <= count; round++) {
+    cl_event done = NULL;
+    bindCopy(kernel, ring[(round - 1) % buffers], ring[round % buffers]);
+    launchCopy(on, kernel, 1, &done);
+    if (round % kBatch == 0) clWaitForEvents(1, &done);
+    if (!leaks) clReleaseEvent(done);
+  }
+  clFinish(on);
+  for (long i = 0; i < buffers; i++) clReleaseMemObject(ring[i]);
+  free(ring);
+}
+
+static void launch(long count) { chain(queue, copy, count, 64, kSmall, 0); }
+static void leaks(long count) { chain(queue, copy, count, 64, kSmall, 1); }
+static void buffers(long count) {
+  chain(queue, copy, count, count < 100000 ? 2 : 100000, kTiny, 0);
+}
+
+/// 1080p frames: in through an invalidating map of the host's array, and out through a read map.
+static void camera(long count) {
+  const size_t pixels = (size_t)1920 * 1080;
+  const size_t bytes = pixels * sizeof(int);
+  void* array = aligned_alloc(4096, bytes);
+  cl_mem input = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, bytes, array, NULL);
+  cl_mem output = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, NULL);
+  bindCopy(copy, input, output);
+  for (long frame = 0; frame < count; frame++) {
+    const unsigned char shade = frame;
+    unmap(input, memset(mapAll(input, CL_MAP_WRITE_INVALIDATE_REGION, bytes), shade, bytes));
+    launchCopy(queue, copy, pixels, NULL);
+    unsigned char* result = mapAll(output, CL_MAP_READ, bytes);
+    if (result[bytes / 2] != shade) exit(3);
+    unmap(output, result);
+  }
+  clFinish(queue);
+  clReleaseMemObject(input);
+  clReleaseMemObject(output);
+  free(array);
+}
+
+static void* oneOfManyThreads(void* count) {
+  cl_command_queue own = clCreateCommandQueue(context, device, 0, NULL);
+  cl_kernel kernel = clCreateKernel(program, "copy", NULL);
+  chain(own, kernel, *(long*)count, 4, kTiny, 0);
+  clReleaseKernel(kernel);
+  clReleaseCommandQueue(own);
+  return NULL;
+}
+
+static void threads(long count) {
+  pthread_t all[kThreads];
+  long each = count / kThreads;
+  for (int i = 0; i < kThreads; i++) pthread_create(&all[i], NULL, oneOfManyThreads, &each);
+  for (int i = 0; i < kThreads; i++) pthread_join(all[i], NULL);
+}
+
+/// A queue for every 250 launches.
+static void queues(long count) {
+  for (; count > 0; count -= 250) {
+    cl_command_queue own = clCreateCommandQueue(context, device, 0, NULL);
+    chain(own, copy, 250, 2, kTiny, 0);
+    clReleaseCommandQueue(own);
+  }
+}
+
+/// Maps of one buffer. With `misuses`, a kernel runs on it while it is mapped.
+static void mapAgain(long count, int misuses) {
+  cl_mem memory = filledBuffer(kTiny);
+  cl_mem other = filledBuffer(kTiny);
+  bindCopy(copy, memory, other);
+  for (long round = 0; round < count; round++) {
+    long* window = mapAll(memory, CL_MAP_WRITE, kTiny);
+    *window = round;
+    if (misuses) launchCopy(queue, copy, 1, NULL);
+    unmap(memory, window);
+  }
+  clFinish(queue);
+  clReleaseMemObject(memory);
+  clReleaseMemObject(other);
+}
+
+static void maps(long count) { mapAgain(count, 0); }
+static void findings(long count) { mapAgain(count, 1); }
+
+static double seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static long peakKibibytes(void) {
+  FILE* status = fopen("/proc/self/status", "r");
+  long peak = 0;
+  for (char line[256]; fgets(line, sizeof line, status) != NULL;)
+    if (strncmp(line, "VmHWM:", 6) == 0) peak = strtol(line + 6, NULL, 10);
+  fclose(status);
+  return peak;
+}
+
+static void setUp(void) {
+  const char* source =
+      "kernel void copy(global const int* from, global int* to) {"
+      " to[get_global_id(0)] = from[get_global_id(0)]; }";
+  cl_platform_id platform = NULL;
+  if (clGetPlatformIDs(1, &platform, NULL) != CL_SUCCESS ||
+      clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) != CL_SUCCESS)
+    exit(1);
+  context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+  queue = clCreateCommandQueue(context, device, 0, NULL);
+  program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+  if (clBuildProgram(program, 1, &device, "", NULL, NULL) != CL_SUCCESS) exit(1);
+  copy = clCreateKernel(program, "copy", NULL);
+}
+
+int main(int argc, char** argv) {
+#define LOAD(name) \
+  { #name, name }
+  const struct {
+    const char* name;
+    void (*run)(long);
+  } loads[] = {LOAD(calls),   LOAD(launch), LOAD(camera), LOAD(buffers), LOAD(leaks),
+               LOAD(threads), LOAD(queues), LOAD(maps),   LOAD(findings)};
+  for (size_t i = 0; argc == 3 && i < sizeof loads / sizeof *loads; i++) {
+    if (strcmp(argv[1], loads[i].name) != 0) continue;
+    setUp();
+    loads[i].run(4);  // Lets the driver compile for these sizes.
+    const double start = seconds();
+    loads[i].run(strtol(argv[2], NULL, 10));
+    printf("%.6f %ld\n", seconds() - start, peakKibibytes());
+    clReleaseKernel(copy);
+    clReleaseProgram(program);
+    clReleaseCommandQueue(queue);
+    return clReleaseContext(context);
+  }
+  fputs("usage: bench_load LOAD COUNT\n", stderr);
+  return 2;
+}
