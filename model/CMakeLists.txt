@@ -3,7 +3,7 @@ find_package(nlohmann_json 3 REQUIRED)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 # -O3 makes the analysis no faster, and the build slower.
-add_compile_options($<$<CONFIG:Release>:-O2>)
+add_compile_options($<$<CONFIG:Release>:-O2> -fno-semantic-interposition)
 
 add_subdirectory(data)
 add_subdirectory(symbols)

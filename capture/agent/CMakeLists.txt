@@ -22,7 +22,7 @@ bufscope_injected_library(bufscope-agent
   hooks/callbacks.cpp hooks/contexts.cpp hooks/events.cpp hooks/extensions.cpp hooks/hooks.cpp
   hooks/kernels.cpp hooks/memory.cpp hooks/programs.cpp hooks/queues.cpp
   record/arguments.cpp record/channel.cpp record/modules.cpp record/readable.cpp record/stacks.cpp
-  record/thread_state.cpp
+  record/quick_clock.cpp record/thread_state.cpp
   follow/command.cpp follow/completion.cpp follow/follow.cpp follow/followed_command.cpp
   follow/kernel_arguments.cpp follow/memory_lock.cpp follow/memory_objects.cpp follow/progress.cpp
   follow/rows.cpp follow/shared_memory.cpp follow/storage.cpp follow/allocations.cpp

@@ -41,7 +41,7 @@ void Call::callDriver(bool forProgram) {
   result_ = invoke(api_, route_.function(api_), arguments_);
   errno_ = errno;
   thread.forwarding = false;
-  endTime_ = wire::now();
+  endTime_ = thread.clock.now();
 
   if (borrowed)
     *statusOut = 0;

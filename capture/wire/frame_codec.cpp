@@ -15,8 +15,9 @@ bool isTime(Field field) { return field >= Field::DeviceQueued; }
 
 }  // namespace
 
-char* FrameEncoder::Column::reserve(std::size_t more) {
-  if (used + more > bytes.size()) bytes.resize(2 * (used + more));
+inline char* FrameEncoder::Column::reserve(std::size_t more) {
+  if (used + more > bytes.size()) [[unlikely]]
+    bytes.resize(2 * (used + more));
   return bytes.data() + used;
 }
 

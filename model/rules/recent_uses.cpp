@@ -4,13 +4,21 @@
 
 namespace bufscope {
 
+void RecentUses::Lane::dropFirst() {
+  entries[first++].command = nullptr;
+  if (first < kMaxLooks && first < entries.size()) return;
+  entries.erase(entries.begin(), entries.begin() + static_cast<std::ptrdiff_t>(first));
+  first = 0;
+}
+
 void RecentUses::add(const CommandPtr& command, const Use& use) {
   if (command->isComplete()) return;
   std::vector<Lane>& lanes = byRoot_[&use.memory->root()];
   auto lane = std::ranges::find(lanes, command->queue.get(), &Lane::queue);
   if (lane == lanes.end()) lane = lanes.insert(lane, {command->queue.get()});
+  lane->entries.reserve(8);
   lane->entries.push_back({command, &use});
-  if (lane->entries.size() > kMaxLooks) lane->entries.pop_front();
+  if (lane->entries.size() - lane->first > kMaxLooks) lane->dropFirst();
 }
 
 void RecentUses::forget(const Command& completed) {
@@ -20,8 +28,8 @@ void RecentUses::forget(const Command& completed) {
     std::vector<Lane>& lanes = found->second;
     const auto lane = std::ranges::find(lanes, completed.queue.get(), &Lane::queue);
     if (lane == lanes.end()) continue;
-    while (!lane->entries.empty() && lane->entries.front().command->isComplete())
-      lane->entries.pop_front();
+    while (!lane->entries.empty() && lane->entries[lane->first].command->isComplete())
+      lane->dropFirst();
     if (lane->entries.empty()) lanes.erase(lane);
     if (lanes.empty()) byRoot_.erase(found);
   }

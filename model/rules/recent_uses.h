@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <unordered_map>
 #include <vector>
 
@@ -28,9 +27,8 @@ class RecentUses {
     const auto found = byRoot_.find(&memory.root());
     if (found == byRoot_.end()) return;
     for (const Lane& lane : found->second) {
-      std::size_t looks = kMaxLooks;
-      for (auto entry = lane.entries.rbegin(); entry != lane.entries.rend() && looks-- > 0;
-           ++entry) {
+      std::size_t looks = lane.entries.size() - lane.first;
+      for (auto entry = lane.entries.rbegin(); looks-- > 0; ++entry) {
         const Command& other = *entry->command;
         if (&other == &command) continue;
         if (other.followsWholeQueue && precedes(other, command)) break;
@@ -45,7 +43,11 @@ class RecentUses {
 
   struct Lane {
     const Queue* queue;
-    std::deque<Entry> entries;
+    /// Not a deque, which allocates much for the few that most lanes ever hold.
+    std::vector<Entry> entries;
+    std::size_t first = 0;  ///< Those before it have been let go.
+
+    void dropFirst();
   };
   std::unordered_map<const Memory*, std::vector<Lane>> byRoot_;
 };

@@ -118,7 +118,8 @@ void LinkWriter::onEnqueue(const CommandPtr& command) {
   if (recentKernels_.size() >= kRememberedKernels) recentKernels_.clear();
   const LabelId kernel = timeline_.labelOf(command->name());
   for (const Use& use : command->uses)
-    if (recentKernels_.emplace(use.memory->info.id, kernel).second)
+    if (recentKernels_.insert(std::uint64_t{number(use.memory->info.id)} << 32 | number(kernel))
+            .second)
       database_.run("INSERT OR IGNORE INTO buffer_kernels VALUES(?, ?)", use.memory->info.id,
                     kernel);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <set>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "model/data/links.h"
 #include "model/database/step_chunk.h"
@@ -38,7 +38,7 @@ class LinkWriter : public Observer {
   StepChunk steps_;
   std::int64_t stepChunk_ = 1;
   std::unordered_map<BufferId, std::uint64_t> lastPointers_;
-  std::set<std::pair<BufferId, LabelId>> recentKernels_;
+  std::unordered_set<std::uint64_t> recentKernels_;  ///< A buffer and a label in each.
 };
 
 }  // namespace bufscope

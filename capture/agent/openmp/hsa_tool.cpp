@@ -1,5 +1,10 @@
 // What HSA_TOOLS_LIB names. libgomp finds HSA with dlsym, so only its tool interface sees the
 // calls.
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <vector>
+
 #include "capture/agent/openmp/recorded_call.h"
 #include "capture/wire/openmp.h"
 
@@ -25,20 +30,33 @@ struct TableHeader {
   std::uint32_t reserved;
 };
 
-// Counted from 0.
-constexpr std::size_t kCoreTable = 0;
 constexpr std::size_t kAmdTable = 1;
-constexpr std::size_t kSystemInfo = 2;
-constexpr std::size_t kSetAttributes = 46;
-constexpr std::size_t kPrefetch = 48;
 constexpr int kSvmAccessibleByDefault = 0x202;
 
-/// Null if the table is too short for it.
-void** slotOf(void* table, std::size_t index) {
+std::span<void*> slotsOf(void* table) {
   auto* header = static_cast<TableHeader*>(table);
-  if (header == nullptr || header->bytes < sizeof *header + (index + 1) * sizeof(void*))
-    return nullptr;
-  return reinterpret_cast<void**>(header + 1) + index;
+  if (header == nullptr || header->bytes < sizeof *header) return {};
+  return {reinterpret_cast<void**>(header + 1), (header->bytes - sizeof *header) / sizeof(void*)};
+}
+
+/// The slot that an exported function calls through, or null. Releases of ROCm have moved the
+/// slots, so it is found by trying each: meanwhile no slot leads into the runtime, and the
+/// arguments are ones that the runtime would refuse.
+void** findSlot(std::span<void*> slots, void* exported) {
+  constexpr Status kHit = 0x6873;
+  const auto hit = +[]() -> Status { return kHit; };
+  const auto miss = +[]() -> Status { return 0; };
+  const std::vector<void*> kept(slots.begin(), slots.end());
+  std::ranges::fill(slots, reinterpret_cast<void*>(miss));
+  void** found = nullptr;
+  for (std::size_t i = 0; i < slots.size() && found == nullptr && exported != nullptr; ++i) {
+    slots[i] = reinterpret_cast<void*>(hit);
+    if (reinterpret_cast<Status (*)(Handle, Handle, Handle, Handle, Handle, Handle)>(exported)(
+            0, 0, 0, 0, 0, 0) == kHit)
+      found = &slots[i];
+  }
+  std::ranges::copy(kept, slots.begin());
+  return found;
 }
 
 Status (*realSystemInfo)(int, void*) = nullptr;
@@ -76,7 +94,7 @@ Status prefetch(void* start, std::size_t size, Handle agent, std::uint32_t count
 template <typename Function>
 void replace(void** slot, Function*& real, Function* wrapper) {
   // The runtime loads its tools again after each shutdown.
-  if (*slot == reinterpret_cast<void*>(wrapper)) return;
+  if (slot == nullptr || *slot == reinterpret_cast<void*>(wrapper)) return;
   real = reinterpret_cast<Function*>(*slot);
   *slot = reinterpret_cast<void*>(wrapper);
 }
@@ -86,13 +104,21 @@ void replace(void** slot, Function*& real, Function* wrapper) {
 /// It never fails, since the runtime would then tell the program's user.
 BUFSCOPE_EXPORT bool OnLoad(void* tables, std::uint64_t /*version*/, std::uint64_t /*failures*/,
                             const char* const* /*failed*/) {
-  void** core = slotOf(tables, kCoreTable);
-  void** amd = slotOf(tables, kAmdTable);
-  if (amd == nullptr || slotOf(*core, kSystemInfo) == nullptr || slotOf(*amd, kPrefetch) == nullptr)
-    return true;
-  realSystemInfo = reinterpret_cast<decltype(realSystemInfo)>(*slotOf(*core, kSystemInfo));
-  replace(slotOf(*amd, kSetAttributes), realSetAttributes, setAttributes);
-  replace(slotOf(*amd, kPrefetch), realPrefetch, prefetch);
+  Dl_info caller{};
+  void* runtime = dladdr(__builtin_return_address(0), &caller) != 0
+                      ? dlopen(caller.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
+                      : nullptr;
+  if (runtime == nullptr) return true;
+  realSystemInfo =
+      reinterpret_cast<decltype(realSystemInfo)>(dlsym(runtime, "hsa_system_get_info"));
+  if (realSystemInfo != nullptr && slotsOf(tables).size() > kAmdTable) {
+    const std::span slots = slotsOf(slotsOf(tables)[kAmdTable]);
+    replace(findSlot(slots, dlsym(runtime, "hsa_amd_svm_attributes_set")), realSetAttributes,
+            setAttributes);
+    replace(findSlot(slots, dlsym(runtime, "hsa_amd_svm_prefetch_async")), realPrefetch, prefetch);
+  }
+  dlclose(runtime);
+  dlerror();
   return true;
 }
 

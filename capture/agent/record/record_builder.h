@@ -39,7 +39,7 @@ class RecordBuilder {
   }
 
   void emit(wire::Kind kind, wire::Api api = {}, std::uint32_t stack = 0) {
-    emitAt(wire::now(), kind, api, stack);
+    emitAt(threadState().clock.now(), kind, api, stack);
   }
 
   void emitAt(std::uint64_t time, wire::Kind kind, wire::Api api = {}, std::uint32_t stack = 0) {

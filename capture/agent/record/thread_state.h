@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "capture/agent/record/quick_clock.h"
 #include "capture/wire/api.h"
 
 namespace bufscope::agent {
@@ -23,6 +24,7 @@ struct ThreadState {
   std::uintptr_t stackLow = 0;
   std::uintptr_t stackHigh = 0;
   StackCache* stacks = nullptr;
+  QuickClock clock;
 
   bool stackHolds(std::uintptr_t address) const {
     return address >= stackLow && address < stackHigh;
