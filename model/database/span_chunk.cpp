@@ -1,10 +1,8 @@
 #include "model/database/span_chunk.h"
 
 #include <algorithm>
-#include <memory>
 
 #include "capture/wire/varint.h"
-#include "model/data/error.h"
 #include "model/database/packed.h"
 #include "model/database/schema.h"
 

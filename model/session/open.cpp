@@ -112,17 +112,27 @@ std::uint32_t checkFormat(Database& database, const fs::path& file) {
   return streamVersion;
 }
 
-/// The file itself, if its derived tables are those that this bufscope would make. Throws Damaged.
+/// Whether --max-size has cost it its stream, so that its derived tables are all that there is.
+bool isTrimmed(Database& database) {
+  bool trimmed = false;
+  survives([&] {
+    trimmed = schema::isOurs(database, "run") &&
+              database.value<bool>("SELECT detail_from > 0 FROM run") == true;
+  });
+  return trimmed;
+}
+
+/// The file itself, unless analysing it afresh would give better derived tables. Throws Damaged.
 std::shared_ptr<Session> openAsItIs(const fs::path& file) {
   constexpr Time kLongestRun = Time{1} << 62;
   Database database(file, Database::Mode::Read);
-  if (!schema::areAllOurs(database) ||
-      database.value<std::int64_t>("SELECT analysis_version FROM session") !=
-          schema::kAnalysisVersion ||
-      database.value<bool>("SELECT finished FROM run") != true)
-    return nullptr;
+  if (!schema::areAllOurs(database)) return nullptr;
+  const bool isFinished = database.value<bool>("SELECT finished FROM run") == true;
+  const bool isCurrent = database.value<std::int64_t>("SELECT analysis_version FROM session") ==
+                         schema::kAnalysisVersion;
+  if (!(isFinished && isCurrent) && !isTrimmed(database)) return nullptr;
   schema::checkBriefly(database, file);
-  auto session = std::make_shared<Session>(file);
+  auto session = std::make_shared<Session>(file, !isFinished);
   if (const Time duration = session->summary().duration; duration < 0 || duration > kLongestRun)
     database.refuse("its duration is impossible");
   return session;
@@ -170,6 +180,10 @@ std::shared_ptr<Session> openDatabase(const fs::path& file, const OpenOptions& o
   const std::uint32_t streamVersion = checkFormat(database, file);
   std::shared_ptr<Session> session;
   const bool isDamaged = options.isDamaged || !survives([&] { session = openAsItIs(file); });
+  if (isTrimmed(database)) {
+    if (!session) database.refuse("--max-size has left no capture in it to rebuild it from");
+    return session;
+  }
   if (session && !options.symbols.hasPlaces()) return session;
   return analyseAfresh(database, streamVersion, isDamaged, options);
 }

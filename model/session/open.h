@@ -20,7 +20,7 @@ struct OpenOptions {
 
 /// Opens a session or a raw capture, which stays as it is. A raw capture, an interrupted recording,
 /// a damaged session and one of another version are first analysed into a temporary file, which
-/// goes with the last pointer to the result. Throws Error or Cancelled.
+/// goes with the last pointer to the result; a trimmed one cannot be. Throws Error or Cancelled.
 std::shared_ptr<Session> openSession(const std::filesystem::path& file,
                                      const OpenOptions& options = {});
 
