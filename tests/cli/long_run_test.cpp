@@ -57,12 +57,12 @@ TEST_F(LongRun, MaxSizeKeepsFindingsTotalsAndTheNewestDetail) {
   EXPECT_EQ(json["findings"][0]["count"], 40004);
   EXPECT_GE(json["capture"]["calls"], 120000);
   EXPECT_GT(json["capture"]["detail_from_ns"], 0);
-  EXPECT_THAT(bufscope({"report", session()}).out, HasSubstr("39,999 frames"));
+  EXPECT_THAT(bufscope({"report", session()}).out, HasSubstr("frames: 39,999 of"));
 
   ASSERT_EQ(bufscope({"export", session(), "--format", "csv", "-o", "kept.csv"}).status, 0);
-  const std::string kept = readFile(path("kept.csv"));
-  EXPECT_THAT(kept, HasSubstr("clEnqueueNDRangeKernel"));
-  EXPECT_LT(std::ranges::count(kept, '\n'), json["capture"]["calls"]);
+  EXPECT_THAT(readFile(path("kept.csv")), HasSubstr("clEnqueueNDRangeKernel"));
+  const char* keepsOnlyTheNewest = "SELECT min(call) > 1000, max(call) > 120000 FROM commands";
+  EXPECT_EQ(run({"sqlite3", session(), keepsOnlyTheNewest}).out, "1|1\n");
 }
 
 TEST_F(LongRun, ATrimmedSessionWhoseRecorderWasKilledStillOpens) {

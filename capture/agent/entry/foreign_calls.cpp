@@ -24,7 +24,8 @@ bool bufscope_begin_call(const bufscope::wire::Record& inputs, const void* retur
   using namespace bufscope;
   const agent::Unnoticed unnoticed;
   agent::ThreadState& thread = agent::threadState();
-  const agent::Caller caller{agent::toWord(returnAddress), agent::toWord(stackPointer)};
+  const agent::Caller caller{reinterpret_cast<std::uintptr_t>(returnAddress),
+                             reinterpret_cast<std::uintptr_t>(stackPointer)};
   // AMD's OpenCL driver is built on HSA.
   if (!agent::isEnabled() || agent::isNested(thread, nullptr, wire::Api::Opaque, caller))
     return false;
