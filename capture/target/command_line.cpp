@@ -20,10 +20,15 @@ Usage: bufscope-target record [OPTIONS] -o FILE -- PROGRAM [ARGUMENTS...]
        bufscope-target serve [OPTIONS] -- PROGRAM [ARGUMENTS...]
        bufscope-target probe [--refresh]
 
-  --check LEVEL        what to check: calls, contents (default) or access
-  --emulate DRIVER     act like the least forgiving driver: noncoherent; access implies it
-  --inject WAY         how the agent gets in: auto (default), preload, layer or drop-in
-  --device-times WHEN  turn on profiling: auto (default), always or never
+Options:
+  --check calls|contents|access
+                       what to check (default contents)
+  --emulate noncoherent
+                       act like the least forgiving driver; --check access implies it
+  --inject auto|preload|layer|drop-in
+                       how the agent gets in (default auto)
+  --device-times auto|always|never
+                       turn on profiling (default auto)
   --duration TIME      stop the program as Ctrl+C does after this long, as in 90s, 30m or 8h
   --no-probe           do not measure what the driver does with memory
   -h, --help           print this
@@ -41,7 +46,16 @@ serve runs the program each time that an inspector connects, and streams it, une
   --once               exit when one run has been delivered
 
 probe measures what each device does with each kind of memory, and advises how to allocate.
-Its results are cached, and --refresh measures again.
+  --refresh            measure again what is cached
+
+Environment:
+  BUFSCOPE_TOKEN       serve's token, unless --token-file is given
+  BUFSCOPE_OPENCL_LIBRARY
+                       the real OpenCL library, for the probe and for --inject drop-in
+  BUFSCOPE_PROBE_SECONDS
+                       the probe's time limit (default 30)
+  XDG_CACHE_HOME       holds bufscope/, with the probe's results (default ~/.cache)
+  TMPDIR               where serve keeps its spool
 )";
 
 constexpr std::array<option, 17> kOptions{{{"output", required_argument, nullptr, 'o'},
