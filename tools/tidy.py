@@ -22,6 +22,7 @@ BUILD = ROOT / "build"
 STAMPS = BUILD / "tidy"
 CONFIG = ROOT / ".clang-tidy"
 
+ONLY_FOR_GCC = "-foffload="
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.M)
 USING = re.compile(r"^using\s+(?!namespace\b)[\w:]*::(\w+);", re.M)
 
@@ -72,7 +73,8 @@ def units_of_build() -> Iterator[Unit]:
         path = Path(entry["file"])
         words = shlex.split(entry["command"])
         if path.is_file():
-            unit = Unit(path, words[1 : words.index("-o")])
+            flags = words[1 : words.index("-o")]
+            unit = Unit(path, [flag for flag in flags if not flag.startswith(ONLY_FOR_GCC)])
             if not unit.variants() <= covered:
                 covered |= unit.variants()
                 yield unit

@@ -9,7 +9,8 @@ namespace bufscope {
 
 int exportTimeline(const Invocation& invocation) {
   const ExportOptions& options = invocation.exported;
-  const auto session = openShowingProgress(invocation.session, {.symbols = invocation.record.symbols});
+  const auto session =
+      openShowingProgress(invocation.session, {.symbols = invocation.record.symbols});
   Destination destination(invocation.output);
   const auto write = options.format == "csv" ? exportCsv : exportPerfetto;
   Progress progress("exporting");

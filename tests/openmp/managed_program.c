@@ -40,7 +40,7 @@ static int useManaged(const char* what) {
   const int right = strcmp(what, "mapped") == 0 ? fillMapped(samples) : fillOn(onSecond, samples);
   if (strstr(what, "-elsewhere") != NULL) omp_set_default_device(1);
   if (strncmp(what, "grown", 5) == 0) samples = omp_realloc(samples, 2 * kBytes, 0, 0);  // grown
-  omp_free(samples, 0);                                                                // freed
+  omp_free(samples, 0);                                                                  // freed
   return right;
 }
 
@@ -53,7 +53,8 @@ int main(int argc, char** argv) {
     return !right;
   }
   if (strcmp(what, "leak") == 0) {
-    for (int frame = 0; frame < 12; frame++) fillOn(0, omp_alloc(kBytes, kManagedAllocator));  // leak
+    for (int frame = 0; frame < 12; frame++)
+      fillOn(0, omp_alloc(kBytes, kManagedAllocator));  // leak
     return 0;
   }
   if (strcmp(what, "later-block") == 0) {

@@ -95,7 +95,7 @@ void paintTraffic(Canvas& canvas, TrackId track, const QRectF& row) {
                      QPointF(std::round(scene.scale.x(span.end)), row.bottom()));
     const double end = roomEnd(scene, spans, i);
     const QRectF area = bar.width() < kThinnestTraffic ? paintBrief(canvas, span, bar, end)
-                                                   : paintLong(canvas, span, bar, end);
+                                                       : paintLong(canvas, span, bar, end);
     canvas.targets.push_back({area, track, span});
     if (isPointedAt(scene, span)) pointedAt.push_back(area);
   }

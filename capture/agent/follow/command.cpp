@@ -11,7 +11,6 @@ namespace bufscope::agent {
 namespace {
 
 using wire::Action;
-using wire::Api;
 using wire::Field;
 using Role = Use::Role;
 using Triple = std::array<std::size_t, 3>;
