@@ -387,7 +387,12 @@ bool MainWindow::mayLeaveCapture(const std::function<void()>& retry) {
     return false;
   }
   const auto answer = askAboutUnsaved(this, sessionName());
-  if (answer == QMessageBox::Save && saveAs()) whenIdle_ = retry;
+  if (answer == QMessageBox::Save && saveAs()) {
+    // The run may be idle again before the news comes that saving has failed.
+    whenIdle_ = [run, retry] {
+      if (!run->unsaved()) retry();
+    };
+  }
   return answer == QMessageBox::Discard;
 }
 

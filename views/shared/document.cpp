@@ -43,15 +43,15 @@ void Document::reopen(Opener opener) {
   });
 }
 
-void Document::close() {
-  clear();
-  loading_.post([](std::shared_ptr<Session>& session, const std::stop_token&) {
+void Document::close() { clear(); }
+
+void Document::clear() {
+  loading_.cancel();
+  // At once, or what the views ask from here on would still meet the old session and its faults.
+  runner_.post({}, [](std::shared_ptr<Session>& session, const std::stop_token&) {
     session.reset();
     return QueryRunner::Delivery();
   });
-}
-
-void Document::clear() {
   suppressing_.cancel();
   refreshTimer_.stop();
   overview_ = std::make_shared<const Overview>();

@@ -15,6 +15,7 @@
 #include <future>
 
 #include "app/gui/recent_files.h"
+#include "model/database/sqlite.h"
 #include "model/remote/bundle.h"
 #include "model/session/open.h"
 #include "tests/views/window/window_user.h"
@@ -166,6 +167,14 @@ TEST_F(WindowTest, LoadingCanBeCancelledAndSaysWhyItFailed) {
   click("Back to the start");
   EXPECT_TRUE(shows(window_, "Recent sessions"));
   EXPECT_TRUE(recentFiles().isEmpty());
+}
+
+TEST_F(WindowTest, ADamagedTimelineIsDerivedAfresh) {
+  const std::filesystem::path file = record(example(3));
+  Database(file, Database::Mode::Write).execute("UPDATE span_chunks SET spans = x'ffffffff'");
+  open(file);
+  EXPECT_NE(window_.workspace().session().value().path, file);
+  EXPECT_EQ(overview().findings.at(0).count, 3U);
 }
 
 TEST_F(WindowTest, ExportsTheRunOrTheViewAndCancelsCleanly) {
