@@ -32,7 +32,7 @@ QString factsText(const Overview& overview) {
 QString zeroCopyText(const Overview& overview) {
   ZeroCopyTally tally;
   for (const BufferInfo& buffer : overview.buffers) tally.add(buffer);
-  const QString sentence = toQt(tally.sentence(overview.summary));
+  QString sentence = toQt(tally.sentence(overview.summary));
   if (!sentence.isEmpty() || overview.buffers.empty() || !overview.summary.complete)
     return sentence;
   return "Zero-copy: not used. The host neither maps a buffer nor shares memory with one.";
