@@ -66,6 +66,8 @@ void append(Ring& ring, const Record& record, Wait wait) {
     if (!wait()) return;
   }
 
+  // The reader's core had these lines last, when it cleared them.
+  __builtin_prefetch(ring.at(position + 512), 1);
   auto* entry = reinterpret_cast<RingEntry*>(ring.at(position));
   entry->time = record.time;
   entry->thread = record.thread;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -76,6 +77,10 @@ class Rows {
   void bind(const std::optional<T>& value) {
     value ? bind(*value) : bindNull();
   }
+  template <typename T, std::size_t kCount>
+  void bind(const std::array<T, kCount>& values) {
+    for (const T& value : values) bind(value);
+  }
 
   bool skipNull();
   std::int64_t readInteger();
@@ -114,7 +119,7 @@ class Database {
 
   void execute(const char* script);
 
-  /// `sql` is a literal: its statement is kept by its address. Values are copied.
+  /// `sql` lasts as a literal does: its statement is kept by its address. Values are copied.
   template <typename... Values>
   Rows query(const char* sql, const Values&... values) {
     Rows rows(*this, prepare(sql));

@@ -198,9 +198,10 @@ void TimelineWriter::onTimed(const Command& command, Interval interval, bool est
   span.kind = kindOnQueue(command);
   if (span.kind == SpanKind::Kernel) span.value = 0;
   tracks_.add(trackOf(TrackKind::QueueCommands, command.queue->info.id), span);
-  database_.run("INSERT INTO commands VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", span.call,
-                command.queue->info.id, span.label, span.stack, span.start, span.end - span.start,
-                estimated, span.value, command.call.thread, span.start - command.call.time);
+  commands_.add({static_cast<std::int64_t>(span.call), number(command.queue->info.id),
+                 number(span.label), number(span.stack), span.start, span.end - span.start,
+                 estimated ? 1 : 0, span.value, number(command.call.thread),
+                 span.start - command.call.time});
 }
 
 void TimelineWriter::draw(const Observation& seen) {
@@ -296,6 +297,7 @@ void TimelineWriter::flush(const std::vector<const Call*>& unfinished) {
     shownUnfinished_.emplace_back(track, call->call);
   }
   tracks_.flush();
+  commands_.flush();
 
   database_.run("INSERT OR REPLACE INTO totals VALUES(1, ?, ?, ?)", totals_.transferredBytes,
                 totals_.peakBytes, totals_.waiting);

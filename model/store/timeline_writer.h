@@ -3,6 +3,7 @@
 #include <map>
 
 #include "model/rules/findings.h"
+#include "model/store/command_rows.h"
 #include "model/store/track_store.h"
 #include "model/track/observer.h"
 
@@ -44,6 +45,7 @@ class TimelineWriter : public Observer {
   void countHeld(const Object& object, const Moment& moment, int change);
 
   Database& database_;
+  CommandRows commands_{database_};
   TrackStore tracks_;
   std::map<std::string, LabelId, std::less<>> labels_;
   std::array<LabelId, wire::kApiLimit> functionLabels_{};
