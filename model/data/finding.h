@@ -21,6 +21,9 @@ struct Step {
 
 /// One mistake at one call site. Its texts describe the first of its gravest occurrences.
 struct Finding {
+  /// It lists no more buffers than this. All of them get their marks.
+  static constexpr std::size_t kMaxBuffers = 10'000;
+
   FindingId id{};
   std::string rule;
   Severity severity{};

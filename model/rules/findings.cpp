@@ -67,7 +67,7 @@ void Findings::addConsequence(Entry& entry, const RuleKind& rule, const Occurren
 bool Findings::blame(Entry& entry, const Occurrence& occurrence) {
   Finding& finding = entry.finding;
   for (const Memory* memory : occurrence.buffers)
-    if (memory->announced && finding.buffers.size() < kMaxBuffers &&
+    if (memory->announced && finding.buffers.size() < Finding::kMaxBuffers &&
         entry.buffers.insert(memory->info.id).second)
       finding.buffers.push_back(memory->info.id);
   changed_.insert(finding.id);

@@ -46,9 +46,6 @@ struct Explanation {
 /// Folds the occurrences of one rule at one call site into one finding.
 class Findings {
  public:
-  /// A finding lists no more buffers than this. All of them get their marks.
-  static constexpr std::size_t kMaxBuffers = 10'000;
-
   using OnOccurrence = std::function<void(const Finding&, const Occurrence&)>;
   Findings(const StackCatalog& stacks, OnOccurrence onOccurrence)
       : stacks_(stacks), onOccurrence_(std::move(onOccurrence)) {}

@@ -59,7 +59,7 @@ void ShadowedRule::judge(Site& site, const Patience& patience) {
   }
   for (const MemoryPtr& memory : copied) {
     const Memory& root = memory->root();
-    if (site.reported.size() < Findings::kMaxBuffers && site.reported.insert(root.info.id).second)
+    if (site.reported.size() < Finding::kMaxBuffers && site.reported.insert(root.info.id).second)
       report({Severity::Note,
               root.created,
               {&root},

@@ -87,9 +87,10 @@ class BufferPage {
     const ZeroCopy& answer = buffer_.zeroCopy;
     if (answer.verdict == Verdict::Unknown && !isHostShared(buffer_) && answer.copiedBytes == 0)
       return page_.add({"Zero-copy", "The question does not arise: the host has not mapped it."});
-    const QString evidence = answer.evidence ? " (" + toQt(nameOf(*answer.evidence)) + ")" : "";
+    const QString evidence = evidenceText(page_.overview, answer);
     page_.add({.caption = "Zero-copy",
-               .facts = {{"Verdict", toQt(nameOf(answer.verdict)) + evidence},
+               .facts = {{"Verdict", toQt(nameOf(answer.verdict)) +
+                                         (evidence.isEmpty() ? "" : " (" + evidence + ")")},
                          {"Evidence", toQt(answer.reason)},
                          {"Copied", answer.copiedBytes > 0 ? toQt(copiesText(answer)) : ""}}});
   }

@@ -66,8 +66,11 @@ void describeFinding(DetailsBuilder& page, const Finding& finding) {
   std::vector<const BufferInfo*> buffers;
   for (const BufferId id : finding.buffers)
     if (const BufferInfo* buffer = page.overview.buffer(id)) buffers.push_back(buffer);
-  page.addPaged({buffers.size() == 1 ? "Buffer" : "Buffers"}, buffers.size(),
-                [&](std::size_t i) { return page.bufferLink(*buffers[i]); });
+  const bool isCut = finding.buffers.size() >= Finding::kMaxBuffers;
+  page.addPaged({buffers.size() == 1 ? "Buffer"
+                 : isCut             ? "The first buffers"
+                                     : "Buffers"},
+                buffers.size(), [&](std::size_t i) { return page.bufferLink(*buffers[i]); });
   page.add({"In the specification", toQt(finding.spec)});
 }
 

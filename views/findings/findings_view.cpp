@@ -20,6 +20,8 @@ const Finding& listedFinding(const Overview& overview, std::size_t item) {
 TableCell findingCell(const Overview& overview, const Finding& finding, FindingColumn column) {
   switch (column) {
     case FindingColumn::Buffer: {
+      if (finding.buffers.size() >= Finding::kMaxBuffers)
+        return {toQt(countText(Finding::kMaxBuffers) + " or more")};
       if (finding.buffers.size() > 1) return {toQt(counted(finding.buffers.size(), "buffer"))};
       const BufferInfo* buffer =
           overview.buffer(finding.buffers.empty() ? BufferId{} : finding.buffers.front());

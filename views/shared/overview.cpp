@@ -126,6 +126,11 @@ QString Overview::lifetimeText(const BufferInfo& info) const {
   return lines.join('\n');
 }
 
+QString evidenceText(const Overview& overview, const ZeroCopy& answer) {
+  if (overview.summary.emulated && answer.verdict == Verdict::No) return "emulated";
+  return answer.evidence ? toQt(nameOf(*answer.evidence)) : QString();
+}
+
 Overview loadOverview(Session& session, const Suppressions& suppressions) {
   Overview overview{.summary = session.summary(),
                     .devices = session.devices(),

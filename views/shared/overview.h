@@ -81,6 +81,9 @@ struct Overview {
 /// Memory with no cl_mem is allocated and freed, where a buffer is created and released.
 inline bool isAllocation(const BufferInfo& info) { return info.kind >= BufferKind::Svm; }
 
+/// "measured", "inferred" or "emulated"; empty if there is no evidence.
+QString evidenceText(const Overview& overview, const ZeroCopy& answer);
+
 Overview loadOverview(Session& session, const Suppressions& suppressions = {});
 
 }  // namespace bufscope

@@ -32,10 +32,7 @@ TableCell verdictCell(const Overview& overview, const BufferInfo& buffer) {
             .rank = 4,
             .tone = CellTone::Muted,
             .tip = "The host neither maps it nor shares memory with it."};
-  const bool emulated = overview.summary.emulated && answer.verdict == Verdict::No;
-  const QString evidence = emulated          ? "emulated"
-                           : answer.evidence ? toQt(nameOf(*answer.evidence))
-                                             : QString();
+  const QString evidence = evidenceText(overview, answer);
   TableCell cell{.text = dotted({toQt(nameOf(answer.verdict)), evidence}),
                  .rank = 2,
                  .tip = toQt(verdictText(answer))};
