@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "model/rules/findings.h"
 
@@ -18,6 +19,19 @@ std::optional<bool> isBorneOut(const Observation& seen, const Patience& patience
 std::optional<Access> accessOf(const Command& command, const Use& use, const Patience& patience);
 /// Whether any launch of the kernel has been seen to change that parameter.
 bool isSeenToWrite(const Command& command, const Use& use);
+
+/// A guard tells of each page, so one access may come as a run of observations.
+class LastAccess {
+ public:
+  /// Whether this only continues the one before. If not, it takes that one's place.
+  bool isContinuedBy(std::uint64_t command, std::uint32_t site = 0) {
+    const std::pair access(command, site);
+    return std::exchange(last_, access) == access;
+  }
+
+ private:
+  std::pair<std::uint64_t, std::uint32_t> last_;
+};
 
 /// "The host writes OBJECT, at byte 36,004,", to be followed by when.
 std::string accessText(const Observation& seen, std::string_view object);

@@ -10,9 +10,7 @@ class HostAccessInFlight : public Rule {
   void onObservation(const Observation& seen) override {
     if (seen.fact.kind != wire::FactKind::InFlight) return;
     const Moment at = seen.caught.value_or(seen.command->call);
-    // A guard tells of each page.
-    const std::pair access(seen.command->call.call, siteOf(at));
-    if (std::exchange(last_, access) == access) return;
+    if (last_.isContinuedBy(number(seen.command->call.call), siteOf(at))) return;
     if (!seen.fact.has(wire::kIfAliased)) suspect(seen.command->call);
     postpone(at, [this, seen, at](const Patience& patience) {
       const std::optional<bool> holds = isBorneOut(seen, patience);
@@ -55,7 +53,7 @@ class HostAccessInFlight : public Rule {
     return text;
   }
 
-  std::pair<CallId, std::uint32_t> last_;
+  LastAccess last_;
 };
 
 }  // namespace

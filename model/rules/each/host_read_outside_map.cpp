@@ -11,9 +11,7 @@ class HostReadOutsideMap : public Rule {
     if (seen.fact.kind != wire::FactKind::StaleLoad || !seen.caught ||
         sharesHostMemory(*seen.memory))
       return;
-    // A guard tells of each page.
-    const std::pair access(seen.fact.command, siteOf(*seen.caught));
-    if (std::exchange(last_, access) == access) return;
+    if (last_.isContinuedBy(seen.fact.command, siteOf(*seen.caught))) return;
     report({.severity = Severity::Error,
             .at = *seen.caught,
             .buffers = {seen.memory.get()},
@@ -50,7 +48,7 @@ class HostReadOutsideMap : public Rule {
     return text;
   }
 
-  std::pair<std::uint64_t, std::uint32_t> last_;
+  LastAccess last_;
 };
 
 }  // namespace

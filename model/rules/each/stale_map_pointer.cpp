@@ -12,10 +12,10 @@ class StaleMapPointer : public Rule {
     const auto at = seen.caught && !seen.fact.has(wire::kByTransfer) ? seen.caught : seen.during;
     if (!at) return;
     if (seen.caught) {
-      // A guard tells of each page, and once it has named the access fingerprints add nothing.
-      const std::pair access(seen.memory->root().lastUse, siteOf(*at));
-      if (std::exchange(lastCaught_[seen.memory->info.id], access) == access) return;
+      LastAccess& last = lastCaught_[seen.memory->info.id];
+      if (last.isContinuedBy(number(seen.memory->root().lastUse), siteOf(*at))) return;
     } else if (lastCaught_.contains(seen.memory->info.id)) {
+      // Once a guard has named the access, fingerprints add nothing.
       return;
     }
     postpone(*at, [this, seen, at = *at](const Patience& patience) {
@@ -89,7 +89,7 @@ class StaleMapPointer : public Rule {
     return text;
   }
 
-  std::map<BufferId, std::pair<CallId, std::uint32_t>> lastCaught_;
+  std::map<BufferId, LastAccess> lastCaught_;
 };
 
 }  // namespace

@@ -10,8 +10,7 @@ class WriteThroughReadMap : public Rule {
   void onObservation(const Observation& seen) override {
     if (seen.fact.kind != wire::FactKind::ReadWindowWritten || sharesHostMemory(*seen.memory))
       return;
-    // A guard tells of each page.
-    if (std::exchange(lastMap_, seen.command->call.call) == seen.command->call.call) return;
+    if (last_.isContinuedBy(number(seen.command->call.call))) return;
     report({.severity = Severity::Error,
             .at = seen.command->call,
             .buffers = {seen.memory.get()},
@@ -37,7 +36,7 @@ class WriteThroughReadMap : public Rule {
     return text;
   }
 
-  CallId lastMap_{};
+  LastAccess last_;
 };
 
 }  // namespace
