@@ -10,7 +10,6 @@
 namespace bufscope::agent {
 
 // From extensions that older headers lack.
-inline constexpr cl_int kPlatformNotFoundStatus = -1001;
 inline constexpr cl_uint kCommandBufferQueues = 0x1294;
 inline constexpr cl_uint kCommandBufferReferenceCount = 0x1296;
 inline constexpr cl_uint kCommandBufferContext = 0x1299;

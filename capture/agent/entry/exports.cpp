@@ -22,8 +22,6 @@ namespace {
 
 using wire::Api;
 
-constexpr std::int32_t kPlatformNotFound = -1001;
-
 /// For functions that are in the global scope, which all callers share.
 constinit std::array<std::atomic<const Route*>, wire::kApiLimit> globalRoutes{};
 /// A library opened with RTLD_LOCAL, such as a Python module, may have its own OpenCL.

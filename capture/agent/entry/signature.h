@@ -22,6 +22,9 @@ using ParameterOf = Integer<wire::infoOf(A).parameterSlots[I].width>;
 template <wire::Api A>
 using IndicesOf = std::make_index_sequence<wire::infoOf(A).arity>;
 
+/// CL_PLATFORM_NOT_FOUND_KHR. Not in opencl.h, which exports.cpp cannot include.
+inline constexpr std::int32_t kPlatformNotFound = -1001;
+
 /// Where an entry point was called from.
 struct Caller {
   std::uintptr_t returnAddress;

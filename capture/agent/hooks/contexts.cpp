@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "capture/agent/driver.h"
+#include "capture/agent/entry/signature.h"
 #include "capture/agent/hooks/callbacks.h"
 #include "capture/agent/hooks/hooks.h"
 #include "capture/agent/locks.h"
@@ -78,7 +79,7 @@ DeviceFacts describeDevice(const Route& route, cl_device_id device) {
 void getPlatformIds(Call& call) {
   call.forward();
   const bool countedNone = call.succeeded() && readValue<cl_uint>(call.argument<void*>(2)) == 0U;
-  if (countedNone || call.status() == kPlatformNotFoundStatus) noteSighting(wire::kNoPlatform);
+  if (countedNone || call.status() == kPlatformNotFound) noteSighting(wire::kNoPlatform);
 }
 
 void createContext(Call& call) {
