@@ -10,20 +10,13 @@
 #include <array>
 #include <csignal>
 
+#include "capture/posix/spawn.h"
 #include "capture/probe/worker.h"
 
 namespace bufscope::probe {
 namespace {
 
 constexpr int kPollMilliseconds = 10;
-
-std::vector<char*> pointersTo(const std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 [[noreturn]] void becomeWorker(const std::vector<std::string>& command,
                                const Surroundings& surroundings, int answers) {
@@ -43,7 +36,8 @@ std::vector<char*> pointersTo(const std::vector<std::string>& words) {
   dup2(moved, kAnswerDescriptor);
   // For relative paths in the environment. The folder may be gone, and seldom matters.
   [[maybe_unused]] const int entered = chdir(surroundings.directory.c_str());
-  execve("/proc/self/exe", pointersTo(command).data(), pointersTo(surroundings.environment).data());
+  execve("/proc/self/exe", posix::pointersTo(command).data(),
+         posix::pointersTo(surroundings.environment).data());
   _exit(kUnusableStatus);
 }
 
