@@ -18,12 +18,6 @@ bool isHostShared(const BufferInfo& buffer) {
   return buffer.maps > 0 || (asks && buffer.parent == BufferId{});
 }
 
-std::string verdictLabel(const ZeroCopy& answer) {
-  if (answer.verdict == Verdict::Unknown) return "zero-copy unknown";
-  return fmt::format("{}{}", answer.verdict == Verdict::Yes ? "zero-copy" : "copied",
-                     answer.evidence == Evidence::Measured ? "" : "?");
-}
-
 std::string verdictText(const ZeroCopy& answer) {
   std::string text = fmt::format("Zero-copy: {}", nameOf(answer.verdict));
   if (answer.evidence) text += fmt::format(" ({})", nameOf(*answer.evidence));

@@ -10,8 +10,6 @@ namespace bufscope {
 /// Whether the host maps it or shares memory with it, so that the question arises.
 bool isHostShared(const BufferInfo& buffer);
 
-/// "zero-copy", "copied", "copied?" where that is only inferred, or "zero-copy unknown".
-std::string verdictLabel(const ZeroCopy& answer);
 /// The verdict, its evidence and reason, and what was copied, as sentences.
 std::string verdictText(const ZeroCopy& answer);
 
