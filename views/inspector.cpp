@@ -5,7 +5,7 @@
 
 #include "views/details/details_pane.h"
 #include "views/summary/summary_strip.h"
-#include "views/tables/tabs.h"
+#include "views/tabs.h"
 #include "views/timeline/search_box.h"
 #include "views/timeline/timeline_input.h"
 #include "views/timeline/timeline_view.h"

@@ -5,7 +5,7 @@
 
 #include "tests/views/example_run.h"
 #include "views/tables/table.h"
-#include "views/tables/tabs.h"
+#include "views/tabs.h"
 
 namespace bufscope {
 

@@ -1,4 +1,4 @@
-#include "views/tables/tabs.h"
+#include "views/tabs.h"
 
 #include <QAction>
 #include <QBoxLayout>
