@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "tests/drivers/all_opencl.h"
+#include "tests/drivers/answers.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
@@ -55,18 +56,6 @@ static cl_int release(void* handle) {
 
 static cl_int complete(cl_command_queue queue, cl_event* event) {
   if (event) *event = make(((Object*)queue)->properties, 0, NULL);
-  return CL_SUCCESS;
-}
-
-#define INFO cl_uint name, size_t room, void *value, size_t *sizeOut
-#define WAITS cl_uint waitCount, const cl_event *waits, cl_event *event
-#define ANSWER(type, content) answer(&(type){content}, sizeof(type), room, value, sizeOut)
-#define ANSWER_TEXT(text) answer(text, strlen(text) + 1, room, value, sizeOut)
-
-static cl_int answer(const void* bytes, size_t size, size_t room, void* value, size_t* sizeOut) {
-  if (value && room < size) return CL_INVALID_VALUE;
-  if (value) memcpy(value, bytes, size);
-  if (sizeOut) *sizeOut = size;
   return CL_SUCCESS;
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "tests/drivers/all_opencl.h"
+#include "tests/drivers/answers.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
@@ -45,18 +46,6 @@ COUNTED(MemObject, cl_mem)
 COUNTED(Program, cl_program)
 COUNTED(Kernel, cl_kernel)
 COUNTED(Event, cl_event)
-
-#define INFO cl_uint name, size_t room, void *value, size_t *sizeOut
-#define WAITS cl_uint waitCount, const cl_event *waits, cl_event *event
-#define ANSWER(type, content) answer(&(type){content}, sizeof(type), room, value, sizeOut)
-#define ANSWER_TEXT(text) answer(text, strlen(text) + 1, room, value, sizeOut)
-
-static cl_int answer(const void* bytes, size_t size, size_t room, void* value, size_t* sizeOut) {
-  if (value && room < size) return CL_INVALID_VALUE;
-  if (value) memcpy(value, bytes, size);
-  if (sizeOut) *sizeOut = size;
-  return CL_SUCCESS;
-}
 
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* list, cl_uint* count) {
   if (list) *list = (cl_platform_id)&platform;
