@@ -24,7 +24,8 @@ struct Summary {
   std::uint64_t calls = 0;
   std::uint64_t lostRecords = 0;
   Time duration = 0;
-  Time detailFrom = 0;  ///< Before this, --max-size has left only findings and totals.
+  Time detailFrom = 0;               ///< Before this, --max-size has left only findings and totals.
+  std::uint64_t droppedBuffers = 0;  ///< Released ones that went with that detail.
   /// Of the bytes that passed between host and device in memory that can be watched, how many were
   /// fingerprinted. The rest were passed over to keep the check cheap.
   std::uint64_t handedOverBytes = 0;

@@ -60,13 +60,14 @@ Summary Session::summary() {
   if (Rows row = database.query("SELECT directory, host, exit_code, signal, check_level, emulated, "
                                 "finished, complete, calls, lost_records, duration, "
                                 "handed_over_bytes, fingerprinted_bytes, keeps_output, "
-                                "time_ran_out, detail_from FROM run");
+                                "time_ran_out, detail_from, "
+                                "(SELECT ifnull(sum(buffers), 0) FROM trimmed_buffers) FROM run");
       row.next())
     row.into(summary.directory, summary.host, summary.exitCode, summary.signal, summary.check,
              summary.emulated, summary.finished, summary.complete, summary.calls,
              summary.lostRecords, summary.duration, summary.handedOverBytes,
              summary.fingerprintedBytes, summary.keepsOutput, summary.timeRanOut,
-             summary.detailFrom);
+             summary.detailFrom, summary.droppedBuffers);
   summary.argv =
       column<std::string>(database.query("SELECT text FROM arguments ORDER BY position"));
   summary.remarks =

@@ -38,6 +38,12 @@ void ZeroCopyTally::add(const BufferInfo& buffer) {
 
 std::string ZeroCopyTally::sentence(const Summary& summary) const {
   if (shared_ == 0) return {};
+  if (summary.droppedBuffers == 0) return answer(summary);
+  return fmt::format("{} That leaves out {} that --max-size dropped.", answer(summary),
+                     counted(summary.droppedBuffers, "buffer"));
+}
+
+std::string ZeroCopyTally::answer(const Summary& summary) const {
   const auto some = [this](std::uint64_t count) {
     if (shared_ == 1) return std::string("the one buffer that the host shares");
     if (shared_ == 2 && count == 2) return std::string("both buffers that the host shares");

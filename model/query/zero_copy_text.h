@@ -21,6 +21,8 @@ class ZeroCopyTally {
   std::string sentence(const Summary& summary) const;
 
  private:
+  std::string answer(const Summary& summary) const;
+
   std::uint64_t shared_ = 0;
   std::uint64_t aliased_ = 0;
   std::uint64_t copied_ = 0;

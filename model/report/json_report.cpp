@@ -86,6 +86,7 @@ Json captureOf(const Report& report) {
           {"fingerprinted_bytes", summary.fingerprintedBytes},
           {"duration_ns", summary.duration},
           {"detail_from_ns", summary.detailFrom},
+          {"dropped_buffers", summary.droppedBuffers},
           {"time_ran_out", summary.timeRanOut},
           {"processes", report.session.processes().size()},
           {"calls_in_progress", unfinished},

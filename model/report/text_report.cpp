@@ -166,7 +166,7 @@ class TextWriter {
         "{} {} after {}: {}, {}, {}.\n",
         summary.argv.empty() ? "The program" : printable(baseName(summary.argv.front())), ending,
         durationText(summary.duration), counted(summary.calls, "call"),
-        counted(report_.buffers.size(), "buffer"),
+        counted(report_.buffers.size() + summary.droppedBuffers, "buffer"),
         summary.lostRecords == 0 ? "nothing lost"
                                  : counted(summary.lostRecords, "record") + " lost");
     text_ += wrapped("", checksText(summary));

@@ -146,7 +146,7 @@ void TimelineWriter::onRelease(Object& object, const Moment& moment) {
 void TimelineWriter::onOffload(const Offload& offload) {
   const Call& call = offload.call;
   if (call.end == kOpenEnd) return;
-  for (const auto& [memory, mappedBytes] : offload.pieces) {
+  for (const auto& [memory, mappedBytes, isOutOfReach] : offload.pieces) {
     // No device gives times for these, so they span their calls.
     const Span span{
         .start = call.time,

@@ -22,6 +22,7 @@ struct Offload {
   struct Piece {
     MemoryPtr memory;
     std::uint64_t mappedBytes = 0;  ///< What a map clause copies.
+    bool isOutOfReach = false;      ///< The device cannot touch the block itself.
   };
   bool isRegion() const { return call.api == wire::Api::GOMP_target_ext; }
 

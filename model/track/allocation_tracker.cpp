@@ -77,7 +77,11 @@ void AllocationTracker::endFree(Call& call) {
 }
 
 void AllocationTracker::checkCommand(const Call& call) {
-  const Command& command = *call.command;
+  Command& command = *call.command;
+  if (Memory* host = process_.objects.liveAllocationAt(command.hostAddress);
+      host != nullptr && call.action() == Action::Transfer &&
+      host->info.kind != BufferKind::Managed)
+    command.hostAllocation = std::static_pointer_cast<Memory>(host->shared_from_this());
   const bool frees = call.action() == Action::QueuedFree;
   if (command.hasFreeCallback) return;  // Its pointers are the callback's business.
   if (frees)
@@ -117,8 +121,11 @@ void AllocationTracker::setExecInfo(const Call& call) {
   const std::uint64_t name = inputs.get(Field::Query);
   if (kernel == nullptr) return;
   if (wire::isPointerList(name)) {
-    std::vector<std::uint64_t>& pointers = kernel->indirect[name] = {};
-    inputs.forEach(Field::Pointer, [&](std::uint64_t pointer) { pointers.push_back(pointer); });
+    std::vector<MemoryPtr>& listed = kernel->indirect[name] = {};
+    inputs.forEach(Field::Pointer, [&](std::uint64_t pointer) {
+      if (Memory* memory = process_.objects.liveAllocationAt(pointer))
+        listed.push_back(std::static_pointer_cast<Memory>(memory->shared_from_this()));
+    });
   } else if (name >= wire::kAllHostUsm && name <= wire::kAllSharedUsm) {
     const Grain grain = name == wire::kAllHostUsm     ? Grain::Host
                         : name == wire::kAllDeviceUsm ? Grain::Device
@@ -139,6 +146,7 @@ void AllocationTracker::end(Call& call, const wire::Record& outputs) {
     Memory& memory = *use.memory;
     const bool isNamed = std::ranges::count(call.values, memory.address) != 0;
     if (!memory.isHeld() || !isNamed) continue;
+    memory.queuedFree = call.command;
     objects_.release(memory, call);
     if (call.command->isComplete()) objects_.markDestroyed(memory, call.end);
   }

@@ -81,6 +81,11 @@ void ObjectTracker::noteUse(Object& object, const Call& call, const Kernel::Argu
   for (Object* used = &object; used != nullptr; used = used->owner.get()) used->lastUse = call.call;
   if (object.isHeld() || object.obtained) return;
   if (object.type == ObjectType::Event && object.runningCallbacks > 0) return;
+  // A free that still waits for a user event may yet come after the use, and is judged then.
+  if (object.type == ObjectType::Memory)
+    if (const CommandPtr free = static_cast<Memory&>(object).queuedFree.lock();
+        free && !free->admitted)
+      return;
   observers_.notify<&Observer::onUseAfterRelease>(object, call, argument);
 }
 

@@ -114,6 +114,7 @@ struct Memory : Object {
   /// The array under a CL_MEM_USE_HOST_PTR object, unless host_ptr was a vendor's descriptor.
   std::uint64_t hostAddress = 0;
   std::uint64_t address = 0;
+  std::weak_ptr<Command> queuedFree;
   /// For managed memory, the default device when it was made. Empty for the host.
   std::optional<std::uint64_t> defaultDevice;
   /// Belongs to GL, EGL or another API, and must be acquired.
@@ -210,7 +211,7 @@ struct Kernel : Object {
   std::shared_ptr<const KernelSignature> signature;
   std::vector<Argument> arguments;
   /// What clSetKernelExecInfo has said, by the name that it was given.
-  std::map<std::uint64_t, std::vector<std::uint64_t>> indirect;
+  std::map<std::uint64_t, std::vector<MemoryPtr>> indirect;
   GrainSet reachesAll;
 };
 
@@ -236,9 +237,10 @@ struct Command : OrderNode, std::enable_shared_from_this<Command> {
   std::vector<std::shared_ptr<Command>> waits;  ///< Until it has been enqueued.
   std::weak_ptr<Mapping> mapping;               ///< What a map opens or an unmap closes.
   std::uint64_t hostAddress = 0;                ///< The host's side of a transfer; unmap's pointer.
-  std::uint64_t flags = 0;                      ///< An unmap has those of its map.
-  std::uint64_t followed = 0;                   ///< The id that facts know it by.
-  GrainSet reachesAll;                          ///< Its kernel may use any allocation of these.
+  MemoryPtr hostAllocation;    ///< The SVM or USM that a transfer's host side lies in.
+  std::uint64_t flags = 0;     ///< An unmap has those of its map.
+  std::uint64_t followed = 0;  ///< The id that facts know it by.
+  GrainSet reachesAll;         ///< Its kernel may use any allocation of these.
   bool contentsChecked = false;
   std::int32_t status = 0;
   bool blocking = false;

@@ -97,12 +97,12 @@ void OpenMpTracker::beginFree(Call& call) {
 void OpenMpTracker::begin(Call& call) {
   if (call.inputs().has(Field::SourcePointer)) return beginFree(call);
   if (!isTargetConstruct(call)) return;
-  const Offload offload = offloadOf(call);
-  for (const auto& [memory, mappedBytes] : offload.pieces) {
+  Offload offload = offloadOf(call);
+  for (auto& [memory, mappedBytes, isOutOfReach] : offload.pieces) {
     objects_.noteUse(*memory, call);
     const Reach reach = review(*memory);
-    if (mappedBytes == 0 && offload.device && reach.isLimited &&
-        !reach.devices.contains(*offload.device))
+    isOutOfReach = offload.device && reach.isLimited && !reach.devices.contains(*offload.device);
+    if (mappedBytes == 0 && isOutOfReach)
       observers_.notify<&Observer::onTrespass>(
           Trespass{*memory, call, false, nullptr, offload.device});
   }

@@ -66,7 +66,7 @@ MemoryPtr shared(Memory& memory) {
   return std::static_pointer_cast<Memory>(memory.shared_from_this());
 }
 
-std::vector<Use> kernelUses(const Kernel& kernel, const ObjectTable& objects) {
+std::vector<Use> kernelUses(const Kernel& kernel) {
   std::vector<Use> uses;
   uses.reserve(kernel.arguments.size());
   for (std::uint32_t index = 0; index < kernel.arguments.size(); ++index) {
@@ -83,11 +83,10 @@ std::vector<Use> kernelUses(const Kernel& kernel, const ObjectTable& objects) {
     if (const std::uint64_t pointer = kernel.arguments[index].pointer)
       uses.back().pointsAt = pointer - uses.back().memory->address;
   }
-  for (const auto& [name, pointers] : kernel.indirect)
-    for (const std::uint64_t pointer : pointers)
-      if (Memory* memory = objects.liveAllocationAt(pointer))
-        uses.push_back(
-            {shared(*memory), memory->whole(), kernelAccess(*memory, ArgumentUse::Unknown)});
+  for (const auto& [name, listed] : kernel.indirect)
+    for (const MemoryPtr& memory : listed)
+      if (memory->isHeld())
+        uses.push_back({memory, memory->whole(), kernelAccess(*memory, ArgumentUse::Unknown)});
   return uses;
 }
 
@@ -156,7 +155,7 @@ std::vector<Use> usesOf(const Call& call, ObjectTable& objects) {
     case Action::Launch:
     case Action::RecordLaunch:
       if (const Kernel* kernel = objects.find<Kernel>(inputs.get(Field::Kernel)))
-        return kernelUses(*kernel, objects);
+        return kernelUses(*kernel);
       return listedUses(call, objects);
     case Action::Replay: {
       const auto* recorded = objects.find<CommandBuffer>(inputs.get(Field::CommandBuffer));

@@ -57,6 +57,8 @@ class Bench {
         {"plain", {}},
         {"bufscope", recording()},
         {"bufscope --check calls", recording({"--check", "calls"})}};
+    if (name == "launch")
+      ways.emplace_back("bufscope, no device times", recording({"--device-times", "never"}));
     if (isOnPath("cliloader"))
       ways.emplace_back("Intercept Layer", Words{"cliloader", "-q", "-ccl", "-cdt", "--dump-dir",
                                                  scratch_.path() / "peer"});
@@ -78,7 +80,7 @@ class Bench {
     for (std::size_t way = 0; way < ways.size(); ++way) {
       const Spread time = spreadOf(times[way]);
       const Spread ratio = spreadOf(ratios[way]);
-      fmt::print("  {:24}{:9.2f} ({:.2f} to {:.2f})", ways[way].first, time.median, time.low,
+      fmt::print("  {:26}{:9.2f} ({:.2f} to {:.2f})", ways[way].first, time.median, time.low,
                  time.high);
       if (way > 0)
         fmt::print(", adds {:.2f}, {:.3f} times ({:.3f} to {:.3f})",

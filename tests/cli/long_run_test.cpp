@@ -65,6 +65,16 @@ TEST_F(LongRun, MaxSizeKeepsFindingsTotalsAndTheNewestDetail) {
   EXPECT_EQ(run({"sqlite3", session(), keepsOnlyTheNewest}).out, "1|1\n");
 }
 
+TEST_F(LongRun, DroppedBuffersStillCount) {
+  ASSERT_EQ(record(load("queues", "75000"), pocl(), {"--max-size", "4M"}).status, 0);
+  const Json json = report();
+  const std::size_t dropped = json["capture"]["dropped_buffers"];
+  EXPECT_GT(dropped, 0);
+  EXPECT_THAT(
+      bufscope({"report", session()}).out,
+      HasSubstr(std::to_string(json["buffers"].size() + dropped) + " buffers, nothing lost"));
+}
+
 TEST_F(LongRun, ATrimmedSessionWhoseRecorderWasKilledStillOpens) {
   Child recorder(Words{kBufscope, "record", "--max-size", "4M", "-o", session(), "--"} +
                      load("findings", "1000000000"),

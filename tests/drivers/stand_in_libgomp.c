@@ -92,3 +92,6 @@ void GOMP_target_ext(int device, void (*region)(void*), size_t count, void** add
   (void)device, (void)count;
   region(addresses);
 }
+
+void GOMP_target_data_ext(void) {}
+void GOMP_target_end_data(void) {}

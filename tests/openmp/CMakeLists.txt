@@ -8,8 +8,14 @@ target_compile_options(managed_program PRIVATE -g -fopenmp -foffload=disable)
 add_executable(managed_on_libgomp $<TARGET_OBJECTS:managed_program>)
 target_link_libraries(managed_on_libgomp PRIVATE gomp)
 
+bufscope_test_library(openmp_plug_in plug_in.c)
+target_compile_options(openmp_plug_in PRIVATE -fopenmp)
+target_link_libraries(openmp_plug_in PRIVATE gomp)
+add_executable(openmp_plug_in_host plug_in_host.c)
+target_link_libraries(openmp_plug_in_host PRIVATE ${CMAKE_DL_LIBS})
+
 bufscope_test(openmp_tests SOURCES managed_test.cpp LIBRARIES bufscope_test_support)
-add_dependencies(openmp_tests managed_on_libgomp)
+add_dependencies(openmp_tests managed_on_libgomp openmp_plug_in openmp_plug_in_host)
 
 find_path(HSA_HEADERS hsa_api_trace.h PATH_SUFFIXES hsa)
 if(HSA_HEADERS)

@@ -31,6 +31,13 @@ static int fillMapped(int* data) {
   return data[kCount - 1] == kCount - 1;
 }
 
+static int fillCopyOnSecond(int* data) {
+#pragma omp target data device(1) map(from : data [0:kCount])
+#pragma omp target device(1)
+  for (int i = 0; i < kCount; i++) data[i] = i;
+  return data[kCount - 1] == kCount - 1;
+}
+
 static int useManaged(const char* what) {
   if (strcmp(what, "third-device") == 0) omp_set_default_device(2);
   int* samples = omp_alloc(kBytes, kManagedAllocator);  // managed
@@ -57,6 +64,8 @@ int main(int argc, char** argv) {
       fillOn(0, omp_alloc(kBytes, kManagedAllocator));  // leak
     return 0;
   }
+  if (strcmp(what, "copy-on-second") == 0)
+    return !fillCopyOnSecond(omp_alloc(kBytes, kManagedAllocator));
   if (strcmp(what, "later-block") == 0) {
     omp_alloc(kBytes, kManagedAllocator);
     omp_set_default_device(1);

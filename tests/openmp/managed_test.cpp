@@ -66,6 +66,12 @@ TEST_F(ManagedMemory, AnOrdinaryProgramGetsNothingOnTheSystemsLibgomp) {
   EXPECT_THAT(report()["buffers"], IsEmpty());
 }
 
+TEST_F(ManagedMemory, AHostWithNoRuntimeAndItsPlugInRunAsTheyDoPlain) {
+  const Words command{testProgram("openmp_plug_in_host"), testProgram("libopenmp_plug_in.so")};
+  EXPECT_EQ(run(command).out, "allocated\n2 blocks\n");
+  EXPECT_EQ(record(Words{"timeout", "60"} + command).out, "allocated\n2 blocks\n");
+}
+
 class OnTwoGpus : public ManagedMemory {
  protected:
   void SetUp() override {
@@ -118,6 +124,10 @@ TEST_F(OnTwoGpus, ADeviceWithoutManagedMemoryFallsBack) {
 TEST_F(OnTwoGpus, AMapClauseIsNeededOnlyForOrdinaryMemory) {
   EXPECT_THAT(faultsWith("mapped"), ElementsAre(at("managed-memory-mapped", "by map")));
   EXPECT_THAT(faultsWith("ordinary"), IsEmpty());
+}
+
+TEST_F(OnTwoGpus, TheSecondMayWorkOnAMappedCopy) {
+  EXPECT_THAT(faultsWith("copy-on-second"), IsEmpty());
 }
 
 TEST_F(OnTwoGpus, BlocksThatPileUpAreALeak) {

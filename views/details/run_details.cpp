@@ -60,8 +60,9 @@ void addRunFacts(DetailsBuilder& page) {
                       {"Folder", toQt(run.directory)},
                       {"Machine", toQt(run.host)},
                       {"Outcome", dotted({endingOf(run), toQt(durationText(run.duration))})},
-                      {"Recorded", toQt(counted(run.calls, "call") + ", " +
-                                        counted(page.overview.buffers.size(), "buffer"))},
+                      {"Recorded",
+                       toQt(counted(run.calls, "call") + ", " +
+                            counted(page.overview.buffers.size() + run.droppedBuffers, "buffer"))},
                       {"Lost", run.lostRecords > 0 ? toQt(counted(run.lostRecords, "record")) : ""},
                       {"Peak memory", size(totals.peakBytes)},
                       {"Transferred", size(totals.transferredBytes)}}});

@@ -3,6 +3,7 @@
 #include "capture/agent/entry/linkage.h"
 #include "capture/agent/locks.h"
 #include "capture/agent/record/channel.h"
+#include "capture/agent/record/modules.h"
 #include "capture/agent/record/stacks.h"
 
 namespace bufscope::agent {
@@ -38,3 +39,5 @@ bool bufscope_begin_call(const bufscope::wire::Record& inputs, const void* retur
 void bufscope_end_call(const bufscope::wire::Record& outputs) {
   bufscope::agent::emitForeign(outputs, bufscope::wire::Kind::CallEnd, 0);
 }
+
+std::uint32_t bufscope_module_generation() { return bufscope::agent::moduleGeneration(); }

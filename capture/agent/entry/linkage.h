@@ -21,7 +21,7 @@ BUFSCOPE_EXPORT bool bufscope_memory_may_go(const void* start, std::size_t size,
 BUFSCOPE_EXPORT void bufscope_memory_goes(const void* start, std::size_t size, int how,
                                           const void* returnAddress, const void* stackPointer);
 
-// For the OpenMP and HSA libraries. Both keep errno.
+// For the OpenMP and HSA libraries. All keep errno.
 namespace bufscope::wire {
 struct Record;
 }
@@ -29,6 +29,8 @@ struct Record;
 BUFSCOPE_EXPORT bool bufscope_begin_call(const bufscope::wire::Record& inputs,
                                          const void* returnAddress, const void* stackPointer);
 BUFSCOPE_EXPORT void bufscope_end_call(const bufscope::wire::Record& outputs);
+/// Changes when a library has been unloaded.
+BUFSCOPE_EXPORT std::uint32_t bufscope_module_generation();
 
 // For the device library. All keep errno.
 /// Gives the time, or 0 if the request is of no interest. Requests count by their low 32 bits.

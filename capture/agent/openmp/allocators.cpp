@@ -1,4 +1,8 @@
 // OpenMP's allocation functions. They call one another within libgomp, so each needs a wrapper.
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
 #include "capture/agent/openmp/managed_memory.h"
 #include "capture/agent/openmp/recorded_call.h"
 #include "capture/wire/openmp.h"
@@ -25,14 +29,22 @@ void addResult(RecordedCall& call, const Libgomp& libgomp, void* block, std::siz
                              (!ordinary && isHsaLoaded() ? wire::kHsaLoaded : 0));
 }
 
+/// For a program that has no runtime, and has taken a weak reference to the wrapper for one.
+void* plainBlock(std::size_t alignment, std::size_t size) {
+  void* block = nullptr;
+  if (posix_memalign(&block, std::max(alignment, alignof(std::max_align_t)), size) != 0)
+    return nullptr;
+  return std::memset(block, 0, size);
+}
+
 /// The allocator is the last of the arguments.
 template <Api A, typename... Sizes>
 void* allocate(Origin origin, std::size_t size, Allocator allocator, Sizes... sizes) {
-  static constinit Hidden hidden(wire::infoOf(A).name);
-  const auto [function, libgomp] = hidden.findFor(origin.returnAddress);
+  const auto [function, libgomp] = findHidden(wire::infoOf(A).name, origin.returnAddress);
   const auto real = reinterpret_cast<void* (*)(Sizes..., Allocator)>(function);
-  if (real == nullptr) return nullptr;
-  if (libgomp == nullptr || !isManaged(*libgomp, allocator)) return real(sizes..., allocator);
+  constexpr bool kAlignmentFirst = A != Api::omp_alloc && A != Api::omp_calloc;
+  if (real == nullptr) return plainBlock(kAlignmentFirst ? std::array{sizes...}[0] : 1, size);
+  if (!libgomp || !isManaged(*libgomp, allocator)) return real(sizes..., allocator);
   RecordedCall call;
   call.add(Field::Size, size);
   addDefaultDevice(call, *libgomp);
@@ -44,24 +56,24 @@ void* allocate(Origin origin, std::size_t size, Allocator allocator, Sizes... si
 
 template <Api A>
 void deallocate(Origin origin, void* block, Allocator allocator) {
-  static constinit Hidden hidden(wire::infoOf(A).name);
-  const auto [function, libgomp] = hidden.findFor(origin.returnAddress);
+  const auto [function, libgomp] = findHidden(wire::infoOf(A).name, origin.returnAddress);
   RecordedCall call;
-  if (libgomp != nullptr && takeBlock(block)) {
+  if (libgomp && takeBlock(block)) {
     call.add(Field::SourcePointer, block);
     addDefaultDevice(call, *libgomp);
     call.begin(A, origin);
   }
-  if (function != nullptr) reinterpret_cast<void (*)(void*, Allocator)>(function)(block, allocator);
+  if (function == nullptr) return std::free(block);
+  reinterpret_cast<void (*)(void*, Allocator)>(function)(block, allocator);
 }
 
 void* reallocate(Origin origin, void* block, std::size_t size, Allocator allocator,
                  Allocator freeAllocator) {
-  static constinit Hidden hidden("omp_realloc");
-  const auto [function, libgomp] = hidden.findFor(origin.returnAddress);
+  const auto [function, libgomp] = findHidden("omp_realloc", origin.returnAddress);
   const auto real = reinterpret_cast<void* (*)(void*, std::size_t, Allocator, Allocator)>(function);
-  if (libgomp == nullptr)
-    return real != nullptr ? real(block, size, allocator, freeAllocator) : nullptr;
+  if (!libgomp)
+    return real != nullptr ? real(block, size, allocator, freeAllocator)
+                           : std::realloc(block, size);
   const std::optional<Block> old = takeBlock(block);
   // With no allocator, a block stays with the one that really gave it.
   const bool managed =
@@ -80,15 +92,15 @@ void* reallocate(Origin origin, void* block, std::size_t size, Allocator allocat
 
 /// `Space` and `Count` are values in C, and pointers to them in Fortran.
 template <typename Space, typename Count>
-Allocator makeAllocator(Hidden& hidden, Origin origin, std::uintptr_t chosen, Space space,
+Allocator makeAllocator(const char* name, Origin origin, std::uintptr_t chosen, Space space,
                         Count count, const void* traits) {
-  const auto [function, libgomp] = hidden.findFor(origin.returnAddress);
+  const auto [function, libgomp] = findHidden(name, origin.returnAddress);
   if (function == nullptr) return 0;
   RecordedCall call;
-  if (libgomp != nullptr && chosen == kManagedSpace) call.begin(Api::omp_init_allocator, origin);
+  if (libgomp && chosen == kManagedSpace) call.begin(Api::omp_init_allocator, origin);
   const Allocator made =
       reinterpret_cast<Allocator (*)(Space, Count, const void*)>(function)(space, count, traits);
-  if (libgomp != nullptr) noteAllocator(made, chosen);
+  if (libgomp) noteAllocator(made, chosen);
   return made;
 }
 
@@ -131,26 +143,22 @@ BUFSCOPE_EXPORT void GOMP_free(void* block, Allocator allocator) {
 }
 
 BUFSCOPE_EXPORT Allocator omp_init_allocator(std::uintptr_t space, int count, const void* traits) {
-  static constinit Hidden hidden("omp_init_allocator");
-  return makeAllocator(hidden, BUFSCOPE_ORIGIN(), space, space, count, traits);
+  return makeAllocator("omp_init_allocator", BUFSCOPE_ORIGIN(), space, space, count, traits);
 }
 
 BUFSCOPE_EXPORT Allocator omp_init_allocator_(const std::uintptr_t* space, const void* count,
                                               const void* traits) {
-  static constinit Hidden hidden("omp_init_allocator_");
-  return makeAllocator(hidden, BUFSCOPE_ORIGIN(), *space, space, count, traits);
+  return makeAllocator("omp_init_allocator_", BUFSCOPE_ORIGIN(), *space, space, count, traits);
 }
 
 BUFSCOPE_EXPORT Allocator omp_init_allocator_8_(const std::uintptr_t* space, const void* count,
                                                 const void* traits) {
-  static constinit Hidden hidden("omp_init_allocator_8_");
-  return makeAllocator(hidden, BUFSCOPE_ORIGIN(), *space, space, count, traits);
+  return makeAllocator("omp_init_allocator_8_", BUFSCOPE_ORIGIN(), *space, space, count, traits);
 }
 
 BUFSCOPE_EXPORT void omp_destroy_allocator(Allocator allocator) {
-  static constinit Hidden hidden("omp_destroy_allocator");
   forgetAllocator(allocator);
-  if (void* function = hidden.findFor(__builtin_return_address(0)).function)
+  if (void* function = findHidden("omp_destroy_allocator", __builtin_return_address(0)).function)
     reinterpret_cast<void (*)(Allocator)>(function)(allocator);
 }
 

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -87,14 +88,16 @@ std::optional<Block> takeBlock(const void* start) {
   return taken ? std::optional(taken.mapped()) : std::nullopt;
 }
 
-bool isInBlock(const void* address) {
-  if (!anyBlock) return false;
+std::optional<Block> blockAt(const void* address, bool maps) {
+  if (!anyBlock) return std::nullopt;
   const std::lock_guard lock(knownMutex);
   const auto* byte = static_cast<const char*>(address);
   const auto next = known().blocks.upper_bound(byte);
-  if (next == known().blocks.begin()) return false;
-  const auto& [start, block] = *std::prev(next);
-  return static_cast<std::size_t>(byte - start) < block.size;
+  if (next == known().blocks.begin()) return std::nullopt;
+  auto& [start, block] = *std::prev(next);
+  if (static_cast<std::size_t>(byte - start) >= block.size) return std::nullopt;
+  block.wasMapped |= maps;
+  return block;
 }
 
 }  // namespace bufscope::openmp

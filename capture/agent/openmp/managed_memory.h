@@ -20,10 +20,12 @@ bool fellBack(const Libgomp& libgomp, const void* block, std::size_t size);
 struct Block {
   std::size_t size = 0;
   bool fellBack = false;
+  bool wasMapped = false;  ///< So a device may have a copy of it.
 };
 void addBlock(const void* start, Block block);
 /// Empty if there is none that starts there.
 std::optional<Block> takeBlock(const void* start);
-bool isInBlock(const void* address);
+/// The one that holds the address. With `maps`, it counts as mapped from now on.
+std::optional<Block> blockAt(const void* address, bool maps);
 
 }  // namespace bufscope::openmp

@@ -7,6 +7,9 @@
 #include <cerrno>
 #include <cstring>
 
+#include "capture/agent/entry/linkage.h"
+#include "capture/agent/openmp/loaded_symbols.h"
+
 namespace bufscope::openmp {
 namespace {
 
@@ -22,42 +25,38 @@ void* findIn(const char* library, const char* name) {
   return isWrapper ? nullptr : found;
 }
 
-void* findLocal(const void* caller, const char* name) {
+/// Only the loader knows which of several runtimes a module is bound to.
+void* askLoader(const void* caller, const char* name) {
+  const int saved = errno;
+  void* found = dlsym(RTLD_NEXT, name);
   Dl_info place{};
-  void* found = dladdr(caller, &place) != 0 ? findIn(place.dli_fname, name) : nullptr;
-  // After a tail call, the return address is not the caller's.
-  for (const char* runtime : {"libgomp.so.1", "libomp.so.5", "libomp.so", "libiomp5.so"})
-    if (found == nullptr) found = findIn(runtime, name);
+  if (found == nullptr && dladdr(caller, &place) != 0) found = findIn(place.dli_fname, name);
+  dlerror();
+  errno = saved;
   return found;
 }
 
-const Libgomp* libgompOf(void* function) {
-  static constinit std::array<std::atomic<const Libgomp*>, 8> known{};
-  Dl_info place{};
-  if (dladdr(function, &place) == 0 || std::strstr(place.dli_fname, "libgomp") == nullptr)
-    return nullptr;
-  const auto find = [&place](auto& into, const char* name) {
-    into = reinterpret_cast<std::remove_reference_t<decltype(into)>>(findIn(place.dli_fname, name));
+std::optional<Libgomp> libgompIn(const LoadedModule& module) {
+  const auto find = [&module](auto& into, const char* name) {
+    into = reinterpret_cast<std::remove_reference_t<decltype(into)>>(module.find(name));
     return into != nullptr;
   };
-  for (std::atomic<const Libgomp*>& slot : known) {
-    const Libgomp* present = slot;
-    if (present == nullptr) {
-      Libgomp made{place.dli_fbase};
-      // LLVM's runtime goes by this name too.
-      if (findIn(place.dli_fname, "__kmpc_fork_call") != nullptr ||
-          !find(made.defaultDevice, "omp_get_default_device") ||
-          !find(made.deviceCount, "omp_get_num_devices") ||
-          !find(made.defaultAllocator, "omp_get_default_allocator"))
-        return nullptr;
-      dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-      const auto* kept = new Libgomp(made);
-      if (slot.compare_exchange_strong(present, kept)) return kept;
-      delete kept;
-    }
-    if (present->base == place.dli_fbase) return present;
-  }
-  return nullptr;
+  Libgomp made;
+  // LLVM's runtime goes by this name too.
+  const bool isGccs = std::strstr(module.path, "libgomp") != nullptr &&
+                      module.find("__kmpc_fork_call") == nullptr &&
+                      find(made.defaultDevice, "omp_get_default_device") &&
+                      find(made.deviceCount, "omp_get_num_devices") &&
+                      find(made.defaultAllocator, "omp_get_default_allocator");
+  return isGccs ? std::optional(made) : std::nullopt;
+}
+
+Hidden lookUp(const char* name, const void* caller) {
+  auto [count, module] = definitionsOf(name);
+  if (count == 0) return {};
+  // The loader may know none: after a tail call, the return address is not the caller's.
+  if (count > 1) module = moduleDefining(name, askLoader(caller, name)).value_or(module);
+  return {module.find(name), libgompIn(module)};
 }
 
 }  // namespace
@@ -67,16 +66,21 @@ std::optional<int> Libgomp::device(int number) const {
   return chosen >= 0 && chosen < deviceCount() ? std::optional(chosen) : std::nullopt;
 }
 
-Hidden::Found Hidden::findFor(const void* caller) {
-  if (void* global = global_.load(std::memory_order_acquire)) return {global, libgomp_};
-  const int saved = errno;
-  void* global = dlsym(RTLD_NEXT, name_);
-  Found found{global != nullptr ? global : findLocal(caller, name_)};
-  found.libgomp = libgompOf(found.function);
-  libgomp_ = global != nullptr ? found.libgomp : libgomp_.load();
-  if (global != nullptr) global_.store(global, std::memory_order_release);
-  dlerror();
-  errno = saved;
+Hidden findHidden(const char* name, const void* caller) {
+  struct Known {
+    const char* name = nullptr;
+    const void* caller = nullptr;
+    std::uint32_t generation = 0;
+    Hidden hidden;
+  };
+  static constinit thread_local std::array<Known, 16> cache{};
+  static constinit thread_local std::size_t misses = 0;
+  const std::uint32_t generation = bufscope_module_generation();
+  for (const Known& known : cache)
+    if (known.caller == caller && known.name == name && known.generation == generation)
+      return known.hidden;
+  const Hidden found = lookUp(name, caller);
+  cache[misses++ % cache.size()] = {name, caller, generation, found};
   return found;
 }
 

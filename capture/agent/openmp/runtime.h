@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <optional>
 
@@ -14,29 +13,18 @@ struct Libgomp {
   /// Empty for the host. -1 stands for the default device.
   std::optional<int> device(int number = -1) const;
 
-  const void* base = nullptr;
   int (*defaultDevice)() = nullptr;
   int (*deviceCount)() = nullptr;
   Allocator (*defaultAllocator)() = nullptr;
 };
 
 /// The function that a wrapper hides.
-class Hidden {
- public:
-  struct Found {
-    void* function = nullptr;          ///< Null if only a weak reference has led to the wrapper.
-    const Libgomp* libgomp = nullptr;  ///< Null for another runtime, whose calls are not recorded.
-  };
-
-  explicit constexpr Hidden(const char* name) : name_(name) {}
-  /// A module that was opened with RTLD_LOCAL may have a runtime of its own.
-  Found findFor(const void* caller);
-
- private:
-  const char* name_;
-  std::atomic<void*> global_ = nullptr;
-  std::atomic<const Libgomp*> libgomp_ = nullptr;
+struct Hidden {
+  void* function = nullptr;        ///< Null if only a weak reference has led to the wrapper.
+  std::optional<Libgomp> libgomp;  ///< Empty for another runtime, whose calls are not recorded.
 };
+/// `name` is a literal. A module that was opened with RTLD_LOCAL may have a runtime of its own.
+Hidden findHidden(const char* name, const void* caller);
 
 bool isHsaLoaded();
 

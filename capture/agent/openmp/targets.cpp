@@ -22,22 +22,28 @@ bool copies(unsigned kind) {
   return (kind & kDirections) != 0 && (kind & kSpecial) == 0 && (kind & kModifiers) != kAttachment;
 }
 
-/// is_device_ptr and has_device_addr, or a pointer that the region uses with no clause.
-bool passesPointer(unsigned kind) { return kind == 0x0d || kind == 0x0f; }
+constexpr unsigned kAllocates = 0x00;
+/// is_device_ptr and has_device_addr.
+constexpr unsigned kDevicePointer = 0x0d;
+/// A pointer that the region uses with no clause. It leads to the device's copy, if there is one.
+constexpr unsigned kPlainPointer = 0x0f;
 
 /// Forwards a construct, whose first argument is its device.
 template <wire::Api A, typename... Rest>
 void offload(Origin origin, Clauses clauses, int device, Rest... rest) {
-  static constinit Hidden hidden(wire::infoOf(A).name);
-  const auto [function, libgomp] = hidden.findFor(origin.returnAddress);
+  const auto [function, libgomp] = findHidden(wire::infoOf(A).name, origin.returnAddress);
   RecordedCall call;
-  if (libgomp != nullptr) {
+  if (libgomp) {
     if (const auto chosen = libgomp->device(device)) call.add(wire::Field::Index, *chosen);
     for (std::size_t i = 0; i < clauses.count; ++i) {
       const unsigned kind = clauses.kinds[i] & 0xff;
       const std::size_t copied = copies(kind) ? clauses.sizes[i] : 0;
-      const bool passed = A == wire::Api::GOMP_target_ext && passesPointer(kind);
-      if ((copied == 0 && !passed) || !isInBlock(clauses.addresses[i])) continue;
+      const bool outlasts = A != wire::Api::GOMP_target_ext;
+      const auto block =
+          blockAt(clauses.addresses[i], outlasts && (copied != 0 || kind == kAllocates));
+      if (!block) continue;
+      const bool passed = kind == kDevicePointer || (kind == kPlainPointer && !block->wasMapped);
+      if (copied == 0 && (outlasts || !passed)) continue;
       call.add(wire::Field::Pointer, clauses.addresses[i]);
       call.add(wire::Field::Size, copied);
     }
@@ -47,11 +53,11 @@ void offload(Origin origin, Clauses clauses, int device, Rest... rest) {
 }
 
 template <typename Argument>
-void setDevice(Hidden& hidden, Origin origin, std::int64_t device, Argument argument) {
-  const auto [function, libgomp] = hidden.findFor(origin.returnAddress);
+void setDevice(const char* name, Origin origin, std::int64_t device, Argument argument) {
+  const auto [function, libgomp] = findHidden(name, origin.returnAddress);
   RecordedCall call;
   call.add(wire::Field::Value, device);
-  if (libgomp != nullptr) call.begin(wire::Api::omp_set_default_device, origin);
+  if (libgomp) call.begin(wire::Api::omp_set_default_device, origin);
   if (function != nullptr) reinterpret_cast<void (*)(Argument)>(function)(argument);
 }
 
@@ -80,18 +86,15 @@ BUFSCOPE_EXPORT void GOMP_target_enter_exit_data(int device, std::size_t count, 
 }
 
 BUFSCOPE_EXPORT void omp_set_default_device(int device) {
-  static constinit Hidden hidden("omp_set_default_device");
-  setDevice(hidden, BUFSCOPE_ORIGIN(), device, device);
+  setDevice("omp_set_default_device", BUFSCOPE_ORIGIN(), device, device);
 }
 
 BUFSCOPE_EXPORT void omp_set_default_device_(const std::int32_t* device) {
-  static constinit Hidden hidden("omp_set_default_device_");
-  setDevice(hidden, BUFSCOPE_ORIGIN(), *device, device);
+  setDevice("omp_set_default_device_", BUFSCOPE_ORIGIN(), *device, device);
 }
 
 BUFSCOPE_EXPORT void omp_set_default_device_8_(const std::int64_t* device) {
-  static constinit Hidden hidden("omp_set_default_device_8_");
-  setDevice(hidden, BUFSCOPE_ORIGIN(), *device, device);
+  setDevice("omp_set_default_device_8_", BUFSCOPE_ORIGIN(), *device, device);
 }
 
 }  // namespace bufscope::openmp

@@ -15,18 +15,15 @@ class FreedInFlight : public Rule {
     if (command->refused || command->isComplete() || command->action() == wire::Action::QueuedFree)
       return;
     if (command->reachesAll.any()) reachingAll_.push_back(command);
-    for (const Use& use : command->uses)
-      if (const Memory& root = use.memory->root(); root.isAllocation())
-        users_[root.info.id].push_back(command);
+    forEachAllocation(*command, [&](BufferId id) { users_[id].push_back(command); });
   }
 
   void onComplete(const Command& command) override {
     dropComplete(reachingAll_);
-    for (const Use& use : command.uses) {
-      const auto users = use.memory->root().isAllocation() ? users_.find(use.memory->root().info.id)
-                                                           : users_.end();
+    forEachAllocation(command, [this](BufferId id) {
+      const auto users = users_.find(id);
       if (users != users_.end() && dropComplete(users->second)) users_.erase(users);
-    }
+    });
   }
 
   void onFree(Memory& memory, const Call& call) override {
@@ -46,6 +43,13 @@ class FreedInFlight : public Rule {
   }
 
  private:
+  template <typename Visit>
+  static void forEachAllocation(const Command& command, Visit visit) {
+    for (const Use& use : command.uses)
+      if (const Memory& root = use.memory->root(); root.isAllocation()) visit(root.info.id);
+    if (command.hostAllocation) visit(command.hostAllocation->info.id);
+  }
+
   /// Gives whether none is left.
   static bool dropComplete(std::deque<CommandPtr>& commands) {
     while (!commands.empty() && commands.front()->isComplete()) commands.pop_front();
@@ -96,17 +100,15 @@ RuleKind freed_in_flight() {
       .explanation =
           "Commands hold no reference to shared memory, and clSVMFree and clMemFreeINTEL need not "
           "wait for them. A kernel uses its pointer arguments and what clSetKernelExecInfo lists, "
-          "and a queued unmap counts too. It is a warning where the kernel has only been allowed "
-          "to "
-          "reach all USM of that kind.",
+          "and a queued unmap or the host's side of a transfer counts too. It is a warning where "
+          "the kernel has only been allowed to reach all USM of that kind.",
       .lookAlikes =
           "A free after a wait. clEnqueueSVMFree behind the users, or clSVMFree in its callback. "
           "clMemBlockingFreeINTEL. Freeing SVM that is still mapped.",
       .fix = "Wait for the commands first, or enqueue the free behind them.",
       .drivers =
           "Some drivers wait all the same, and a short kernel has usually ended. Elsewhere it "
-          "writes "
-          "into memory that is someone else's by then, or faults.",
+          "writes into memory that is someone else's by then, or faults.",
       .spec = "Shared Virtual Memory: SVM Sharing Granularity",
       .precedence = Precedence::First,
       .make = makeRule<FreedInFlight>};

@@ -13,8 +13,9 @@ class ManagedMemoryMapped : public Rule {
     if (offload.call.end != kOpenEnd || !offload.device) return;
     for (const Offload::Piece& piece : offload.pieces) {
       const Memory& memory = *piece.memory;
-      // Ordinary memory does need the clause.
-      if (piece.mappedBytes == 0 || memory.info.grain == Grain::Fallback) continue;
+      // Ordinary memory does need the clause, and so does a device that has no access.
+      if (piece.mappedBytes == 0 || memory.info.grain == Grain::Fallback || piece.isOutOfReach)
+        continue;
       report({Severity::Warning, offload.call, {&memory}}, [&] {
         return Explanation{
             .title = "A map clause copies managed memory",
@@ -43,7 +44,7 @@ RuleKind managed_memory_mapped() {
           "pointers stored in the block still lead to the original.",
       .lookAlikes =
           "is_device_ptr and has_device_addr. A region that runs on the host. A block that fell "
-          "back to ordinary memory.",
+          "back to ordinary memory, or that the device cannot reach.",
       .fix = "Use is_device_ptr or has_device_addr.",
       .drivers = "The results are mostly right, so only the time shows it.",
       .spec = "OpenMP: map Clause",

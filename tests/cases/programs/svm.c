@@ -186,6 +186,40 @@ SCENARIO(declaredAndFreed) {
   clSVMFree(context, shared);  // expect: freed-in-flight error
 }
 
+SCENARIO(declaredOnceAndAddressReused) {
+  int* old = svmHolding(0, 1);
+  declare(add, old);
+  finishAndFree(old);
+  int* shared = svmHolding(0, 1);
+  MAP_SVM(shared, CL_MAP_WRITE);
+  cl_mem other = filled();
+  ADD(queue, other, NULL, NULL);
+  clFinish(queue);
+  UNMAP_SVM(shared);
+  clReleaseMemObject(other);
+  finishAndFree(shared);
+}
+
+SCENARIO(usedWhileItsFreeIsHeldBack) {
+  void* shared = svmHolding(0, 1);
+  cl_command_queue other = newQueue(0);
+  cl_event gate = clCreateUserEvent(context, NULL);
+  clEnqueueSVMFree(other, 1, &shared, NULL, NULL, 1, &gate, NULL);
+  ADD_SVM(queue, shared);
+  clFinish(queue);
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  clFinish(other);
+  clReleaseEvent(gate);
+}
+
+SCENARIO(freedAsTheHostSideOfARead) {
+  int* shared = allocate(context, FINE);
+  clEnqueueReadBuffer(queue, filled(), CL_FALSE, 0, kBytes, shared, 0, NULL, NULL);
+  clFlush(queue);
+  usleep(200000);
+  clSVMFree(context, shared);  // expect: freed-in-flight error
+}
+
 SCENARIO(freeOnAnotherQueue) {
   void* shared = svmHolding(0, 1);
   ADD_SVM(queue, shared);
