@@ -172,7 +172,7 @@ int run(Words parts) {
   for (const std::string& part : parts.empty() ? all : parts) {
     if (part == "calls") bench.overhead(part, 1'000'000, "ns a call", 1e9);
     if (part == "launch") bench.overhead(part, 100'000, "us a launch", 1e6);
-    if (part == "camera") bench.overhead(part, 2000, "ms a frame", 1e3);
+    if (part == "camera") bench.overhead(part, 5000, "ms a frame", 1e3);
     if (part == "scale") bench.scale();
     if (part == "shapes") bench.shapes();
     if (part == "window") bench.window();
