@@ -161,7 +161,7 @@ TEST_F(NothingLost, TheProgramOutlivesBufscope) {
 
 TEST_F(NothingLost, TheProgramOutlivesBufscopeTarget) {
   const Outcome outcome = survive(kBufscope, [](pid_t, pid_t target) { kill(target, SIGKILL); });
-  EXPECT_THAT(outcome.err, HasSubstr("bufscope-target ended before the program did"));
+  EXPECT_THAT(outcome.err, HasSubstr("the capture ended before the program did"));
 }
 
 TEST_F(NothingLost, TheProgramOutlivesAFullDisk) {

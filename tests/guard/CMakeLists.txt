@@ -9,6 +9,7 @@ list(FILTER guard_sources INCLUDE REGEX "/agent/guard/[a-z_]*\\.cpp$")
 add_library(guards_under_test SHARED recorder.cpp ${guard_sources}
   ${agent}/entry/libraries.cpp ${agent}/record/modules.cpp ${agent}/record/readable.cpp
   ${agent}/record/quick_clock.cpp ${agent}/record/stacks.cpp ${agent}/record/thread_state.cpp)
+set_target_properties(guards_under_test PROPERTIES UNITY_BUILD ${group_tests})
 # Optimised as the agent is, for how much it needs of a small stack.
 target_compile_options(guards_under_test PRIVATE -O2 -fno-exceptions)
 target_link_options(guards_under_test PRIVATE LINKER:-z,now)

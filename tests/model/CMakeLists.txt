@@ -3,30 +3,22 @@ bufscope_test(model_tests SOURCES ${TRACKER_TESTS} values_test.cpp
   speed_rules_test.cpp time_test.cpp timed_script.cpp
   LIBRARIES bufscope_store bufscope_query bufscope_posix)
 
-# The tracker's tests again under each sanitizer, with the tracker and the rules compiled in.
-# One translation unit for each library keeps that quick.
+# The tracker's tests again under each sanitizer, with the tracker compiled in. The rules run under
+# sanitizers in the fuzzer.
 function(sanitized_tracker_test name flags)
-  foreach(library track time rules)
-    get_target_property(folder bufscope_${library} SOURCE_DIR)
-    get_target_property(sources bufscope_${library} SOURCES)
-    set(includes "")
-    foreach(source ${sources})
-      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
-      string(APPEND includes "#include \"${source}\"\n")
-    endforeach()
-    file(CONFIGURE OUTPUT whole_${library}.cpp CONTENT "${includes}")
-  endforeach()
-  list(TRANSFORM TRACKER_TESTS REPLACE "(.+)" "#include \"tests/model/\\1\"\n" OUTPUT_VARIABLE includes)
-  string(JOIN "" includes ${includes})
-  file(CONFIGURE OUTPUT whole_tests.cpp CONTENT "${includes}")
-
-  add_executable(${name} whole_track.cpp whole_time.cpp whole_rules.cpp whole_tests.cpp)
+  get_target_property(folder bufscope_track SOURCE_DIR)
+  get_target_property(sources bufscope_track SOURCES)
+  list(TRANSFORM sources PREPEND ${folder}/)
+  add_executable(${name} ${sources} ${TRACKER_TESTS})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP tracker)
+  set_source_files_properties(${TRACKER_TESTS} PROPERTIES UNITY_GROUP tests)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${group_tests} UNITY_BUILD_MODE GROUP)
   target_compile_options(${name} PRIVATE ${flags} -w)
   target_link_options(${name} PRIVATE ${flags})
   target_compile_definitions(${name} PRIVATE CL_TARGET_OPENCL_VERSION=300)
-  target_include_directories(${name} PRIVATE ${PROJECT_BINARY_DIR}/model/rules)
   target_link_libraries(${name} PRIVATE
-    bufscope_sharing bufscope_symbols bufscope_wire OpenCL::OpenCL GTest::gmock GTest::gtest_main)
+    bufscope_rules bufscope_time bufscope_sharing bufscope_symbols bufscope_wire
+    OpenCL::OpenCL GTest::gmock GTest::gtest_main)
   # Older ThreadSanitizers cannot cope with the address randomisation of newer kernels.
   add_test(NAME ${name} COMMAND setarch -R $<TARGET_FILE:${name}>)
 endfunction()

@@ -151,9 +151,11 @@ TEST_F(ModuleFiles, StrippedOrMissingGivesModuleAndOffset) {
 }
 
 TEST_F(ModuleFiles, SymbolTableNamesOnlyWhatItCovers) {
-  EXPECT_EQ(firstCall({program("optimised.symbols"), ""}), Names{"camera::Stream::open"});
+  EXPECT_EQ(firstCall({program("optimised.symbols"), kOptimisedBuildId}),
+            Names{"camera::Stream::open"});
   const std::uint64_t pastTheCode = fs::file_size(program("optimised.symbols")) + 0x100000;
-  EXPECT_EQ(describe(Symbolizer().resolve({program("optimised.symbols"), ""}, pastTheCode)),
+  EXPECT_EQ(describe(Symbolizer().resolve({program("optimised.symbols"), kOptimisedBuildId},
+                                          pastTheCode)),
             kUnknown);
 }
 
@@ -165,7 +167,7 @@ TEST_F(ModuleFiles, RebuiltProgramIsNotUsed) {
 
 TEST_F(ModuleFiles, BuildIdFindsDebugFileEvenWithoutTheProgram) {
   place("optimised.debug", "root/.build-id/01/23456789abcdef.debug");
-  EXPECT_EQ(firstCall({program("optimised.stripped"), ""}), kFirstCall);
+  EXPECT_EQ(firstCall({program("optimised.stripped"), kOptimisedBuildId}), kFirstCall);
   EXPECT_EQ(firstCall({program("missing"), kOptimisedBuildId}), kFirstCall);
   EXPECT_EQ(firstCall({program("unoptimised"), kOptimisedBuildId}), kFirstCall);
 }
@@ -183,7 +185,7 @@ TEST_F(ModuleFiles, DebugLinkIsSoughtInEachUsualPlace) {
 
 TEST_F(ModuleFiles, DebugLinkToAnotherBuildIsNotUsed) {
   place("no_build_id.debug", "optimised.debug");
-  EXPECT_EQ(firstCall({place("optimised.linked", "by_id"), ""}), kUnknown);
+  EXPECT_EQ(firstCall({place("optimised.linked", "by_id"), kOptimisedBuildId}), kUnknown);
 
   std::ofstream(place("no_build_id.debug", "no_build_id.debug"), std::ios::app) << "changed";
   EXPECT_EQ(firstCall({place("no_build_id.linked", "by_checksum"), ""}, "no_build_id"), kUnknown);

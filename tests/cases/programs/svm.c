@@ -192,11 +192,9 @@ SCENARIO(declaredOnceAndAddressReused) {
   finishAndFree(old);
   int* shared = svmHolding(0, 1);
   MAP_SVM(shared, CL_MAP_WRITE);
-  cl_mem other = filled();
-  ADD(queue, other, NULL, NULL);
+  ADD(queue, filled(), NULL, NULL);
   clFinish(queue);
   UNMAP_SVM(shared);
-  clReleaseMemObject(other);
   finishAndFree(shared);
 }
 
