@@ -1,5 +1,7 @@
 #include "model/track/allocation_tracker.h"
 
+#include <algorithm>
+
 #include "capture/wire/allocations.h"
 #include "model/track/allocation_events.h"
 
