@@ -70,7 +70,8 @@ void CommandTracker::begin(Call& call) {
 void CommandTracker::beginEnqueue(Call& call) {
   const wire::Record inputs = call.inputs();
   ObjectTable& objects = process_.objects;
-  auto command = std::make_shared<Command>();
+  // Not make_shared, whose whole block a leaked event's weak pointer would keep.
+  CommandPtr command = std::make_unique<Command>();
   command->call = call;
   command->readyAt = sequence_;
   command->queue = objects.share<Queue>(inputs.get(Field::Queue), call);
