@@ -1,5 +1,7 @@
 #include "model/sharing/copies.h"
 
+#include <algorithm>
+
 #include "model/sharing/verdict.h"
 
 namespace bufscope {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "model/export/export.h"
 #include "tests/damage/damage_test.h"
 #include "tests/fuzz/entry_points.h"

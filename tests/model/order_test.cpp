@@ -2,6 +2,7 @@
 // specification.
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <random>
 #include <set>
 

@@ -1,6 +1,7 @@
 // Regions, device clocks, stored tracks and wording.
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <fstream>
 #include <random>
 #include <set>

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "tests/reports/small_program.h"
 
 namespace bufscope::test {

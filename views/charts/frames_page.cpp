@@ -1,5 +1,7 @@
 #include "views/charts/frames_page.h"
 
+#include <algorithm>
+
 #include <QBoxLayout>
 #include <QCheckBox>
 

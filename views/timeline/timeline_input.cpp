@@ -2,6 +2,7 @@
 
 #include <QAction>
 #include <QMouseEvent>
+#include <algorithm>
 #include <cmath>
 
 #include <QActionGroup>

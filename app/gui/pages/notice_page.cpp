@@ -1,5 +1,7 @@
 #include "app/gui/pages/notice_page.h"
 
+#include <algorithm>
+
 #include <QAction>
 #include <QBoxLayout>
 #include <QPlainTextEdit>

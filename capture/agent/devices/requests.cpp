@@ -2,6 +2,8 @@
 // never uses OpenCL is never captured.
 #include "capture/agent/devices/requests.h"
 
+#include <algorithm>
+
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>

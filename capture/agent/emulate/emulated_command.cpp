@@ -1,5 +1,7 @@
 #include "capture/agent/emulate/emulated_command.h"
 
+#include <algorithm>
+
 #include "capture/agent/driver.h"
 #include "capture/agent/emulate/late_writes.h"
 #include "capture/agent/follow/follow.h"

@@ -1,5 +1,7 @@
 #include "capture/agent/follow/completion.h"
 
+#include <algorithm>
+
 #include "capture/agent/emulate/deliveries.h"
 #include "capture/agent/watch/readbacks.h"
 #include "capture/agent/watch/storage_watch.h"

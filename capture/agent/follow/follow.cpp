@@ -1,5 +1,6 @@
 #include "capture/agent/follow/follow.h"
 
+#include <algorithm>
 #include <string_view>
 #include <unordered_set>
 

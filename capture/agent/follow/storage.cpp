@@ -1,5 +1,6 @@
 #include "capture/agent/follow/storage.h"
 
+#include <algorithm>
 #include <atomic>
 #include <unordered_map>
 

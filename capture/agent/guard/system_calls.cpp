@@ -1,4 +1,6 @@
 // Lets system calls at guarded memory. The kernel raises no signal for them, but fails with EFAULT.
+#include <algorithm>
+
 #include "capture/agent/guard/exposed.h"
 #include "capture/agent/guard/fallback.h"
 #include "capture/agent/guard/linkage.h"

@@ -1,5 +1,6 @@
 #include "capture/agent/guard/table.h"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 #include <vector>

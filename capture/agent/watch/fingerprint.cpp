@@ -1,5 +1,7 @@
 #include "capture/agent/watch/fingerprint.h"
 
+#include <algorithm>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

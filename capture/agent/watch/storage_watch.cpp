@@ -1,5 +1,7 @@
 #include "capture/agent/watch/storage_watch.h"
 
+#include <algorithm>
+
 #include "capture/agent/emulate/deliveries.h"
 #include "capture/agent/follow/memory_lock.h"
 #include "capture/agent/record/record_builder.h"

@@ -1,5 +1,7 @@
 #include "capture/agent/watch/touches.h"
 
+#include <algorithm>
+
 #include <unistd.h>
 
 #include "capture/agent/emulate/deliveries.h"

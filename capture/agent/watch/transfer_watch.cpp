@@ -1,5 +1,7 @@
 #include "capture/agent/watch/transfer_watch.h"
 
+#include <algorithm>
+
 #include "capture/agent/follow/memory_lock.h"
 #include "capture/agent/settings.h"
 #include "capture/agent/watch/freed_memory.h"

@@ -7,6 +7,7 @@
 #include <QTextDocument>
 #include <QTreeView>
 #include <QWheelEvent>
+#include <algorithm>
 #include <future>
 
 #include "model/data/error.h"

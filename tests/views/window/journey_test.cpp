@@ -11,6 +11,7 @@
 #include <QTest>
 #include <QTextDocument>
 #include <QTreeView>
+#include <algorithm>
 #include <csignal>
 
 #include "app/gui/launch/connect_dialog.h"

@@ -1,5 +1,7 @@
 #include "tests/views/window/window_user.h"
 
+#include <algorithm>
+
 #include <QAccessible>
 #include <QApplication>
 #include <QDropEvent>
