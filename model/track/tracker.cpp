@@ -327,6 +327,10 @@ void Tracker::addStack(Process& process, const wire::Record& record) {
   for (std::size_t i = 1; i < record.fields.size() && frames.size() < kMaxFrames; ++i) {
     if (record.fields[i] != Field::Address) continue;
     const auto module = process.modules.find(record.values[i - 1]);
+    // The wrappers in the small libraries beside the agent are no part of the program.
+    if (module != process.modules.end() &&
+        baseName(module->second->path).starts_with("libbufscope-"))
+      continue;
     frames.emplace_back(module != process.modules.end() ? module->second : stacks_.module("", ""),
                         record.values[i]);
   }

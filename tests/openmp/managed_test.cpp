@@ -43,6 +43,7 @@ class OnLibgomp16 : public ManagedMemory {
 
 TEST_F(OnLibgomp16, AManagedAllocationWithNoGpuFallsBack) {
   EXPECT_THAT(faultsWith("mapped"), ElementsAre(at("managed-fallback", "managed")));
+  EXPECT_THAT(report()["findings"][0]["stack"].dump(), testing::Not(HasSubstr("libbufscope")));
   const Json buffer = report()["buffers"].at(0);
   EXPECT_EQ(buffer["kind"], "managed");
   EXPECT_EQ(buffer["grain"], "fallback");
