@@ -16,8 +16,8 @@ QStringList themeNames() { return {"system", "light", "dark"}; }
 
 /// The first call comes before any palette of ours is set.
 const Theme& systemTheme() {
-  static const Theme& theme = themeOf(QApplication::palette());
-  return theme;
+  static const Theme* const theme = &themeOf(QApplication::palette());
+  return *theme;
 }
 
 /// Flattens Fusion's frames and gradients, which would compete with the timeline.
