@@ -1,4 +1,4 @@
-# tools/fuzz builds these again, with libFuzzer and sanitizers. Here they serve tests/damage.
+# resources/tools/fuzz builds these again, with libFuzzer and sanitizers. Here they serve tests/damage.
 add_library(bufscope_fuzz STATIC
   handshake_entry.cpp libfuzzer.cpp records.cpp stream_entry.cpp suppressions_entry.cpp)
 set_target_properties(bufscope_fuzz PROPERTIES UNITY_BUILD ${group_tests})

@@ -1,4 +1,4 @@
-// What libFuzzer calls. tools/fuzz links it, and names the entry point in BUFSCOPE_FUZZ.
+// What libFuzzer calls. resources/tools/fuzz links it, and names the entry point in BUFSCOPE_FUZZ.
 
 #include <algorithm>
 #include <cstdlib>

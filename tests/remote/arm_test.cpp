@@ -11,12 +11,13 @@ struct Architecture {
   Words pageSizes;
 };
 
-/// The bundle that tools/target makes, under qemu, with Debian's libraries for that architecture.
+/// The bundle that resources/tools/target makes, under qemu, with Debian's libraries for that
+/// architecture.
 class Arm : public BoardTest, public testing::WithParamInterface<Architecture> {
  protected:
   void SetUp() override {
     if (!std::filesystem::exists(program("lidar_pipeline")))
-      GTEST_SKIP() << "run tools/target --with-tests " << GetParam().name;
+      GTEST_SKIP() << "run resources/tools/target --with-tests " << GetParam().name;
     const std::string found = run({"sh", "-c", "command -v " + GetParam().qemu}).out;
     if (found.empty()) GTEST_SKIP() << "there is no " << GetParam().qemu;
     qemu_ = found.substr(0, found.size() - 1);

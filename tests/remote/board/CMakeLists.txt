@@ -1,4 +1,4 @@
-# What the tests run on the emulated board. `tools/target --with-tests` builds it.
+# What the tests run on the emulated board. `resources/tools/target --with-tests` builds it.
 cmake_minimum_required(VERSION 3.22)
 project(board_programs LANGUAGES C CXX)
 
