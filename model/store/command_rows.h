@@ -6,7 +6,7 @@
 
 namespace bufscope {
 
-/// Fills the table `commands`, many rows to a statement, which halves what a row costs.
+/// Fills the table `commands`, many rows to a statement.
 class CommandRows {
  public:
   static constexpr std::size_t kColumns = 10;
