@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(bufscope VERSION 0.1.0 LANGUAGES C CXX)
+project(bufscope VERSION 0.2.0 LANGUAGES C CXX)
 
 option(BUFSCOPE_GUI "Build the inspector, which needs Qt 6" ON)
 option(BUFSCOPE_TARGET_ONLY "Build only what runs beside the application" OFF)

@@ -27,17 +27,30 @@ int recordToFile(const Request& request, Signals& signals) {
   const posix::Descriptor file(open(output.path().c_str(), O_WRONLY | O_CLOEXEC));
   if (!file) posix::throwErrno("cannot write " + request.output);
   StreamWriter stream(file.get());
-  const RunResult result = captureRun(request.capture, signals, stream, -1);
-  if (!result.failure.empty()) throw std::runtime_error(result.failure);
-  if (stream.failure() != 0) {
+  const auto keep = [&](const RunResult& result) {
+    if (!result.failure.empty()) throw std::runtime_error(result.failure);
+    if (stream.failure() == 0) return output.commit();
     std::string message = "cannot write " + request.output + ": " + std::strerror(stream.failure());
     if (result.started) {
       output.leave();
       message += "; what was recorded until then is in " + output.path().string();
     }
     throw std::runtime_error(message);
-  }
-  output.commit();
+  };
+
+  CaptureOptions options = request.capture;
+  bool detached = false;
+  // Whatever becomes of the file, the program is still seen to its end.
+  options.onDetached = [&](const RunResult& result) {
+    detached = true;
+    try {
+      keep(result);
+    } catch (const std::runtime_error& error) {
+      std::fprintf(stderr, "bufscope-target: %s\n", error.what());
+    }
+  };
+  const RunResult result = captureRun(options, signals, stream, -1);
+  if (!detached) keep(result);
   return result.status;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <sys/stat.h>
 #include <charconv>
 #include <cstdlib>
 
@@ -42,6 +43,13 @@ bool Destination::takesColour() const {
   const char* terminal = std::getenv("TERM");
   return isatty(descriptor_.get()) != 0 && std::getenv("NO_COLOR") == nullptr &&
          terminal != nullptr && std::string_view(terminal) != "dumb";
+}
+
+bool Destination::isSameAs(int descriptor) const {
+  struct stat own {};
+  struct stat other {};
+  return fstat(descriptor_.get(), &own) == 0 && fstat(descriptor, &other) == 0 &&
+         own.st_dev == other.st_dev && own.st_ino == other.st_ino;
 }
 
 void Destination::write(std::string_view text) {

@@ -17,6 +17,8 @@ class Destination {
   explicit Destination(const std::string& name, int fallback = STDOUT_FILENO);
 
   bool takesColour() const;
+  /// Whether what is written to that descriptor would end up in the same place.
+  bool isSameAs(int descriptor) const;
   void write(std::string_view text);
   void finish();
 

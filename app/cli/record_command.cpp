@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "app/cli/commands.h"
+#include "app/cli/live_findings.h"
 #include "app/cli/progress.h"
 #include "app/cli/report_command.h"
 #include "model/data/wording.h"
@@ -77,7 +78,7 @@ int record(const Invocation& invocation) {
   if (!chosen)
     std::fprintf(stderr, "bufscope: %s recorded in %s\n", counted(summary.calls, "call").c_str(),
                  output.c_str());
-  if (summary.timeRanOut) return 0;
+  if (summary.timeRanOut || summary.detached) return 0;
   if (summary.signal) return 128 + *summary.signal;
   if (summary.exitCode) return *summary.exitCode;
   throw std::runtime_error("the capture ended before the program did; " + output +
@@ -88,13 +89,17 @@ int check(const Invocation& invocation) {
   Reporter reporter(invocation.report, STDERR_FILENO);
   std::optional<SignalRelay> relay(std::in_place);
   std::optional<Progress> progress;
-  Recording recording(showingProgress(invocation.record, progress), invocation.output);
+  RecordOptions options = showingProgress(invocation.record, progress);
+  LiveFindings live(reporter.suppressions());
+  if (reporter.leavesRoomOnStderr())
+    options.onFindings = [&live](const std::filesystem::path& file) { live.print(file); };
+  Recording recording(options, invocation.output);
   const Summary summary = SignalRelay::run(recording);
   progress.reset();
   relay.reset();
   Session session(recording.file());
   const int status = reporter.report(session);
-  return summary.exitCode == 0 || summary.timeRanOut ? status : kFindingsStatus;
+  return summary.exitCode == 0 || summary.timeRanOut || summary.detached ? status : kFindingsStatus;
 }
 
 }  // namespace bufscope

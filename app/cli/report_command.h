@@ -18,6 +18,12 @@ class Reporter {
   int report(Session& session);
   int compare(Session& before, Session& after);
 
+  const std::vector<Suppression>& suppressions() const { return suppressions_; }
+  /// False if lines there would spoil a report that a program is to read.
+  bool leavesRoomOnStderr() const {
+    return options_.format == "text" || !destination_.isSameAs(STDERR_FILENO);
+  }
+
  private:
   /// `judged` are the findings of `report` that can fail the job.
   int deliver(const std::string& text, const Report& report, const std::vector<Finding>& judged);

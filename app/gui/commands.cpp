@@ -17,9 +17,11 @@ Commands::Commands(QObject* owner) {
   connect = make("Co&nnect…", "Ctrl+K", "Connect…", "Watch a program on a board, over SSH or TCP");
   open = make("&Open…", "Ctrl+O", "Open…", "Look at a saved session or a raw capture");
   stop = make("S&top", "Ctrl+.", "Stop", "Interrupt the program, as Ctrl+C does");
+  detach = make("Detac&h", "Ctrl+D", "Detach", "End the capture, and leave the program running");
   runAgain = make("Run &Again", "Ctrl+R", "Run again", "Run the same command once more");
   editLaunch = make("E&dit and Launch Again…", "Ctrl+Shift+R", "Edit and launch again…");
-  save = make("&Save As…", "Ctrl+S", "Save as…", "Keep this session in a file");
+  save = make("&Save As…", "Ctrl+S", "Save as…",
+              "Keep this session in a file, or what it holds so far");
   compare = make("Compare &With…");
   comparePrevious = make("Compare With the &Previous Run", "", "Compare with the previous run");
   exports = {{make("Whole Run as &Perfetto Trace…"), ExportFormat::Perfetto, false},

@@ -24,6 +24,7 @@ struct Commands {
   QAction* connect;
   QAction* open;
   QAction* stop;
+  QAction* detach;
   QAction* runAgain;
   QAction* editLaunch;
   QAction* save;

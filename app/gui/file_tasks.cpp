@@ -4,10 +4,9 @@
 
 #include "app/gui/paths.h"
 #include "app/gui/recent_files.h"
-#include "capture/posix/output_file.h"
 #include "model/data/error.h"
-#include "model/database/sqlite.h"
 #include "model/export/export.h"
+#include "model/session/saving.h"
 #include "views/timeline/timeline_image.h"
 
 namespace bufscope {
@@ -55,13 +54,7 @@ void writeCopy(const SessionFile& source, const std::filesystem::path& destinati
   const std::shared_ptr<Session> unchanged = source.open();
   std::error_code ignored;
   if (std::filesystem::equivalent(source.path, destination, ignored)) return;
-  posix::OutputFile copy(destination);
-  Database(source.path, Database::Mode::Read).copyTo(copy.path());
-  throwIfCancelled(progress);
-  // SQLite would take a log that an interrupted recording has left for that of the new file.
-  for (const char* suffix : {"-wal", "-shm", "-journal"})
-    std::filesystem::remove(copy.destination().string() + suffix, ignored);
-  copy.commit();
+  saveCopy(source.path, destination, progress.stop);
 }
 
 }  // namespace
@@ -79,6 +72,16 @@ TaskBar::Task saveTask(const SessionFile& source, const QString& destination) {
   return {"Saving as " + name, "Saved as " + name,
           [source, destination](const TaskBar::Progress& progress) {
             writeCopy(source, toPath(destination), progress);
+            rememberRecentFile(toPath(destination));
+          }};
+}
+
+TaskBar::Task saveSoFarTask(const std::shared_ptr<Recording>& recording,
+                            const QString& destination) {
+  const QString name = shortPath(destination);
+  return {"Saving the session so far as " + name, "Saved the session so far as " + name,
+          [recording, file = recording->file(), destination](const TaskBar::Progress& progress) {
+            saveSoFar(file, toPath(destination), {.stop = progress.stop});
             rememberRecentFile(toPath(destination));
           }};
 }

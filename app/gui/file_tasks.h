@@ -4,6 +4,7 @@
 
 #include "app/gui/session_file.h"
 #include "app/gui/task_bar.h"
+#include "model/session/recording.h"
 #include "views/shared/overview.h"
 #include "views/shared/theme.h"
 #include "views/shared/time_range.h"
@@ -23,5 +24,9 @@ struct ExportRequest {
 
 TaskBar::Task exportTask(const SessionFile& source, const ExportRequest& request);
 TaskBar::Task saveTask(const SessionFile& source, const QString& destination);
+
+/// While the program runs.
+TaskBar::Task saveSoFarTask(const std::shared_ptr<Recording>& recording,
+                            const QString& destination);
 
 }  // namespace bufscope

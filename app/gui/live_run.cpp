@@ -36,6 +36,10 @@ void LiveRun::stop() {
   if (recording()) recording_->stop();
 }
 
+void LiveRun::detach() {
+  if (recording()) recording_->detach();
+}
+
 void LiveRun::saveAs(const std::filesystem::path& destination) {
   enter(State::Saving);
   worker_ = std::jthread([this, destination] {

@@ -30,6 +30,7 @@ class LiveRun : public QObject {
   const std::shared_ptr<Recording>& source() const { return recording_; }
 
   void stop();
+  void detach();
   /// Copies the session in the background. Only when it is not busy.
   void saveAs(const std::filesystem::path& destination);
 

@@ -115,6 +115,7 @@ void MainWindow::connectCommands() {
     if (!name.isEmpty()) openFile(toPath(name));
   });
   on(commands_.stop, [this] { workspace_.run()->stop(); });
+  on(commands_.detach, [this] { workspace_.run()->detach(); });
   on(commands_.runAgain, [this] { runAgain(); });
   on(commands_.editLaunch, [this] { editLaunch(); });
   on(commands_.save, [this] { saveAs(); });
@@ -247,9 +248,11 @@ void MainWindow::updateCommands() {
   const bool repeatable = workspace_.options() || (shown && !summary.argv.empty());
 
   commands_.stop->setEnabled(run && run->recording());
+  commands_.detach->setEnabled(shown && run && run->recording());
   commands_.runAgain->setEnabled(repeatable);
   commands_.editLaunch->setEnabled(repeatable);
-  commands_.save->setEnabled(run ? runEnded : atRest && !tasks_->busy());
+  commands_.save->setEnabled(runEnded ||
+                             ((run ? shown && run->recording() : atRest) && !tasks_->busy()));
   for (const Commands::Export& kind : std::as_const(commands_.exports))
     kind.action->setEnabled(atRest && !tasks_->busy());
   commands_.compare->setEnabled(atRest);
@@ -324,7 +327,9 @@ QString MainWindow::sessionName() {
 bool MainWindow::saveAs() {
   const QString name = chooseDestination(this, "Save As", sessionName(), kSessionKind);
   if (name.isEmpty()) return false;
-  if (LiveRun* run = workspace_.run()) {
+  if (LiveRun* run = workspace_.run(); run && run->recording()) {
+    tasks_->start(saveSoFarTask(run->source(), name));
+  } else if (run) {
     if (run->busy() || !run->hasSession()) return false;
     tasks_->tell("Saving as " + shortPath(name));
     run->saveAs(toPath(name));
@@ -375,8 +380,9 @@ bool MainWindow::mayLeaveCapture(const std::function<void()>& retry) {
   LiveRun* run = workspace_.run();
   if (!run) return true;
   if (run->recording() && !quitting_) {
-    if (!confirm(this, "The program is still running. Stop it?", "&Stop")) return false;
-    run->stop();
+    const Leaving choice = askAboutRunning(this, workspace_.phase() == Phase::Showing);
+    if (choice == Leaving::Cancel) return false;
+    choice == Leaving::Stop ? run->stop() : run->detach();
   }
   if (run->busy()) {
     whenIdle_ = retry;

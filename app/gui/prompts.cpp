@@ -43,6 +43,17 @@ bool confirm(QWidget* parent, const QString& question, const QString& deed) {
   return box.exec() == QMessageBox::Yes;
 }
 
+Leaving askAboutRunning(QWidget* parent, bool offersDetach) {
+  PlainBox box(parent, "The program is still running. Stop it?",
+               QMessageBox::Yes | QMessageBox::Cancel);
+  box.button(QMessageBox::Yes)->setText("&Stop");
+  if (offersDetach) box.addButton(QMessageBox::No)->setText("&Detach and Leave It Running");
+  const int answer = box.exec();
+  return answer == QMessageBox::Yes  ? Leaving::Stop
+         : answer == QMessageBox::No ? Leaving::Detach
+                                     : Leaving::Cancel;
+}
+
 QMessageBox::StandardButton askAboutUnsaved(QWidget* parent, const QString& program) {
   PlainBox box(parent, "The capture of " + program + " is not saved. Save it?",
                QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);

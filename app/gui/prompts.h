@@ -19,6 +19,8 @@ QString chooseDestination(QWidget* parent, const QString& title, const QString& 
 
 /// True if the user pressed the button with the text `deed`.
 bool confirm(QWidget* parent, const QString& question, const QString& deed);
+enum class Leaving : std::uint8_t { Cancel, Stop, Detach };
+Leaving askAboutRunning(QWidget* parent, bool offersDetach);
 /// Save, Discard or Cancel.
 QMessageBox::StandardButton askAboutUnsaved(QWidget* parent, const QString& program);
 void warn(QWidget* parent, const QString& message);

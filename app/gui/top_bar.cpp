@@ -73,7 +73,7 @@ TopBar::TopBar(const Commands& commands, Inspector& inspector)
   tools_->setAccessibleName("Toolbar");
   addButtons(commands.starts());
   tools_->addSeparator();
-  addButtons({commands.stop, commands.runAgain, commands.save});
+  addButtons({commands.stop, commands.detach, commands.runAgain, commands.save});
   tools_->addSeparator();
   addButtons({inspector.followAction()});
 
@@ -94,7 +94,7 @@ void TopBar::addFileMenu(const Commands& commands) {
   QMenu* recent = file->addMenu("Open &Recent");
   connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(*recent); });
   file->addSeparator();
-  file->addActions({commands.stop, commands.runAgain, commands.editLaunch});
+  file->addActions({commands.stop, commands.detach, commands.runAgain, commands.editLaunch});
   file->addSeparator();
   file->addAction(commands.save);
   QMenu* exports = file->addMenu("&Export");

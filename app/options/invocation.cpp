@@ -111,6 +111,11 @@ void addCaptureOptions(CLI::App& command, RecordOptions& record) {
                 posix::parseDuration(text, "--duration");
                 record.captureArguments.insert(record.captureArguments.end(), {"--duration", text});
               });
+  command
+      .add_flag_callback(
+          "--detach", [&record] { record.captureArguments.emplace_back("--detach"); },
+          "End the capture after --duration, but leave the program running")
+      ->needs("--duration");
   addQuantity(
       "--max-size", "SIZE",
       "Keep the session under this, as in 500M: all findings and totals, and the newest detail",

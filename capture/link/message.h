@@ -12,7 +12,7 @@ namespace bufscope::link {
 
 inline constexpr std::uint64_t kMagic = 0x45504f4353465542;  // "BUFSCOPE"
 /// Raise it with any change to the messages. Hello and Refused must stay as they are.
-inline constexpr std::uint64_t kVersion = 1;
+inline constexpr std::uint64_t kVersion = 2;
 inline constexpr std::uint16_t kDefaultPort = 7420;
 
 /// Each names what its `first`, `second` and `text` hold. A position counts the bytes of a run's
@@ -33,6 +33,7 @@ enum class Type : std::uint8_t {
   /// Only to `bufscope-target bridge`: the run's id, and 1 to start its server. Text, with a NUL
   /// after each: the token, the directory, and the arguments of `serve`.
   Bridge = 7,
+  Detach = 8,  ///< End the capture, and leave the program running.
 
   // From the board.
   Data = 16,   ///< A position. Text: the bytes from there, or none as a sign of life.

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <system_error>
 
@@ -91,6 +92,17 @@ TemporaryDirectory::TemporaryDirectory() {
 TemporaryDirectory::~TemporaryDirectory() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
+}
+
+void writeQuietly(int descriptor, std::string_view text) {
+  sigset_t pipe;
+  sigset_t before;
+  sigemptyset(&pipe);
+  sigaddset(&pipe, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &pipe, &before);
+  const timespec noWait{};
+  if (!writeAll(descriptor, text)) sigtimedwait(&pipe, nullptr, &noWait);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 }  // namespace bufscope::posix

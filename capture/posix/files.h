@@ -67,4 +67,7 @@ class TemporaryDirectory {
   std::filesystem::path path_;
 };
 
+/// For a reader that may have gone, such as `head`: that raises no SIGPIPE.
+void writeQuietly(int descriptor, std::string_view text);
+
 }  // namespace bufscope::posix

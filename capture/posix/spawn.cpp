@@ -7,6 +7,7 @@
 #include <cctype>
 #include <cerrno>
 #include <csignal>
+#include <thread>
 
 #include "capture/posix/files.h"
 
@@ -77,5 +78,7 @@ int waitFor(pid_t child) {
   TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
+
+void reapLater(pid_t child) { std::thread(waitFor, child).detach(); }
 
 }  // namespace bufscope::posix

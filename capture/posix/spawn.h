@@ -32,4 +32,7 @@ std::string shellWord(const std::string& word);
 /// For exec. Valid as long as `words`.
 std::vector<char*> pointersTo(const std::vector<std::string>& words);
 
+/// For a child that may outlive this process.
+void reapLater(pid_t child);
+
 }  // namespace bufscope::posix

@@ -16,6 +16,7 @@ std::size_t allowanceFor(Kind kind) {
   switch (kind) {
     case Kind::RunStart:
     case Kind::RunEnd:
+    case Kind::Interrupt:
     case Kind::Failure:
     case Kind::Probe:
       return wire::kMaxFrameBytes / 4 * 3;

@@ -47,6 +47,8 @@ void ServedRun::take(std::string_view frame) {
   wire::decodeFrame(frame, [this](const wire::Record& record) {
     if (record.kind == wire::Kind::Module && modules_.size() < kMaxModules)
       modules_.emplace(record.textParts(1).front());
+    detached_ |= record.kind == wire::Kind::RunEnd &&
+                 (record.get(wire::Field::Flags) & wire::kDetached) != 0;
     if (gap_) gap_->add(record);
   });
 }
@@ -85,7 +87,7 @@ void ServedRun::advance() {
     takeFrames();
   } else if (size == 0 || (errno != EAGAIN && errno != EINTR)) {
     recorder_.reset();
-    posix::waitFor(pid_);
+    detached_ ? posix::reapLater(pid_) : static_cast<void>(posix::waitFor(pid_));
   }
 }
 

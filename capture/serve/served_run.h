@@ -41,6 +41,7 @@ class ServedRun {
   std::uint64_t id_;
   RingFile spool_;
   posix::Descriptor recorder_;
+  bool detached_ = false;
   pid_t pid_ = 0;
   std::string input_;
   std::optional<Gap> gap_;

@@ -183,6 +183,8 @@ void Server::obey(Peer& peer, const Message& message) {
     if (!watches(peer)) return refuse(peer, "it was stopped before the program began");
     if (message.first > stops_) run_->request(wire::kStopRequest);
     stops_ = std::max(stops_, message.first);
+  } else if (message.type == Type::Detach) {
+    if (watches(peer)) run_->request(wire::kDetachRequest);
   } else if (message.type == Type::Fetch && watches(peer)) {
     sendPiece(peer, message);
   } else if (message.type == Type::Done && watches(peer) && run_->isWhole()) {

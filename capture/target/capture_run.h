@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,12 @@
 
 namespace bufscope::target {
 
+struct RunResult {
+  bool started = false;
+  int status = 0;       ///< The program's, as a shell gives it.
+  std::string failure;  ///< Why nothing was captured. It is in the stream too.
+};
+
 struct CaptureOptions {
   std::vector<std::string> command;
   WayIn way = WayIn::Auto;
@@ -17,13 +24,10 @@ struct CaptureOptions {
   wire::Checks checks;
   bool probes = true;
   std::uint64_t duration = 0;  ///< Nanoseconds, after which the program is stopped. 0 for never.
+  bool detaches = false;       ///< It is then left running instead.
   OutputMode output = OutputMode::Untouched;
-};
-
-struct RunResult {
-  bool started = false;
-  int status = 0;       ///< The program's, as a shell gives it.
-  std::string failure;  ///< Why nothing was captured. It is in the stream too.
+  /// Called when the stream is whole while the program runs on.
+  std::function<void(const RunResult&)> onDetached;
 };
 
 /// Runs the program and writes its whole stream. `requests` is a descriptor on which bufscope asks

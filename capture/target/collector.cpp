@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include <sys/wait.h>
 #include <csignal>
 #include <cstring>
 
@@ -58,12 +59,20 @@ struct Collector::Process {
     return exitWatch ? poll(&watch, 1, 0) > 0 : kill(pid, 0) != 0 && errno == ESRCH;
   }
 
+  /// Known only of the program itself.
+  bool hasExited() const {
+    siginfo_t ending{};
+    return waitid(P_PID, pid, &ending, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           ending.si_code == CLD_EXITED;
+  }
+
   std::uint32_t id;
   pid_t pid;
   Descriptor exitWatch;
   wire::Ring* ring;
   wire::RingReader reader;
   probe::Surroundings surroundings;
+  std::uint64_t written = 0;
   std::uint32_t waitsSeen = 0;
   std::uint64_t lastLook = 0;
   std::uint64_t blockedFor = 0;
@@ -130,8 +139,8 @@ std::uint64_t Collector::drain(Process& process) {
   const std::uint64_t start = process.reader.position();
   wire::Record record{.process = process.id};
   // Bounded, so that one busy process does not keep the others waiting.
-  while (process.reader.position() - start <= wire::Ring::kCapacity &&
-         process.reader.next(record)) {
+  const std::uint64_t end = std::min(process.written, start + wire::Ring::kCapacity);
+  while (process.reader.position() < end && process.reader.next(record)) {
     activity_.called |= record.kind == Kind::CallBegin;
     stream_.add(record);
     if (record.kind == Kind::Device) probing_.noteDevice(record, process.surroundings);
@@ -153,7 +162,16 @@ void Collector::passOverAbandonedRecord(Process& process) {
     stream_.add(Kind::Loss, process.id, {{Field::Count, 1}});
 }
 
-std::uint64_t Collector::drain() {
+void Collector::noteWhatIsThere() {
+  for (Process& process : processes_) process.written = process.ring->reserved;
+}
+
+void Collector::drain() {
+  noteWhatIsThere();
+  drainWhatWasThere();
+}
+
+std::uint64_t Collector::drainWhatWasThere() {
   std::uint64_t most = 0;
   for (Process& process : processes_) {
     const std::uint64_t taken = drain(process);
@@ -170,9 +188,11 @@ void Collector::retireEnded() {
   processes_.remove_if([this](Process& process) {
     if (!process.hasEnded()) return false;
     // A record cut off by death is no loss: its call had not been forwarded, or had not returned.
+    process.written = UINT64_MAX;
     do drain(process);
     while (process.reader.skipUnfinished());
-    stream_.add(Kind::ProcessEnd, process.id);
+    stream_.add(Kind::ProcessEnd, process.id,
+                {{Field::Flags, process.hasExited() ? wire::kExited : 0}});
     return true;
   });
 }

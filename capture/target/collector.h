@@ -32,8 +32,10 @@ class Collector {
   int listener() const { return listener_.get(); }
 
   void accept();
-  /// The largest number of bytes that it took from one ring.
-  std::uint64_t drain();
+  void drain();
+  /// The same in two steps. The second gives the most bytes that it took from one ring.
+  void noteWhatIsThere();
+  std::uint64_t drainWhatWasThere();
   /// Takes the last records of the processes that have ended.
   void retireEnded();
   /// Takes what there is, and lets the processes run on unrecorded.

@@ -30,6 +30,7 @@ Options:
   --device-times auto|always|never
                        turn on profiling (default auto)
   --duration TIME      stop the program as Ctrl+C does after this long, as in 90s, 30m or 8h
+  --detach             end the capture then, but leave the program running
   --no-probe           do not measure what the driver does with memory
   -h, --help           print this
   --version            print the version
@@ -58,12 +59,13 @@ Environment:
   TMPDIR               where serve keeps its spool
 )";
 
-constexpr std::array<option, 17> kOptions{{{"output", required_argument, nullptr, 'o'},
+constexpr std::array<option, 18> kOptions{{{"output", required_argument, nullptr, 'o'},
                                            {"check", required_argument, nullptr, 'c'},
                                            {"emulate", required_argument, nullptr, 'e'},
                                            {"inject", required_argument, nullptr, 'i'},
                                            {"device-times", required_argument, nullptr, 't'},
                                            {"duration", required_argument, nullptr, 'd'},
+                                           {"detach", no_argument, nullptr, 'D'},
                                            {"no-probe", no_argument, nullptr, 'n'},
                                            {"keep-output", no_argument, nullptr, 'k'},
                                            {"take-output", required_argument, nullptr, 'T'},
@@ -92,6 +94,7 @@ void takeOption(int key, Request& request) {
     capture.checks.level =
         static_cast<wire::CheckLevel>(choose("--check", {"calls", "contents", "access"}));
   if (key == 'e') capture.checks.emulated = choose("--emulate", {"noncoherent"}) == 0;
+  if (key == 'D') capture.detaches = true;
   if (key == 'n') capture.probes = false;
   if (key == 'k') capture.output = OutputMode::Tee;
   if (key == 'T')
@@ -140,6 +143,8 @@ std::optional<Request> parseRequest(const std::vector<std::string>& words) {
     takeOption(key, request);
   }
   if (argc > 0) request.capture.command.assign(all.begin() + optind, all.end());
+  if (request.capture.detaches && request.capture.duration == 0)
+    throw std::runtime_error("--detach needs --duration");
   const bool records =
       command == "record" && (!request.output.empty() || request.streamDescriptor >= 0);
   if ((!records && !request.serves) || request.capture.command.empty())

@@ -20,6 +20,8 @@ using wire::ProbeEnding;
 constexpr std::size_t kMaxDevices = 32;
 /// Many programs end only by Ctrl+C, and would never be probed if that skipped it outright.
 constexpr seconds kLimitAfterInterrupt(3);
+/// A program that ends sooner is not disturbed.
+constexpr std::uint64_t kLongRun = 2 * wire::kSecond;
 /// When to explain the wait.
 constexpr std::uint64_t kLongWait = 10 * wire::kSecond;
 
@@ -47,10 +49,39 @@ void Probing::noteDevice(const wire::Record& device, const probe::Surroundings& 
   if (const auto cached = probe::loadCached(key))
     stream_.add(wire::ProbeRecord(*cached).at(device.time));
   else
-    unmeasured_.push_back({std::move(key), std::move(name), surroundings});
+    unmeasured_.push_back({std::move(key), std::move(name), surroundings, wire::now()});
+}
+
+void Probing::takeEarlyResult() {
+  const wire::ProbeResult result = early_.get();
+  // Anything less may be the program's doing, and would stand for the rest of the run.
+  if (result.ending != ProbeEnding::Finished) return;
+  stream_.add(wire::ProbeRecord(result).at(stream_.lastTime()));
+  unmeasured_[triedEarly_ - 1].isInStream = true;
+}
+
+void Probing::measureBesideProgram(bool mayBegin) {
+  if (early_.valid() && early_.wait_for(seconds(0)) == std::future_status::ready) takeEarlyResult();
+  if (early_.valid() || !mayBegin || triedEarly_ == unmeasured_.size() ||
+      wire::now() - unmeasured_[triedEarly_].seenAt < kLongRun)
+    return;
+  stream_.add(wire::Kind::Remark, 0, {},
+              "This driver was probed while the program ran, which may have slowed a few seconds "
+              "of it. Running `bufscope probe` first avoids that.");
+  early_ = std::async(std::launch::async, [this, device = unmeasured_[triedEarly_++]] {
+    return probe::measure(device.name, device.surroundings, timeLimit(),
+                          [this] { return givenUp_.load(); });
+  });
+}
+
+void Probing::giveUp() {
+  givenUp_ = true;
+  if (early_.valid()) takeEarlyResult();
 }
 
 void Probing::measureTheRest(Signals& signals, int requests, std::uint64_t interruptedAt) {
+  // What was measured beside the program is measured again for the cache, with nothing to slow it.
+  giveUp();
   // The results get this time, so that the run looks no longer than it was.
   const std::uint64_t end = stream_.lastTime();
   const seconds limit =
@@ -66,7 +97,7 @@ void Probing::measureTheRest(Signals& signals, int requests, std::uint64_t inter
     if (stream_.failure() != 0) return;
     const wire::ProbeResult result =
         probe::measure(device.name, device.surroundings, limit, shouldSkip);
-    stream_.add(wire::ProbeRecord(result).at(end));
+    if (!device.isInStream) stream_.add(wire::ProbeRecord(result).at(end));
     if (result.ending == ProbeEnding::Skipped) return;
     // A device that was unusable may only have been busy, and a hurried probe had no fair chance.
     const bool hurried = result.ending == ProbeEnding::TimedOut && limit < timeLimit();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <future>
 #include <set>
 #include <string>
 #include <vector>
@@ -8,6 +10,7 @@
 #include "capture/probe/surroundings.h"
 #include "capture/target/signals.h"
 #include "capture/target/stream_writer.h"
+#include "capture/wire/probe_result.h"
 
 namespace bufscope::target {
 
@@ -15,10 +18,17 @@ namespace bufscope::target {
 class Probing {
  public:
   Probing(StreamWriter& stream, bool on) : stream_(stream), on_(on) {}
+  Probing(const Probing&) = delete;
+  ~Probing() { givenUp_ = true; }
 
   bool isOn() const { return on_; }
   /// Writes the result at once if it is cached. `device` is a Kind::Device record.
   void noteDevice(const wire::Record& device, const probe::Surroundings& surroundings);
+  /// Called often. A program that runs for long should not have to end for its verdicts.
+  void measureBesideProgram(bool mayBegin);
+  /// Ends that, and writes what it has found by now.
+  void giveUp();
+
   /// For when the program has ended. A signal to end, or a request on `requests`, skips it.
   /// `interruptedAt` is when the user stopped the program, or 0.
   void measureTheRest(Signals& signals, int requests, std::uint64_t interruptedAt);
@@ -28,12 +38,19 @@ class Probing {
     std::string key;
     probe::DeviceName name;
     probe::Surroundings surroundings;
+    std::uint64_t seenAt = 0;
+    bool isInStream = false;
   };
+
+  void takeEarlyResult();
 
   StreamWriter& stream_;
   bool on_;
   std::set<std::string> keys_;
   std::vector<Unmeasured> unmeasured_;
+  std::size_t triedEarly_ = 0;
+  std::atomic<bool> givenUp_ = false;
+  std::future<wire::ProbeResult> early_;
 };
 
 }  // namespace bufscope::target

@@ -21,6 +21,9 @@ pid_t startProgram(const std::vector<std::string>& command,
   if (child < 0) posix::throwErrno(refusal);
   if (child == 0) {
     for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+    // A service manager addresses its sockets and its watchdog to the process that it started.
+    for (const char* name : {"LISTEN_PID", "WATCHDOG_PID"})
+      if (std::getenv(name) != nullptr) setenv(name, std::to_string(getpid()).c_str(), 1);
     signals.restore();
     output.redirect();
     execvp(arguments.front(), arguments.data());

@@ -1,5 +1,6 @@
 #include "capture/target/stream_writer.h"
 
+#include <sys/socket.h>
 #include <cerrno>
 
 #include "capture/posix/files.h"
@@ -45,8 +46,14 @@ void StreamWriter::flush() {
   if (hasUnflushed()) addFrame(encoder_.take());
 }
 
+void StreamWriter::end() {
+  flush();
+  ended_ = true;
+  shutdown(descriptor_, SHUT_WR);
+}
+
 void StreamWriter::addFrame(std::string_view plain) {
-  if (failure_ != 0) return;
+  if (failure_ != 0 || ended_) return;
   const std::string_view frame = packer_.pack(plain);
   if (frame.empty()) failure_ = ENOMEM;
   write(frame);

@@ -18,6 +18,8 @@ class StreamWriter {
            std::initializer_list<std::pair<wire::Field, std::uint64_t>> fields = {},
            std::string_view text = {});
   void flush();
+  /// Its reader sees the end, though this process lives on. What is added later is dropped.
+  void end();
   /// Writes the plain bytes of a frame, after what has been flushed.
   void addFrame(std::string_view plain);
 
@@ -32,6 +34,7 @@ class StreamWriter {
 
   int descriptor_;
   int failure_ = 0;
+  bool ended_ = false;
   std::uint64_t lastTime_ = 0;
   wire::FrameEncoder encoder_;
   wire::FramePacker packer_;

@@ -61,6 +61,9 @@ enum class Action : std::uint8_t {
 };
 
 constexpr bool enqueues(Action action) { return action >= Action::Transfer; }
+constexpr bool creates(Action action) {
+  return action == Action::Create || action == Action::CreateShared || action == Action::Allocate;
+}
 
 struct ApiInfo {
   const char* name = nullptr;  ///< Null for an id that is not in the table.

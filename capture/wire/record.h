@@ -18,10 +18,11 @@ enum class Kind : std::uint8_t {
   RunEnd = 2,    ///< ExitCode or Signal, and Flags (RunFlags).
   Failure = 3,   ///< Text: why nothing was captured.
   ProcessStart = 4,  ///< Id (pid), Parent (the process it was forked from). Text: executable.
-  ProcessEnd = 5,
-  Loss = 6,     ///< Count: records of this process that are missing here, perhaps from Since.
-  Tick = 7,     ///< Time has passed with nothing to record.
-  Probe = 24,   ///< See probe_result.h. It belongs to no process.
+  ProcessEnd = 5,    ///< Flags (ProcessFlags).
+  Loss = 6,          ///< Count: records of this process that are missing here, perhaps from Since.
+  Tick = 7,          ///< Time has passed with nothing to record.
+  Probe = 24,        ///< See probe_result.h. It belongs to no process.
+  Interrupt = 28,    ///< The program is told to stop. All that it does about that comes later.
   Output = 27,  ///< Index (1 for stdout, 2 for stderr). Text: bytes that the program wrote there.
 
   // Written by the agent.
@@ -134,7 +135,12 @@ enum class Field : std::uint8_t {
   Until = 244,
 };
 
-enum RunFlags : std::uint8_t { kKeepsOutput = 1, kTimeRanOut = 2 };
+enum RunFlags : std::uint8_t {
+  kKeepsOutput = 1,
+  kTimeRanOut = 2,
+  kDetached = 4,  ///< The program runs on, so there is no ExitCode or Signal.
+};
+enum ProcessFlags : std::uint8_t { kExited = 1 };  ///< It is known that no signal ended it.
 
 enum DeviceFlags : std::uint8_t {
   kUnifiedMemory = 1,

@@ -27,7 +27,8 @@ struct FrameHeader {
 
 static_assert(sizeof(StreamHeader) == 12 && sizeof(FrameHeader) == 8);
 
-/// The one request that bufscope sends back: a byte with a signal's number relays that signal.
+/// The requests that bufscope sends back. A byte with a signal's number relays that signal.
 inline constexpr std::uint8_t kStopRequest = 0x80;
+inline constexpr std::uint8_t kDetachRequest = 0x83;
 
 }  // namespace bufscope::wire

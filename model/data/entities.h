@@ -10,6 +10,9 @@
 namespace bufscope {
 
 struct Summary {
+  /// Whether the stream tells how the run ended.
+  bool hasEnded() const { return exitCode || signal || detached; }
+
   std::vector<std::string> argv;
   std::string directory;  ///< Where the program was started.
   std::string host;
@@ -21,6 +24,7 @@ struct Summary {
   bool finished = false;     ///< False while the session is being recorded.
   bool complete = false;     ///< The stream is whole and the program was not killed.
   bool timeRanOut = false;   ///< The program was stopped by --duration.
+  bool detached = false;     ///< The user ended the capture, and left the program running.
   std::uint64_t calls = 0;
   std::uint64_t lostRecords = 0;
   Time duration = 0;
@@ -39,6 +43,17 @@ struct Totals {
   std::uint64_t peakBytes = 0;         ///< The most that the program held in buffers at one time.
   Time waiting = 0;                    ///< In calls that block, summed over threads.
   std::uint64_t copiedBytes = 0;       ///< By the driver or the emulation, to and from shadows.
+};
+
+/// The buffers that one line of the user's creates.
+struct MemorySite {
+  StackId stack{};
+  std::string name;  ///< Of its first buffer.
+  std::uint64_t buffers = 0;
+  std::uint64_t peakBytes = 0;
+  std::uint64_t bytesAtPeak = 0;  ///< When the program as a whole held most.
+  std::uint64_t finalBytes = 0;   ///< Not released, so far or when their process ended.
+  std::vector<StackId> stacks;
 };
 
 struct CallCount {
@@ -70,6 +85,7 @@ struct ProcessInfo {
   ProcessId id{};
   std::int64_t pid = 0;
   std::string executable;
+  Time ended = kOpenEnd;
 };
 
 struct ThreadInfo {

@@ -19,7 +19,8 @@ struct Step {
   Time time = 0;
 };
 
-/// One mistake at one call site. Its texts describe the first of its gravest occurrences.
+/// One mistake, however many paths lead to it. Its texts describe the first of its gravest
+/// occurrences.
 struct Finding {
   /// It lists no more buffers than this. All of them get their marks.
   static constexpr std::size_t kMaxBuffers = 10'000;
@@ -40,6 +41,10 @@ struct Finding {
   CallId call{};
   Time time = 0;
   std::vector<Step> related;  ///< In order of time, without the finding's own call.
+  /// Where several callers lead to it: the same finding for each, at that caller's line.
+  std::vector<Finding> callers;
+  /// Nothing shows that the mistake lies within the helper, so each may have made its own.
+  bool callersDiffer = false;
 };
 
 }  // namespace bufscope

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace bufscope {
@@ -18,9 +20,17 @@ struct Frame {
   bool operator==(const Frame&) const = default;
 };
 
+/// What tells one call in the source from another, however often the compiler has copied it.
+using FrameKey = std::tuple<std::string_view, std::uint64_t, int>;
+inline FrameKey keyOf(const Frame& frame) {
+  return frame.file.empty() ? FrameKey(frame.module, frame.offset, 0)
+                            : FrameKey(frame.file, frame.line, frame.column);
+}
+
 struct Stack {
   std::vector<Frame> frames;  ///< Innermost first.
-  std::size_t userFrame = 0;  ///< The innermost frame of the user's own code.
+  /// The frame of the user's own code that stands for the call: behind a helper, its caller's.
+  std::size_t userFrame = 0;
 
   /// Null only for an empty stack.
   const Frame* location() const { return userFrame < frames.size() ? &frames[userFrame] : nullptr; }

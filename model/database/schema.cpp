@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "model/database/inspection.h"
+
 namespace bufscope::schema {
 namespace {
 
@@ -79,6 +81,27 @@ CREATE TABLE open_spans(track INTEGER, call INTEGER, start INTEGER, kind INTEGER
   stack INTEGER, value INTEGER, PRIMARY KEY(track, call)) WITHOUT ROWID;
 )";
 
+/// Sessions of the first release lack these. All but the first are derived.
+constexpr std::int64_t kLaterTablesSince = 6;
+constexpr const char* kLaterTables = R"(
+CREATE {0} TABLE tail_calls(address INTEGER, reached TEXT, jump INTEGER);
+CREATE {0} TABLE run_end(id INTEGER PRIMARY KEY, detached INTEGER);
+CREATE {0} TABLE process_ends(process INTEGER PRIMARY KEY, time INTEGER);
+CREATE {0} TABLE buffer_names(stack INTEGER, name TEXT, PRIMARY KEY(stack, name)) WITHOUT ROWID;
+CREATE {0} TABLE finding_marks(mark INTEGER PRIMARY KEY, finding INTEGER);
+CREATE {0} TABLE callers(id INTEGER PRIMARY KEY, rule TEXT, severity TEXT, evidence TEXT,
+  count INTEGER, title TEXT, message TEXT, fix TEXT, drivers TEXT, spec TEXT, thread INTEGER,
+  stack INTEGER, call INTEGER, time INTEGER);
+CREATE {0} TABLE caller_buffers(finding INTEGER, position INTEGER, buffer INTEGER,
+  PRIMARY KEY(finding, position)) WITHOUT ROWID;
+CREATE {0} TABLE caller_steps(finding INTEGER, position INTEGER, role TEXT, stack INTEGER,
+  call INTEGER, time INTEGER, PRIMARY KEY(finding, position)) WITHOUT ROWID;
+CREATE {0} TABLE finding_callers(caller INTEGER PRIMARY KEY, finding INTEGER, differs INTEGER);
+CREATE {0} TABLE memory_sites(id INTEGER PRIMARY KEY, stack INTEGER, name TEXT, buffers INTEGER,
+  peak_bytes INTEGER, bytes_at_peak INTEGER, final_bytes INTEGER);
+CREATE {0} TABLE site_stacks(stack INTEGER PRIMARY KEY, site INTEGER);
+)";
+
 }  // namespace
 
 void create(Database& database) {
@@ -87,6 +110,16 @@ void create(Database& database) {
                        .c_str());
   database.execute(kKeptTables);
   database.execute(kDerivedTables);
+  database.execute(fmt::format(kLaterTables, "").c_str());
+}
+
+void migrate(Database& database) {
+  if (!isOurs(database, "session") ||
+      database.value<std::int64_t>("SELECT analysis_version FROM session") >= kLaterTablesSince)
+    return;
+  // They come before the file's own, in case its user has made some with these names.
+  database.execute("PRAGMA temp_store = MEMORY");
+  database.execute(fmt::format(kLaterTables, "TEMP").c_str());
 }
 
 }  // namespace bufscope::schema

@@ -15,9 +15,13 @@ inline constexpr std::int64_t kApplicationId = 0x62667363;
 inline constexpr std::int64_t kFormatVersion = 1;
 /// Raise it with any change to the derived tables or to what the analysis concludes: sessions
 /// with another are analysed afresh when they are opened.
-inline constexpr std::int64_t kAnalysisVersion = 5;
+inline constexpr std::int64_t kAnalysisVersion = 6;
 
 void create(Database& database);
+
+/// Lets this connection read a session that cannot be analysed afresh as one of today's. The file
+/// stays as it is.
+void migrate(Database& database);
 
 constexpr std::int64_t keyOf(TrackId track) {
   return std::int64_t{number(track.kind)} << 32 | track.owner;

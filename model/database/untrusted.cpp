@@ -145,7 +145,7 @@ std::vector<std::string> Database::rowsOf(const std::string& sql) {
 std::vector<std::string> Database::columnsOf(const std::string& table) {
   // It fails for a view, which the pragma would expand.
   const int result =
-      sqlite3_table_column_metadata(connection_.get(), "main", table.c_str(), nullptr, nullptr,
+      sqlite3_table_column_metadata(connection_.get(), nullptr, table.c_str(), nullptr, nullptr,
                                     nullptr, nullptr, nullptr, nullptr);
   if (result == SQLITE_ERROR) return {};
   if (result != SQLITE_OK) fail();

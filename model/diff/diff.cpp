@@ -2,17 +2,23 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "model/diff/matching.h"
 
 namespace bufscope {
 namespace {
 
-std::map<FindingId, Severity> severitiesIn(const Report& report) {
-  std::map<FindingId, Severity> severities;
-  for (const Finding& finding : report.findings) severities[finding.id] = finding.severity;
-  for (const SuppressedFinding& each : report.suppressed)
-    severities[each.finding.id] = each.finding.severity;
-  return severities;
+/// Whole if all of its callers are alike in this, and else caller by caller.
+template <typename Condition>
+void sortBy(const Finding& finding, Condition holds, std::vector<Finding>& yes,
+            std::vector<Finding>& no) {
+  const std::vector<Finding>& callers = finding.callers;
+  const auto count = std::ranges::count_if(callers, holds);
+  if (count != 0 && count != std::ssize(callers))
+    for (const Finding& caller : callers) (holds(caller) ? yes : no).push_back(caller);
+  else
+    (holds(callers.empty() ? finding : callers.front()) ? yes : no).push_back(finding);
 }
 
 std::vector<std::string> warningsOn(const Summary& before, const Summary& after) {
@@ -39,17 +45,20 @@ std::vector<std::string> warningsOn(const Summary& before, const Summary& after)
 
 Diff::Diff(const Report& earlier, const Report& later)
     : before(earlier), after(later), warnings(warningsOn(earlier.summary, later.summary)) {
-  const auto was = severitiesIn(before);
-  const auto is = severitiesIn(after);
-  std::set<FindingId> remaining;
-  for (const auto& [laterId, earlierId] : matchFindings(before.identities, after.identities)) {
-    remaining.insert(earlierId);
-    if (is.at(laterId) <= was.at(earlierId)) known.insert(laterId);
-  }
-  for (const Finding& finding : after.findings)
-    (known.contains(finding.id) ? unchanged : added).push_back(finding);
+  const Matches matches = matchFindings(before, after);
+  const auto isKnown = [&matches](const Finding& finding) {
+    const auto was = matches.known.find(finding.id);
+    return was != matches.known.end() && finding.severity <= was->second;
+  };
+  for (const Finding& finding : after.findings) sortBy(finding, isKnown, unchanged, added);
+  for (const auto& [finding, entry] : after.suppressed)
+    if (finding.callers.empty() ? isKnown(finding) : std::ranges::all_of(finding.callers, isKnown))
+      knownSuppressed.insert(finding.id);
+  std::vector<Finding> remaining;
   for (const Finding& finding : before.findings)
-    if (!remaining.contains(finding.id)) fixed.push_back(finding);
+    sortBy(
+        finding, [&matches](const Finding& each) { return matches.remaining.contains(each.id); },
+        remaining, fixed);
 }
 
 }  // namespace bufscope

@@ -16,7 +16,7 @@ struct Diff {
   std::vector<Finding> added;      ///< Of `after`: those that are new, or graver than they were.
   std::vector<Finding> fixed;      ///< Of `before`.
   std::vector<Finding> unchanged;  ///< Of `after`.
-  std::set<FindingId> known;       ///< Of `after`: those that are unchanged, suppressed or not.
+  std::set<FindingId> knownSuppressed;  ///< Of `after`: those that are suppressed and unchanged.
   /// Sentences on why the comparison may mislead.
   std::vector<std::string> warnings;
 };

@@ -82,9 +82,15 @@ std::string jsonDiff(const Diff& diff) {
 }
 
 std::string sarifDiff(const Diff& diff, const SourceRoot& root) {
-  std::vector<SarifResult> results = sarifResults(diff.after);
-  for (SarifResult& result : results)
-    result.baselineState = diff.known.contains(result.finding->id) ? "unchanged" : "new";
+  std::vector<SarifResult> results;
+  results.reserve(diff.after.findings.size());
+  for (const Finding& finding : diff.added)
+    results.push_back({&diff.after, &finding, nullptr, "new"});
+  for (const Finding& finding : diff.unchanged)
+    results.push_back({&diff.after, &finding, nullptr, "unchanged"});
+  for (const auto& [finding, entry] : diff.after.suppressed)
+    results.push_back({&diff.after, &finding, &entry,
+                       diff.knownSuppressed.contains(finding.id) ? "unchanged" : "new"});
   for (const Finding& finding : diff.fixed)
     results.push_back({&diff.before, &finding, nullptr, "absent"});
   return sarifLog(diff.after, results, diff.warnings, root);

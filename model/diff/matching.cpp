@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <span>
+
+#include "model/symbols/user_frame.h"
 
 namespace bufscope {
 namespace {
@@ -56,40 +60,110 @@ bool onlyBuffersAreKnown(const Identity& a, const Identity& b) {
 constexpr std::array kLikenesses{hasSameNeighbours, isUntouched,   hasOtherBuffers,
                                  hasMoved,          lineWasEdited, onlyBuffersAreKnown};
 
-using Candidates = std::vector<std::pair<FindingId, const Identity*>>;
+/// One way into a mistake. Its blame may lie at another depth in the other session, since that
+/// depends on what the helper's other callers did.
+class Path {
+ public:
+  /// `own` is `whole` or one of its callers.
+  Path(const Report& report, const Finding& whole, const Finding& own)
+      : report_(&report),
+        whole_(&whole),
+        own_(&own),
+        frames_(findUserPath(report.session.stack(own.stack).frames)),
+        blamed_(depthOf(whole)),
+        depth_(whole.callersDiffer ? depthOf(own) : blamed_) {}
+
+  const Finding& finding() const { return *own_; }
+  const Identity& identity() const { return report_->identities.at(own_->id); }
+  std::size_t depth() const { return depth_; }
+  bool reaches(std::size_t depth) const { return depth < frames_.size(); }
+
+  const Identity& at(std::size_t depth) {
+    if (depth == blamed_) return report_->identities.at(whole_->id);
+    const auto [known, isNew] = identities_.try_emplace(depth);
+    if (isNew)
+      known->second = identityAt(report_->session, *own_, frames_[depth], report_->buffers);
+    return known->second;
+  }
+
+  /// The same for the paths of one session that are one mistake at that depth.
+  using Key = std::pair<FindingId, std::vector<FrameKey>>;
+  Key keyAt(std::size_t depth) const {
+    Key key{whole_->id, {}};
+    for (std::size_t level = blamed_ + 1; level <= depth && reaches(level); ++level)
+      key.second.push_back(keyOf(report_->session.stack(own_->stack).frames[frames_[level]]));
+    return key;
+  }
+
+ private:
+  std::size_t depthOf(const Finding& finding) const {
+    const Stack& stack = report_->session.stack(finding.stack);
+    const std::vector<std::size_t> path = findUserPath(stack.frames);
+    const auto depth =
+        static_cast<std::size_t>(std::ranges::find(path, stack.userFrame) - path.begin());
+    return depth < path.size() && reaches(depth) ? depth : 0;
+  }
+
+  const Report* report_;
+  const Finding* whole_;
+  const Finding* own_;
+  std::vector<std::size_t> frames_;
+  std::size_t blamed_;
+  std::size_t depth_;
+  std::map<std::size_t, Identity> identities_;
+};
 
 /// By rule and OpenCL function, each group in the order of the source.
-std::map<std::pair<std::string, std::string>, Candidates> grouped(
-    const std::map<FindingId, Identity>& identities) {
-  std::map<std::pair<std::string, std::string>, Candidates> groups;
-  for (const auto& [id, identity] : identities)
-    groups[{identity.rule, identity.call}].emplace_back(id, &identity);
+std::map<std::pair<std::string, std::string>, std::vector<Path>> pathsOf(const Report& report) {
+  std::map<std::pair<std::string, std::string>, std::vector<Path>> groups;
+  const auto add = [&](const Finding& whole) {
+    for (const Finding& own : whole.callers.empty() ? std::span(&whole, 1) : whole.callers)
+      groups[{own.rule, report.identities.at(own.id).call}].emplace_back(report, whole, own);
+  };
+  std::ranges::for_each(report.findings, add);
+  std::ranges::for_each(report.suppressed, add, &SuppressedFinding::finding);
   for (auto& [key, group] : groups)
-    std::ranges::sort(group, {}, [](const auto& each) { return each.second->position; });
+    std::ranges::sort(group, {}, [](const Path& path) { return path.identity().position; });
   return groups;
+}
+
+using Likeness = bool (*)(const Identity&, const Identity&);
+
+/// The depth at which each shows the likeness, if they do.
+std::optional<std::pair<std::size_t, std::size_t>> whereAlike(Path& a, Path& b, Likeness areAlike) {
+  if (areAlike(a.at(a.depth()), b.at(b.depth()))) return std::pair(a.depth(), b.depth());
+  const std::size_t depth = std::max(a.depth(), b.depth());
+  if (a.depth() == b.depth() || !a.reaches(depth) || !b.reaches(depth) ||
+      a.at(depth).helper != b.at(depth).helper || !areAlike(a.at(depth), b.at(depth)))
+    return std::nullopt;
+  return std::pair(depth, depth);
 }
 
 }  // namespace
 
-std::map<FindingId, FindingId> matchFindings(const std::map<FindingId, Identity>& before,
-                                             const std::map<FindingId, Identity>& after) {
-  std::map<FindingId, FindingId> pairs;
-  auto unpaired = grouped(before);
-  for (const auto& [key, later] : grouped(after)) {
-    Candidates& earlier = unpaired[key];
-    for (const auto areAlike : kLikenesses) {
-      for (const auto& each : later) {
-        if (pairs.contains(each.first)) continue;
-        const auto partner = std::ranges::find_if(earlier, [&](const auto& candidate) {
-          return areAlike(*candidate.second, *each.second);
-        });
-        if (partner == earlier.end()) continue;
-        pairs[each.first] = partner->first;
-        earlier.erase(partner);
+Matches matchFindings(const Report& before, const Report& after) {
+  Matches matches;
+  auto earlier = pathsOf(before);
+  std::map<Path::Key, Path::Key> partners;
+  for (auto& [kind, later] : pathsOf(after)) {
+    std::vector<Path>& candidates = earlier[kind];
+    for (const Likeness areAlike : kLikenesses) {
+      for (Path& path : later) {
+        for (Path& candidate : candidates) {
+          if (matches.known.contains(path.finding().id)) break;
+          const auto depths = whereAlike(candidate, path, areAlike);
+          if (!depths) continue;
+          const Path::Key key = path.keyAt(depths->second);
+          const Path::Key partner = candidate.keyAt(depths->first);
+          if (partners.try_emplace(partner, key).first->second != key) continue;
+          matches.known[path.finding().id] = candidate.finding().severity;
+          for (const Path& each : candidates)
+            if (each.keyAt(depths->first) == partner) matches.remaining.insert(each.finding().id);
+        }
       }
     }
   }
-  return pairs;
+  return matches;
 }
 
 }  // namespace bufscope

@@ -1,13 +1,18 @@
 #pragma once
 
 #include <map>
+#include <set>
 
-#include "model/report/identity.h"
+#include "model/report/report.h"
 
 namespace bufscope {
 
-/// For each later finding that was there before, the earlier one. None is paired twice.
-std::map<FindingId, FindingId> matchFindings(const std::map<FindingId, Identity>& before,
-                                             const std::map<FindingId, Identity>& after);
+/// Which mistakes two sessions share. Where a finding has callers, the ids are of those.
+struct Matches {
+  std::map<FindingId, Severity> known;  ///< Of the later session, with the severity that each had.
+  std::set<FindingId> remaining;        ///< Of the earlier one.
+};
+
+Matches matchFindings(const Report& before, const Report& after);
 
 }  // namespace bufscope

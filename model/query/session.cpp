@@ -2,35 +2,28 @@
 
 #include <algorithm>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "capture/wire/frame_codec.h"
 #include "model/data/wording.h"
 #include "model/database/schema.h"
 #include "model/query/collect.h"
+#include "model/query/finding_reader.h"
+#include "model/query/mark_reader.h"
 #include "model/query/track_reader.h"
 #include "model/query/track_walk.h"
 
 namespace bufscope {
-namespace {
-
-/// The value of an enumeration that has this name, or its first.
-template <typename Enum>
-Enum fromName(const std::string& name, Enum last) {
-  for (auto value = number(last); value > 0; --value)
-    if (nameOf(static_cast<Enum>(value)) == name) return static_cast<Enum>(value);
-  return Enum{};
-}
-
-}  // namespace
 
 struct Session::State {
   explicit State(const std::filesystem::path& path)
-      : file(path), database(path, Database::Mode::Read) {}
+      : file(path), database(path, Database::Mode::Read) {
+    schema::migrate(database);
+  }
 
   std::filesystem::path file;
   Database database;
   TrackReader tracks{database};
+  MarkReader marks{database, tracks};
   std::int64_t version = 0;
   bool abandoned = false;
   std::uint64_t stackBytes = 0;
@@ -50,7 +43,13 @@ const std::filesystem::path& Session::file() const { return state_->file; }
 
 bool Session::refresh() {
   const auto version = state_->database.value<std::int64_t>("PRAGMA data_version").value_or(0);
-  return std::exchange(state_->version, version) != version;
+  if (std::exchange(state_->version, version) == version) return false;
+  if (state_->stacks.empty()) return true;
+  // The line that stands for a stack moves as more of the program is seen.
+  for (Rows rows = state_->database.query("SELECT id, user_frame FROM stacks"); rows.next();)
+    if (const auto known = state_->stacks.find(rows.take<StackId>()); known != state_->stacks.end())
+      rows.into(known->second.userFrame);
+  return true;
 }
 
 Summary Session::summary() {
@@ -68,6 +67,7 @@ Summary Session::summary() {
              summary.lostRecords, summary.duration, summary.handedOverBytes,
              summary.fingerprintedBytes, summary.keepsOutput, summary.timeRanOut,
              summary.detailFrom, summary.droppedBuffers);
+  summary.detached = database.value<bool>("SELECT detached FROM run_end") == true;
   summary.argv =
       column<std::string>(database.query("SELECT text FROM arguments ORDER BY position"));
   summary.remarks =
@@ -102,8 +102,12 @@ std::vector<DeviceInfo> Session::devices() {
 
 std::vector<ProcessInfo> Session::processes() {
   return collect<ProcessInfo>(
-      state_->database.query("SELECT id, pid, executable FROM processes ORDER BY id"),
-      [](Rows& row, ProcessInfo& info) { row.into(info.id, info.pid, info.executable); });
+      state_->database.query("SELECT id, pid, executable, ifnull(time, ?) FROM processes "
+                             "LEFT JOIN process_ends ON process = id ORDER BY id",
+                             kOpenEnd),
+      [](Rows& row, ProcessInfo& info) {
+        row.into(info.id, info.pid, info.executable, info.ended);
+      });
 }
 
 std::vector<ThreadInfo> Session::threads() {
@@ -144,33 +148,33 @@ std::vector<BufferInfo> Session::buffers() {
       });
 }
 
-std::vector<Finding> Session::findings() {
+std::vector<MemorySite> Session::memorySites() {
   Database& database = state_->database;
   const Snapshot snapshot(database);
-  std::vector<Finding> findings = collect<Finding>(
-      database.query("SELECT severity, evidence, id, rule, count, title, message, fix, drivers, "
-                     "spec, thread, stack, call, time FROM findings ORDER BY time, id"),
-      [](Rows& row, Finding& finding) {
-        finding.severity = fromName(row.take<std::string>(), Severity::Error);
-        finding.evidence = fromName(row.take<std::string>(), Evidence::Measured);
-        row.into(finding.id, finding.rule, finding.count, finding.title, finding.message,
-                 finding.fix, finding.drivers, finding.spec, finding.thread, finding.stack,
-                 finding.call, finding.time);
-      });
-  std::unordered_set<FindingId> ids;
-  for (Finding& finding : findings) {
-    if (!ids.insert(finding.id).second) database.refuse("it has a finding twice");
-    finding.buffers = column<BufferId>(database.query(
-        "SELECT buffer FROM finding_buffers WHERE finding = ? ORDER BY position", finding.id));
-    finding.related = collect<Step>(
-        database.query("SELECT role, stack, call, time FROM finding_steps WHERE finding = ? "
-                       "ORDER BY position",
-                       finding.id),
-        [](Rows& row, Step& step) { row.into(step.role, step.stack, step.call, step.time); });
+  std::unordered_map<std::int64_t, std::vector<StackId>> stacks;
+  for (Rows rows = database.query("SELECT site, stack FROM site_stacks"); rows.next();) {
+    std::vector<StackId>& ofSite = stacks[rows.take<std::int64_t>()];
+    ofSite.push_back(rows.take<StackId>());
   }
-  std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
-  return findings;
+  return collect<MemorySite>(
+      database.query("SELECT id, stack, name, buffers, peak_bytes, bytes_at_peak, final_bytes "
+                     "FROM memory_sites ORDER BY peak_bytes DESC, id"),
+      [&stacks](Rows& row, MemorySite& site) {
+        site.stacks = std::move(stacks[row.take<std::int64_t>()]);
+        row.into(site.stack, site.name, site.buffers, site.peakBytes, site.bytesAtPeak,
+                 site.finalBytes);
+      });
 }
+
+std::vector<std::string> Session::namesOf(const BufferInfo& buffer) {
+  auto names = column<std::string>(
+      state_->database.query("SELECT name FROM buffer_names WHERE stack = ?", buffer.createdAt));
+  // One that the program has named itself has no other.
+  if (std::ranges::count(names, buffer.name) == 0) names = {buffer.name};
+  return names;
+}
+
+std::vector<Finding> Session::findings() { return readFindings(state_->database); }
 
 std::vector<UnfinishedCall> Session::unfinishedCalls() {
   return collect<UnfinishedCall>(
@@ -277,6 +281,7 @@ std::vector<std::uint32_t> Session::ownersOf(TrackKind kind) {
 }
 
 std::vector<Span> Session::spans(TrackId track, Time from, Time to, Time resolution) {
+  if (holdsMarks(track.kind)) return state_->marks.spans(track, from, to, resolution);
   std::vector<Span> spans = state_->tracks.spans(track, from, to, resolution);
   if (track.kind != TrackKind::Gaps) return spans;
   // What --max-size has dropped must not look like idle time.
@@ -295,7 +300,8 @@ void Session::forEachSpan(TrackId track, Time from, Time to,
 
 void Session::forEachSpanWhile(TrackId track, Time from, Time to,
                                const std::function<bool(const Span&)>& visit) {
-  walkTrack(state_->database, track, from, to, visit);
+  if (holdsMarks(track.kind)) return state_->marks.walk(track, from, to, visit);
+  walkTracks(state_->database, {track}, from, to, visit);
 }
 
 }  // namespace bufscope

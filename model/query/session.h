@@ -38,6 +38,10 @@ class Session {
   std::vector<QueueInfo> queues();
   /// In order of creation.
   std::vector<BufferInfo> buffers();
+  /// Its name, and those that it has inside the wrappers that made it.
+  std::vector<std::string> namesOf(const BufferInfo& buffer);
+  /// The highest peak first.
+  std::vector<MemorySite> memorySites();
   /// The gravest first, then in order of time.
   std::vector<Finding> findings();
   std::vector<UnfinishedCall> unfinishedCalls();

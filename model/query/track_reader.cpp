@@ -11,7 +11,8 @@ namespace {
 constexpr std::size_t kCachedChunks = 2048;
 constexpr std::size_t kCachedTracks = 1024;
 
-/// Folds the short spans that begin within one cell of `resolution`.
+}  // namespace
+
 std::vector<Span> foldNeighbours(const std::vector<Span>& sorted, Time resolution) {
   std::vector<Span> result;
   std::optional<std::size_t> open;
@@ -27,8 +28,6 @@ std::vector<Span> foldNeighbours(const std::vector<Span>& sorted, Time resolutio
   }
   return result;
 }
-
-}  // namespace
 
 struct TrackReader::Search {
   TrackId track;

@@ -32,4 +32,7 @@ class TrackReader {
   std::map<TrackId, std::vector<UnfilledChunk>> unfilled_;
 };
 
+/// Folds the short spans that begin within one cell of `resolution`.
+std::vector<Span> foldNeighbours(const std::vector<Span>& sorted, Time resolution);
+
 }  // namespace bufscope

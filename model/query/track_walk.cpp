@@ -2,6 +2,7 @@
 
 #include <map>
 #include <queue>
+#include <span>
 #include <tuple>
 
 #include "model/database/schema.h"
@@ -14,13 +15,15 @@ namespace {
 /// spans does, so opening summaries in order of start sorts the track while holding little of it.
 class SortedSpans {
  public:
-  SortedSpans(Database& database, TrackId track, Time from, Time to)
-      : database_(database), track_(track), from_(from), to_(to) {
-    int level = 0;
-    for (const UnfilledChunk& chunk : readUnfilledChunks(database, track)) {
-      std::uint64_t index = chunk.index * kChunkSpans;
-      for (const Span& span : chunk.spans) offer({span, level, index++});
-      ++level;
+  SortedSpans(Database& database, std::span<const TrackId> tracks, Time from, Time to)
+      : database_(database), from_(from), to_(to) {
+    for (const TrackId track : tracks) {
+      int level = 0;
+      for (const UnfilledChunk& chunk : readUnfilledChunks(database, track)) {
+        std::uint64_t index = chunk.index * kChunkSpans;
+        for (const Span& span : chunk.spans) offer({span, track, level, index++});
+        ++level;
+      }
     }
   }
 
@@ -40,6 +43,7 @@ class SortedSpans {
  private:
   struct Node {
     Span span;
+    TrackId track;
     int level;
     std::uint64_t index;
 
@@ -56,30 +60,30 @@ class SortedSpans {
     const int level = summary.level - 1;
     const std::uint64_t first = summary.index * kFoldSpans;
     if (chunks_.size() >= kOpenChunks) chunks_.clear();
-    const auto [entry, isNew] = chunks_.try_emplace({level, first / kChunkSpans});
+    const auto [entry, isNew] = chunks_.try_emplace({summary.track, level, first / kChunkSpans});
     std::vector<Span>& chunk = entry->second;
-    if (isNew) chunk = readChunk(database_, track_, level, first / kChunkSpans);
+    if (isNew) chunk = readChunk(database_, summary.track, level, first / kChunkSpans);
     for (std::uint64_t child = first; child < first + kFoldSpans; ++child)
-      if (child % kChunkSpans < chunk.size()) offer({chunk[child % kChunkSpans], level, child});
+      if (child % kChunkSpans < chunk.size())
+        offer({chunk[child % kChunkSpans], summary.track, level, child});
   }
 
   Database& database_;
-  TrackId track_;
   Time from_;
   Time to_;
   std::priority_queue<Node, std::vector<Node>, std::greater<>> pending_;
-  std::map<std::pair<int, std::uint64_t>, std::vector<Span>> chunks_;
+  std::map<std::tuple<TrackId, int, std::uint64_t>, std::vector<Span>> chunks_;
 };
 
 }  // namespace
 
-void walkTrack(Database& database, TrackId track, Time from, Time to,
-               const std::function<bool(const Span&)>& visit) {
+void walkTracks(Database& database, const std::vector<TrackId>& tracks, Time from, Time to,
+                const std::function<bool(const Span&)>& visit) {
   const Snapshot snapshot(database);
-  SortedSpans ended(database, track, from, to);
+  SortedSpans ended(database, tracks, from, to);
   for (Rows rows = database.query("SELECT call, start, kind, label, stack, value FROM open_spans "
                                   "WHERE track = ? AND start BETWEEN 0 AND ? ORDER BY start, call",
-                                  schema::keyOf(track), to);
+                                  schema::keyOf(tracks.front()), to);
        rows.next();) {
     Span span{.end = kOpenEnd};
     rows.into(span.call, span.start, span.kind, span.label, span.stack, span.value);

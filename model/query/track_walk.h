@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "model/data/span.h"
 #include "model/database/sqlite.h"
@@ -8,7 +9,8 @@
 namespace bufscope {
 
 /// Answers Session::forEachSpan.
-void walkTrack(Database& database, TrackId track, Time from, Time to,
-               const std::function<bool(const Span&)>& visit);
+/// Only the first of the tracks may have open spans.
+void walkTracks(Database& database, const std::vector<TrackId>& tracks, Time from, Time to,
+                const std::function<bool(const Span&)>& visit);
 
 }  // namespace bufscope

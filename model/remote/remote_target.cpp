@@ -96,6 +96,7 @@ void RemoteTarget::work() {
 }
 
 void RemoteTarget::takeRequest(std::uint8_t request) {
+  detaches_ |= request == wire::kDetachRequest;
   const bool finishes = request == kFinishRequest;
   if (finishes && finishingAt_ == 0) finishingAt_ = wire::now();
   const bool stops = request == wire::kStopRequest || request == SIGINT || request == SIGTERM ||
@@ -176,6 +177,7 @@ void RemoteTarget::speak(link::Channel& channel) {
   if (said_.ack != received_ || channel.owesHeartbeat())
     channel.send({Type::Ack, said_.ack = received_});
   if (said_.stops != stops_) channel.send({Type::Stop, said_.stops = stops_});
+  if (detaches_ && !std::exchange(said_.detach, true)) channel.send({Type::Detach});
   if (const std::lock_guard lock(mutex_); wanted_ && !std::exchange(said_.fetch, true))
     channel.send(*wanted_);
   if (finishingAt_ != 0 && whole_) {

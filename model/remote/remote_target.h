@@ -58,6 +58,7 @@ class RemoteTarget : public StreamSource {
   // The thread's own.
   std::uint64_t received_ = 0;
   bool whole_ = false;
+  bool detaches_ = false;
   std::uint64_t stops_ = 0;
   std::uint64_t stoppedAt_ = 0;
   std::uint64_t finishingAt_ = 0;
@@ -68,6 +69,7 @@ class RemoteTarget : public StreamSource {
   struct Said {
     bool greeted = false;
     bool fetch = false;
+    bool detach = false;
     bool done = false;
     std::uint64_t ack = 0;
     std::uint64_t stops = 0;

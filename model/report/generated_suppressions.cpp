@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 #include "model/data/wording.h"
 #include "model/rules/rule_kind.h"
 
@@ -29,11 +31,13 @@ std::string generateSuppressions(const Report& report, const std::vector<Finding
                                  const SourceRoot& root) {
   // Sorted, so that a file which is generated again changes little.
   std::map<std::string, std::set<std::string>> entriesByRule;
-  for (const Finding& finding : findings)
-    if (findRule(finding.rule) != nullptr)
-      entriesByRule[finding.rule].insert(entryFor(lastingSubjectOf(report, finding, root)));
+  for (const Finding& finding : findings) {
+    if (findRule(finding.rule) == nullptr) continue;
+    for (const Finding& each : finding.callersDiffer ? finding.callers : std::span(&finding, 1))
+      entriesByRule[finding.rule].insert(entryFor(lastingSubjectOf(report, each, root)));
+  }
 
-  std::string text = "# Findings that bufscope sets aside when given --suppress and this file.\n";
+  std::string text = std::string(kGeneratedHeading) + '\n';
   for (const auto& [rule, entries] : entriesByRule) {
     text += fmt::format("\n# {}\n", findRule(rule)->summary);
     for (const std::string& entry : entries) text.append(entry).append("\n");

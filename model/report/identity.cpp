@@ -7,6 +7,8 @@
 #include <tuple>
 
 #include "model/data/wording.h"
+#include "model/symbols/function_name.h"
+#include "model/symbols/user_frame.h"
 
 namespace bufscope {
 namespace {
@@ -49,6 +51,7 @@ std::uint64_t hashOf(const Identity& identity) {
   std::string parts =
       fmt::format("{}\n{}\n{}\n{}\n{}", identity.rule, identity.call,
                   hasPlace ? identity.file : identity.module, identity.function, identity.text);
+  if (!identity.helper.empty()) parts.append("\n").append(identity.helper);
   if (identity.text.empty())
     for (const std::string& buffer : identity.buffers) parts.append("\n").append(buffer);
   std::uint64_t hash = 0xcbf29ce484222325;
@@ -63,11 +66,31 @@ bool hasOwnName(const BufferInfo& buffer) {
       fmt::format("{} {} ", nameOf(buffer.kind), buffer.adopted ? "seen at" : "at"));
 }
 
+Identity identityAt(Session& session, const Finding& finding, std::size_t frame,
+                    const std::map<BufferId, BufferInfo>& buffers) {
+  const std::vector<Frame>& frames = session.stack(finding.stack).frames;
+  Identity identity{.rule = finding.rule, .call = callOf(session, finding)};
+  if (frame < frames.size()) {
+    const std::size_t inner = findUserFrame(frames);
+    if (inner < frame) identity.helper = unqualifiedName(frames[inner].function);
+    identity.file = baseName(frames[frame].file);
+    identity.function = frames[frame].function;
+    identity.module = baseName(frames[frame].module);
+    addSource(identity, session, frames[frame]);
+  }
+  for (const BufferId id : finding.buffers)
+    if (const auto buffer = buffers.find(id); buffer != buffers.end())
+      identity.buffers.insert(keyOf(session, buffer->second));
+  return identity;
+}
+
 std::map<FindingId, Identity> identify(Session& session, const std::vector<Finding>& findings,
                                        const std::map<BufferId, BufferInfo>& buffers) {
   std::vector<const Finding*> sorted;
-  sorted.reserve(findings.size());
-  for (const Finding& finding : findings) sorted.push_back(&finding);
+  for (const Finding& finding : findings) {
+    sorted.push_back(&finding);
+    for (const Finding& caller : finding.callers) sorted.push_back(&caller);
+  }
   std::ranges::stable_sort(sorted, {}, [&session](const Finding* finding) {
     const Frame& frame = frameOf(session, finding->stack);
     return std::tie(frame.file, frame.line, frame.column, frame.module, frame.offset);
@@ -76,17 +99,9 @@ std::map<FindingId, Identity> identify(Session& session, const std::vector<Findi
   std::map<FindingId, Identity> identities;
   std::map<std::uint64_t, int> alike;
   for (const Finding* finding : sorted) {
-    const Frame& frame = frameOf(session, finding->stack);
-    Identity identity{.rule = finding->rule,
-                      .call = callOf(session, *finding),
-                      .file = std::string(baseName(frame.file)),
-                      .function = frame.function,
-                      .module = std::string(baseName(frame.module)),
-                      .position = identities.size()};
-    addSource(identity, session, frame);
-    for (const BufferId id : finding->buffers)
-      if (const auto buffer = buffers.find(id); buffer != buffers.end())
-        identity.buffers.insert(keyOf(session, buffer->second));
+    Identity identity =
+        identityAt(session, *finding, session.stack(finding->stack).userFrame, buffers);
+    identity.position = identities.size();
     const std::uint64_t hash = hashOf(identity);
     identity.fingerprint = fmt::format("{:016x}:{}", hash, ++alike[hash]);
     identities[finding->id] = std::move(identity);

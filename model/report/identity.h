@@ -12,8 +12,9 @@ namespace bufscope {
 /// What is likely to stay the same about a finding in another build, in another folder.
 struct Identity {
   std::string rule;
-  std::string call;  ///< The OpenCL function.
-  std::string file;  ///< Without its folder.
+  std::string call;    ///< The OpenCL function.
+  std::string helper;  ///< The function that calls it, unless that is `function`.
+  std::string file;    ///< Without its folder.
   std::string function;
   std::string module;  ///< Without its folder.
   // Source lines, without white space. Empty if the session does not have them.
@@ -29,6 +30,10 @@ struct Identity {
 
 std::map<FindingId, Identity> identify(Session& session, const std::vector<Finding>& findings,
                                        const std::map<BufferId, BufferInfo>& buffers);
+
+/// As if it blamed that frame of its stack. It has no fingerprint or position.
+Identity identityAt(Session& session, const Finding& finding, std::size_t frame,
+                    const std::map<BufferId, BufferInfo>& buffers);
 
 /// False for a name such as "buffer at camera.c:41", which changes when lines shift.
 bool hasOwnName(const BufferInfo& buffer);

@@ -1,6 +1,7 @@
 #include "model/report/json_report.h"
 
 #include "model/data/wording.h"
+#include "model/report/memory_report.h"
 #include "model/report/time_report.h"
 
 namespace bufscope {
@@ -54,6 +55,11 @@ Json toJson(const Report& report, const Finding& finding) {
     related.push_back({{"role", step.role}});
     related.back().update(locationOf(report, step.stack));
   }
+  Json callers = Json::array();
+  for (const Finding& caller : finding.callers)
+    callers.push_back({{"location", locationOf(report, caller.stack)},
+                       {"count", caller.count},
+                       {"buffers", caller.buffers}});
   return {{"rule", finding.rule},
           {"severity", nameOf(finding.severity)},
           {"evidence", nameOf(finding.evidence)},
@@ -67,7 +73,8 @@ Json toJson(const Report& report, const Finding& finding) {
           {"fingerprint", report.identities.at(finding.id).fingerprint},
           {"location", locationOf(report, finding.stack)},
           {"stack", stack},
-          {"related", related}};
+          {"related", related},
+          {"callers", callers}};
 }
 
 Json captureOf(const Report& report) {
@@ -88,6 +95,7 @@ Json captureOf(const Report& report) {
           {"detail_from_ns", summary.detailFrom},
           {"dropped_buffers", summary.droppedBuffers},
           {"time_ran_out", summary.timeRanOut},
+          {"detached", summary.detached},
           {"processes", report.session.processes().size()},
           {"calls_in_progress", unfinished},
           {"remarks", summary.remarks}};
@@ -150,6 +158,7 @@ std::string jsonReport(const Report& report) {
                                {"timed_commands", device.timedCommands},
                                {"estimated_commands", device.estimatedCommands}});
   for (const auto& [id, buffer] : report.buffers) json["buffers"].push_back(toJson(report, buffer));
+  json["memory"] = memoryAsJson(report, [&](StackId stack) { return locationOf(report, stack); });
   json["time"] = timeAsJson(report, [&](StackId stack) { return locationOf(report, stack); });
   json["findings"] = findingsAsJson(report, report.findings);
   json.update(suppressionsAsJson(report));

@@ -2,9 +2,19 @@
 
 #include <algorithm>
 
-#include "model/suppress/subject.h"
+#include "model/report/suppressor.h"
 
 namespace bufscope {
+namespace {
+
+Suppressor::BufferLookup lookupIn(const std::map<BufferId, BufferInfo>& buffers) {
+  return [&buffers](BufferId id) {
+    const auto buffer = buffers.find(id);
+    return buffer != buffers.end() ? &buffer->second : nullptr;
+  };
+}
+
+}  // namespace
 
 Report::Report(Session& source, const std::vector<Suppression>& suppressions)
     : session(source), summary(source.summary()) {
@@ -12,29 +22,24 @@ Report::Report(Session& source, const std::vector<Suppression>& suppressions)
   std::vector<Finding> all = source.findings();
   identities = identify(source, all, buffers);
 
-  std::vector<bool> used(suppressions.size());
-  for (Finding& finding : all) {
-    const Subject subject = subjectOf(finding);
-    const Suppression* first = nullptr;
-    for (std::size_t i = 0; i < suppressions.size(); ++i) {
-      if (!suppressions[i].covers(subject)) continue;
-      used[i] = true;
-      if (first == nullptr) first = &suppressions[i];
-    }
-    if (first != nullptr)
-      suppressed.push_back({std::move(finding), *first});
+  Suppressor suppressor(source, lookupIn(buffers), suppressions, all);
+  const auto sort = [&](Finding& finding) {
+    if (const Suppression* entry = suppressor.entryFor(finding))
+      suppressed.push_back({std::move(finding), *entry});
     else
       findings.push_back(std::move(finding));
+  };
+  for (Finding& finding : all) {
+    if (suppressor.entryFor(finding) == nullptr && suppressor.coversSomeCaller(finding))
+      std::ranges::for_each(finding.callers, sort);
+    else
+      sort(finding);
   }
-  for (std::size_t i = 0; i < suppressions.size(); ++i)
-    if (!used[i]) unusedSuppressions.push_back(suppressions[i]);
+  unusedSuppressions = suppressor.unused();
 }
 
 Subject Report::subjectOf(const Finding& finding) const {
-  return subjectAt(finding, location(finding.stack), [this](BufferId id) {
-    const auto buffer = buffers.find(id);
-    return buffer != buffers.end() ? &buffer->second : nullptr;
-  });
+  return bufscope::subjectOf(session, finding, lookupIn(buffers));
 }
 
 std::size_t Report::countFrom(Severity severity) const {

@@ -33,7 +33,7 @@ struct Report {
   std::vector<SuppressedFinding> suppressed;
   std::vector<Suppression> unusedSuppressions;
   std::map<BufferId, BufferInfo> buffers;
-  std::map<FindingId, Identity> identities;  ///< Of suppressed findings too.
+  std::map<FindingId, Identity> identities;  ///< Of suppressed findings, and of callers, too.
 };
 
 /// Reads like a compiler's messages.

@@ -10,8 +10,10 @@
 #include "model/data/wording.h"
 #include "model/query/checks_text.h"
 #include "model/query/zero_copy_text.h"
+#include "model/report/memory_report.h"
 #include "model/report/plain_text.h"
 #include "model/report/time_report.h"
+#include "model/symbols/user_frame.h"
 
 namespace bufscope {
 namespace {
@@ -22,6 +24,7 @@ class TextWriter {
 
   std::string write() {
     for (const Finding& finding : report_.findings) add(finding);
+    text_ += memorySection(report_, [this](StackId stack) { return placeOf(stack); });
     text_ += timeSection(report_, [this](StackId stack) { return placeOf(stack); });
     addUnfinishedCalls();
     addZeroCopy();
@@ -68,6 +71,31 @@ class TextWriter {
     sourceIsNewer_ |= excerpt.newerThanProgram;
   }
 
+  void addFrame(std::string_view lead, const Frame& frame) {
+    const std::string place = frame.file.empty()
+                                  ? placeText(frame)
+                                  : fmt::format("{}:{}", report_.shortPath(frame.file), frame.line);
+    text_ += printable(fmt::format("        {} {}, in {}", lead, place, frame.function)) + '\n';
+  }
+
+  /// From the line that is blamed down to the OpenCL call.
+  void addHelpers(StackId id) {
+    const Stack& stack = report_.session.stack(id);
+    const std::vector<std::size_t> path = findUserPath(stack.frames);
+    for (auto index = path.rbegin(); index != path.rend(); ++index)
+      if (*index < stack.userFrame) addFrame("through", stack.frames[*index]);
+  }
+
+  void addEachCaller(const Finding& finding) {
+    constexpr std::size_t kMaxListed = 4;
+    const std::size_t count = finding.callers.size();
+    for (const Finding& caller : std::span(finding.callers).first(std::min(count, kMaxListed)))
+      if (const Frame* frame = report_.location(caller.stack))
+        addFrame(&caller == finding.callers.data() ? "called from" : "   and from", *frame);
+    if (count > kMaxListed)
+      text_ += fmt::format("           and from {}\n", counted(count - kMaxListed, "other line"));
+  }
+
   /// A line in a helper says little without the line that called the helper.
   void addCallers(StackId id) {
     constexpr int kMaxCallers = 3;
@@ -77,9 +105,7 @@ class TextWriter {
       const Frame& frame = stack.frames[i];
       if (stack.frames[i - 1].function == "main") break;
       if (report_.session.excerpt(frame, 0).lines.empty()) continue;
-      text_ += printable(fmt::format("        called from {}:{}, in {}",
-                                     report_.shortPath(frame.file), frame.line, frame.function)) +
-               '\n';
+      addFrame("called from", frame);
       ++shown;
     }
   }
@@ -87,7 +113,8 @@ class TextWriter {
   void add(const Finding& finding) {
     text_ += headline(finding);
     addSource(finding.stack);
-    addCallers(finding.stack);
+    addHelpers(finding.stack);
+    finding.callers.empty() ? addCallers(finding.stack) : addEachCaller(finding);
     text_ += wrapped("  ", finding.message);
     for (const Step& step : finding.related) {
       text_ += fmt::format("  {}: {}\n", painted(placeOf(step.stack), "1"), printable(step.role));
@@ -102,6 +129,7 @@ class TextWriter {
   }
 
   void addUnfinishedCalls() {
+    if (report_.summary.detached) return;
     const std::vector<UnfinishedCall> calls = report_.session.unfinishedCalls();
     std::map<ThreadId, std::string> names;
     for (const ThreadInfo& thread : report_.session.threads()) names[thread.id] = thread.name;
@@ -160,7 +188,7 @@ class TextWriter {
     text_ += unusedSuppressionsText(report_);
     if (sourceIsNewer_)
       text_ += "note: a source file is newer than the program, so the lines shown may be off.\n";
-    std::string ending = "did not end within the capture";
+    std::string ending = summary.detached ? "was left running" : "did not end within the capture";
     if (summary.signal) ending = "was ended by " + signalText(*summary.signal);
     if (summary.exitCode) ending = fmt::format("exited with {}", *summary.exitCode);
     text_ += fmt::format(

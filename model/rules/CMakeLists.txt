@@ -5,7 +5,8 @@ list(JOIN RULES "\n" RULES)
 file(CONFIGURE OUTPUT rule_list.inc CONTENT "${RULES}\n")
 
 add_library(bufscope_rules STATIC
-  evidence.cpp findings.cpp holding_events.cpp mapped_use.cpp phrases.cpp pile_up.cpp
-  recent_uses.cpp rule_kind.cpp shadowed.cpp ${RULE_SOURCES})
+  blame.cpp evidence.cpp findings.cpp grouping.cpp growth.cpp holding_events.cpp leak_rule.cpp
+  mapped_use.cpp object_leak_rule.cpp phrases.cpp recent_uses.cpp rule_kind.cpp shadowed.cpp
+  ${RULE_SOURCES})
 target_include_directories(bufscope_rules PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bufscope_rules PUBLIC bufscope_sharing bufscope_time)

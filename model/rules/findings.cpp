@@ -7,71 +7,119 @@
 namespace bufscope {
 namespace {
 
-Step stepOf(const Explanation::Cause& cause) {
-  return {cause.role, cause.at.stack, cause.at.call, cause.at.time};
-}
-
-void describe(Finding& finding, const Occurrence& occurrence, Explanation explanation) {
+void locate(PathFinding& entry, const Occurrence& occurrence) {
+  Finding& finding = entry.finding;
   finding.severity = occurrence.severity;
   finding.evidence = occurrence.evidence;
   finding.thread = occurrence.at.thread;
   finding.stack = occurrence.at.stack;
   finding.call = occurrence.at.call;
   finding.time = occurrence.at.time;
-  finding.title = std::move(explanation.title);
-  finding.message = std::move(explanation.message);
-  finding.fix = std::move(explanation.fix);
-  finding.related.clear();
+  entry.api = occurrence.at.api;
+}
+
+void noteCauses(PathFinding& entry, const Explanation& explanation) {
+  entry.causes.clear();
+  entry.creations.clear();
   for (const Explanation::Cause& cause : explanation.related)
-    if (cause.at.call != CallId{} && cause.at.call != finding.call)
-      finding.related.push_back(stepOf(cause));
-  std::ranges::stable_sort(finding.related, {}, &Step::time);
+    if (cause.at.call != CallId{} && cause.at.call != entry.finding.call)
+      (wire::creates(wire::infoOf(cause.at.api).action) ? entry.creations : entry.causes)
+          .push_back(cause.at.stack);
 }
 
 }  // namespace
 
-void Findings::add(const RuleKind& rule, const Occurrence& occurrence,
-                   const std::function<Explanation()>& explain) {
-  const Site site = siteOf(rule, occurrence.at);
-  const auto first = byCause_.find(occurrence.cause);
-  if (first != byCause_.end() && !bySite_.contains(site) &&
-      first->second->finding.severity >= occurrence.severity)
-    return addConsequence(*first->second, rule, occurrence);
+Findings::Entry* Findings::entryAt(Site site) const {
+  const auto found = bySite_.find(site);
+  return found != bySite_.end() && found->second->finding.count > 0 ? found->second : nullptr;
+}
 
-  Entry*& entry = bySite_[site];
-  const bool isNew = entry == nullptr;
-  if (isNew) {
+Findings::Entry& Findings::open(const RuleKind& rule, const Occurrence& occurrence) {
+  const StackId stack = occurrence.at.stack;
+  Entry*& entry = bySite_[siteOf(rule, stack)];
+  if (entry == nullptr) {
     entry = &entries_.emplace_back();
     entry->finding = {.id = static_cast<FindingId>(entries_.size()),
                       .rule = std::string(rule.id),
                       .count = 0,
                       .drivers = std::string(rule.drivers),
                       .spec = std::string(rule.spec)};
+    entry->path = &stacks_.pathOf(stack);
+    entry->line = lineOf(rule, stack);
+    byLine_[entry->line].push_back(entry);
   }
-  Finding& finding = entry->finding;
-  if (isNew || occurrence.severity > finding.severity) describe(finding, occurrence, explain());
-  if (occurrence.cause != StackId{}) byCause_[occurrence.cause] = entry;
+  changed_.insert(entry->line);
+  return *entry;
+}
+
+void Findings::add(const RuleKind& rule, const Occurrence& occurrence,
+                   const std::function<Explanation()>& explain) {
+  const StackId stack = occurrence.at.stack;
+  const bool isNew = entryAt(siteOf(rule, stack)) == nullptr;
+  Entry* first = nullptr;
+  if (const auto known = byCause_.find(occurrence.cause); isNew && known != byCause_.end())
+    first = known->second;
+  if (first != nullptr && first->line != lineOf(rule, stack)) {
+    if (first->finding.severity >= occurrence.severity)
+      return addConsequence(*first, rule, occurrence);
+    first = nullptr;
+  }
+
+  Entry& entry = open(rule, occurrence);
+  // A note's figures are those of its whole site.
+  if (isNew && occurrence.severity == Severity::Note && !hints_.at(&rule)->blamesOwner())
+    first = notesBySite_.try_emplace({&rule, stacks_.siteOf(stack)}, &entry).first->second;
+  if (first != nullptr && first != &entry)
+    entry.sameMistakeAs = first->sameMistakeAs != nullptr ? first->sameMistakeAs : first;
+  if (isNew || occurrence.severity > entry.finding.severity) {
+    Explanation explanation = explain();
+    locate(entry, occurrence);
+    noteCauses(entry, explanation);
+    describe(entry.finding, std::move(explanation));
+  }
+  if (occurrence.cause != StackId{}) byCause_[occurrence.cause] = &entry;
   // A call that is wrong about two buffers is still one time.
-  if (blame(*entry, occurrence)) ++finding.count;
+  if (blame(entry, occurrence)) ++entry.finding.count;
+}
+
+void Findings::suppose(const RuleKind& rule, const Occurrence& occurrence) {
+  Entry& entry = open(rule, occurrence);
+  if (!std::exchange(entry.isSupposed, true) && entry.finding.count == 0) locate(entry, occurrence);
+  addBuffers(entry, occurrence);
+}
+
+void Findings::withdraw(const RuleKind& rule, StackId stack) {
+  const auto found = bySite_.find(siteOf(rule, stack));
+  if (found == bySite_.end() || !std::exchange(found->second->isSupposed, false)) return;
+  Entry& entry = *found->second;
+  changed_.insert(entry.line);
+  if (entry.finding.count > 0) return;
+  entry.buffers.clear();
+  entry.finding.buffers.clear();
 }
 
 void Findings::addConsequence(Entry& entry, const RuleKind& rule, const Occurrence& occurrence) {
   if (entry.consequences.size() < kMaxConsequences &&
       entry.consequences.emplace(&rule, stacks_.siteOf(occurrence.at.stack)).second)
-    entry.finding.related.push_back(
-        stepOf({fmt::format("{} suffers from it too ({})", occurrence.at.function(), rule.id),
-                occurrence.at}));
+    entry.finding.related.push_back(Explanation::Cause{
+        fmt::format("{} suffers from it too ({})", occurrence.at.function(), rule.id),
+        occurrence.at}
+                                        .step());
+  changed_.insert(entry.line);
   blame(entry, occurrence);
 }
 
-bool Findings::blame(Entry& entry, const Occurrence& occurrence) {
-  Finding& finding = entry.finding;
+void Findings::addBuffers(Entry& entry, const Occurrence& occurrence) {
+  std::vector<BufferId>& listed = entry.finding.buffers;
   for (const Memory* memory : occurrence.buffers)
-    if (memory->announced && finding.buffers.size() < Finding::kMaxBuffers &&
+    if (memory->announced && listed.size() < Finding::kMaxBuffers &&
         entry.buffers.insert(memory->info.id).second)
-      finding.buffers.push_back(memory->info.id);
-  changed_.insert(finding.id);
-  onOccurrence_(finding, occurrence);
+      listed.push_back(memory->info.id);
+}
+
+bool Findings::blame(Entry& entry, const Occurrence& occurrence) {
+  addBuffers(entry, occurrence);
+  onOccurrence_(entry.finding, occurrence);
 
   const auto [known, isFirst] = blamed_.try_emplace(occurrence.at.call, &entry);
   const bool isNew = isFirst || known->second != &entry;
@@ -85,7 +133,7 @@ void Findings::suspect(const RuleKind& rule, CallId call) {
 }
 
 void Findings::postpone(const RuleKind& rule, const Moment& at, Attempt attempt) {
-  const Site site = siteOf(rule, at);
+  const Site site = siteOf(rule, at.stack);
   if (!postponed_.contains(site) && attempt({now_})) return;
   std::deque<Postponed>& waiting = postponed_[site];
   if (waiting.size() < kMaxPostponed)
@@ -110,17 +158,15 @@ void Findings::reconsider(const Patience& patience) {
     each = waiting.empty() ? postponed_.erase(each) : std::next(each);
   }
   if (!patience.over) return;
-  for (const auto& [site, message] : std::exchange(rewordings_, {})) {
-    const auto entry = bySite_.find(site);
-    if (entry == bySite_.end()) continue;
-    entry->second->finding.message = message();
-    changed_.insert(entry->second->finding.id);
-  }
+  for (const auto& [site, message] : std::exchange(rewordings_, {}))
+    if (Entry* entry = entryAt(site)) entry->finding.message = message();
+  // What has gone right since may move any of them.
+  for (const auto& [line, entries] : byLine_) changed_.insert(line);
 }
 
 void Findings::rewordAtEnd(const RuleKind& rule, const Moment& at,
                            std::function<std::string()> message) {
-  rewordings_[siteOf(rule, at)] = std::move(message);
+  rewordings_[siteOf(rule, at.stack)] = std::move(message);
 }
 
 bool Findings::isBlamedOn(CallId call, const Memory& memory) const {
@@ -132,7 +178,7 @@ bool Findings::isBlamedOn(CallId call, const Memory& memory) const {
 }
 
 bool Findings::hasFinding(const RuleKind& rule, const Moment& at) const {
-  return bySite_.contains(siteOf(rule, at));
+  return entryAt(siteOf(rule, at.stack)) != nullptr;
 }
 
 bool Findings::isBlamed(CallId call, const RuleKind& asking) const {
@@ -157,14 +203,44 @@ void Findings::attach(CallId blamed, const Explanation::Cause& consequence) {
   if (finding.call != blamed ||
       std::ranges::find(finding.related, consequence.role, &Step::role) != finding.related.end())
     return;
-  finding.related.push_back(stepOf(consequence));
-  changed_.insert(finding.id);
+  finding.related.push_back(consequence.step());
+  changed_.insert(found->second->line);
 }
 
-std::vector<const Finding*> Findings::takeChanged() {
-  std::vector<const Finding*> changed;
-  for (const FindingId id : std::exchange(changed_, {}))
-    changed.push_back(&entries_[number(id) - 1].finding);
+/// Lanes and tables show a call at the line that its finding blames.
+void Findings::moveLinesToBlame(std::uint32_t line) {
+  std::map<const PathNode*, std::optional<std::size_t>> depths;
+  for (auto each = byLine_.lower_bound({line, nullptr});
+       each != byLine_.end() && each->first.first == line; ++each)
+    for (const Entry* entry : each->second)
+      depths[entry->path] = std::max(depths[entry->path], entry->blamedDepth);
+  for (const auto& [path, depth] : depths)
+    for (const StackId stack : path->stacks) stacks_.blame(stack, depth);
+}
+
+std::map<Findings::Line, std::vector<GroupedFinding>> Findings::takeChanged() {
+  // A new path that goes right shows that a helper is not to blame.
+  if (std::exchange(groupedVersion_, stacks_.version()) != stacks_.version())
+    for (const auto& [line, entries] : byLine_) changed_.insert(line);
+
+  std::map<Line, std::vector<GroupedFinding>> changed;
+  for (const Line& line : std::exchange(changed_, {})) {
+    std::vector<const PathFinding*> parts;
+    for (Entry* entry : byLine_.at(line)) {
+      entry->blamedDepth.reset();
+      if (entry->finding.count > 0 || entry->isSupposed) parts.push_back(entry);
+    }
+    const auto isUndecided = [&](const PathNode& path) {
+      return postponed_.contains({line.second, path.id});
+    };
+    changed[line] = groupByMistake(parts, *hints_.at(line.second), isUndecided, stacks_);
+    for (const GroupedFinding& group : changed[line])
+      for (const PathFinding* part : group.parts)
+        if (group.finding.severity != Severity::Note && part->sameMistakeAs == nullptr)
+          entries_[number(part->finding.id) - 1].blamedDepth =
+              std::min(group.depth, part->path->depth);
+    moveLinesToBlame(line.first);
+  }
   return changed;
 }
 

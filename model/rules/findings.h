@@ -7,51 +7,30 @@
 #include <unordered_set>
 
 #include "model/data/finding.h"
+#include "model/rules/grouping.h"
 #include "model/rules/rule_kind.h"
 #include "model/track/observation.h"
 #include "model/track/stack_catalog.h"
 
 namespace bufscope {
 
-/// One time that a mistake was made.
-struct Occurrence {
-  Severity severity{};
-  Moment at;
-  std::vector<const Memory*> buffers;
-  Evidence evidence = Evidence::Observed;
-  /// The call that left things wrong, such as a map that stays open. What it spoils at further
-  /// lines is added to the first finding.
-  StackId cause{};
-  /// A host access that is certain only now, and so is drawn with the finding.
-  const Observation* access = nullptr;
-};
-
-/// How long a rule has waited for evidence.
-struct Patience {
-  Time now = 0;
-  bool over = false;  ///< The stream has ended.
-};
-
-struct Explanation {
-  struct Cause {
-    std::string role;
-    Moment at;
-  };
-  std::string title;
-  std::string message;
-  std::string fix;
-  std::vector<Cause> related;
-};
-
-/// Folds the occurrences of one rule at one call site into one finding.
+/// Gathers the occurrences of each rule by path, and folds those into a finding for each mistake.
 class Findings {
  public:
   using OnOccurrence = std::function<void(const Finding&, const Occurrence&)>;
-  Findings(const StackCatalog& stacks, OnOccurrence onOccurrence)
+  Findings(StackCatalog& stacks, OnOccurrence onOccurrence)
       : stacks_(stacks), onOccurrence_(std::move(onOccurrence)) {}
+
+  void enrol(const RuleKind& rule, const GroupingHints& hints) { hints_[&rule] = &hints; }
 
   void add(const RuleKind& rule, const Occurrence& occurrence,
            const std::function<Explanation()>& explain);
+  /// For a mistake that the rest of the run may yet clear. It is listed, in the words of the rule's
+  /// GroupingHints, but gets no marks until add() confirms it.
+  void suppose(const RuleKind& rule, const Occurrence& occurrence);
+  /// Takes back what is only supposed on that stack's path.
+  void withdraw(const RuleKind& rule, StackId stack);
+
   /// Puts a consequence on the finding that blames `blamed`, in place of a finding of its own.
   /// Each role is kept once.
   void attach(CallId blamed, const Explanation::Cause& consequence);
@@ -61,14 +40,14 @@ class Findings {
   /// Counts the call as blamed by `rule`, whose finding is elsewhere or is still to come.
   void suspect(const RuleKind& rule, CallId call);
 
-  /// Has `attempt` run now and then again, in order for each site, until it gives true.
+  /// Has `attempt` run now and then again, in order for each path, until it gives true.
   using Attempt = std::function<bool(const Patience&)>;
   void postpone(const RuleKind& rule, const Moment& at, Attempt attempt);
   /// After each frame of the stream, and at its end.
   void reconsider(const Patience& patience);
   /// For when records are lost: what would have cleared a suspect may be among them.
   void dropPostponed() { postponed_.clear(); }
-  /// Has the finding at this site say what `message` gives at the end of the stream.
+  /// Has the finding on this path say what `message` gives at the end of the stream.
   void rewordAtEnd(const RuleKind& rule, const Moment& at, std::function<std::string()> message);
 
   /// Whether an error on this recent call is about the object already, and not about its contents.
@@ -78,45 +57,62 @@ class Findings {
   bool concerns(std::string_view rule, BufferId buffer) const;
 
   const StackCatalog& stacks() const { return stacks_; }
-  /// Those that are new or have changed since the last time.
-  std::vector<const Finding*> takeChanged();
+  StackCatalog& stacks() { return stacks_; }
+  /// One rule at one line of an OpenCL call.
+  using Line = std::pair<std::uint32_t, const RuleKind*>;
+  /// All findings of each line whose findings may have changed since the last time.
+  std::map<Line, std::vector<GroupedFinding>> takeChanged();
 
  private:
   static constexpr std::size_t kRememberedCalls = 4096;
   static constexpr std::size_t kMaxConsequences = 8;
-  /// At one site. Further ones share the fate of the last, and are counted but not marked.
+  /// On one path. Further ones share the fate of the last, and are counted but not marked.
   static constexpr std::size_t kMaxPostponed = 4096;
 
-  using Site = std::pair<const RuleKind*, std::uint32_t>;
+  using Site = std::pair<const RuleKind*, std::uint32_t>;  ///< With the id of a path.
   struct Postponed {
     Attempt attempt;
     std::uint64_t repeats = 0;
   };
 
-  struct Entry {
-    Finding finding;
+  struct Entry : PathFinding {
+    Line line;
     std::unordered_set<BufferId> buffers;
     std::set<Site> consequences;
+    bool isSupposed = false;
+    std::optional<std::size_t> blamedDepth;
   };
 
-  Site siteOf(const RuleKind& rule, const Moment& at) const {
-    return {&rule, stacks_.siteOf(at.stack)};
+  Site siteOf(const RuleKind& rule, StackId stack) const {
+    return {&rule, stacks_.pathOf(stack).id};
   }
+  Line lineOf(const RuleKind& rule, StackId stack) const {
+    return {stacks_.pathOf(stack).at(0).call->line, &rule};
+  }
+  /// Null unless it has a confirmed occurrence.
+  Entry* entryAt(Site site) const;
+  Entry& open(const RuleKind& rule, const Occurrence& occurrence);
+  void addBuffers(Entry& entry, const Occurrence& occurrence);
+  void moveLinesToBlame(std::uint32_t line);
   void addConsequence(Entry& entry, const RuleKind& rule, const Occurrence& occurrence);
   /// False if this finding had that call already.
   bool blame(Entry& entry, const Occurrence& occurrence);
 
-  const StackCatalog& stacks_;
+  StackCatalog& stacks_;
   OnOccurrence onOccurrence_;
   std::deque<Entry> entries_;
   std::map<Site, Entry*> bySite_;
+  std::map<Line, std::vector<Entry*>> byLine_;
+  std::map<const RuleKind*, const GroupingHints*> hints_;
   std::map<StackId, Entry*> byCause_;
+  std::map<Site, Entry*> notesBySite_;  ///< With StackCatalog::siteOf().
   std::map<CallId, Entry*> blamed_;
   std::map<CallId, const RuleKind*> suspected_;
   std::map<Site, std::deque<Postponed>> postponed_;
   std::map<Site, std::function<std::string()>> rewordings_;
   Time now_ = 0;
-  std::set<FindingId> changed_;
+  std::set<Line> changed_;
+  std::size_t groupedVersion_ = 0;
 };
 
 }  // namespace bufscope

@@ -12,9 +12,11 @@
 namespace bufscope {
 
 /// A rule overrides what it needs of Observer, and calls report().
-class Rule : public Observer {
+class Rule : public Observer, public GroupingHints {
  public:
-  Rule(const RuleKind& kind, Findings& findings) : kind_(kind), findings_(findings) {}
+  Rule(const RuleKind& kind, Findings& findings) : kind_(kind), findings_(findings) {
+    findings.enrol(kind, *this);
+  }
 
  protected:
   /// `explain` runs only for an occurrence whose words are kept.
@@ -43,6 +45,7 @@ class Rule : public Observer {
     findings_.attach(blamed.call, {std::move(role), at});
   }
 
+  const RuleKind& kind() const { return kind_; }
   Findings& findings() const { return findings_; }
   /// "camera.c:88".
   std::string place(const Moment& call) const { return findings_.stacks().place(call.stack); }

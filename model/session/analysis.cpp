@@ -24,6 +24,7 @@ Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchiv
   tracker_.add(writer_, Observers::Role::Witness);
   tracker_.add(writer_.timeline(), Observers::Role::Witness);
   tracker_.add(writer_.links(), Observers::Role::Witness);
+  tracker_.add(memory_, Observers::Role::Witness);
   tracker_.add(copies_, Observers::Role::Witness);
   tracker_.add(writer_.times(), Observers::Role::Witness);
   tracker_.add(writer_.times().sweep(), Observers::Role::Witness);
@@ -58,14 +59,16 @@ bool Analysis::add(std::string_view frame) {
   return damage_.empty();
 }
 
-void Analysis::publish(std::chrono::milliseconds period) {
+bool Analysis::publish(std::chrono::milliseconds period) {
   using Steady = std::chrono::steady_clock;
   const Steady::time_point start = Steady::now();
-  if (start < nextCommit_ && !writer_.trimmer().isDue()) return;
+  if (start < nextCommit_ && !writer_.trimmer().isDue()) return false;
   const Summary summary = tracker_.summary();
-  writer_.commit(summary, tracker_, findings_);
+  memory_.flush();
+  const bool hasNews = writer_.commit(summary, tracker_, findings_);
   published_ = summary.calls > 0;
   nextCommit_ = start + std::max<Steady::duration>(period, 5 * (Steady::now() - start));
+  return hasNews && !summary.hasEnded();
 }
 
 Summary Analysis::finish() {
@@ -83,6 +86,7 @@ Summary Analysis::finish() {
     summary.remarks.push_back(
         "The capture is damaged, and is shown as far as it is good: " + damage_ + ".");
   }
+  memory_.flush();
   writer_.commit(summary, tracker_, findings_);
   return summary;
 }

@@ -4,6 +4,7 @@
 
 #include "model/rules/rule.h"
 #include "model/sharing/copy_ledger.h"
+#include "model/store/memory_writer.h"
 #include "model/store/session_writer.h"
 #include "model/stream/limits.h"
 
@@ -27,7 +28,8 @@ class Analysis {
   /// A sentence for the summary.
   void remark(std::string text) { remarks_.push_back(std::move(text)); }
   /// Commits, if `period` has passed and commits would not take more than a fifth of the time.
-  void publish(std::chrono::milliseconds period);
+  /// Says whether an error or a warning has come or gone while the program runs.
+  bool publish(std::chrono::milliseconds period);
   /// Throws Error if the stream has no calls to show.
   Summary finish();
 
@@ -35,6 +37,7 @@ class Analysis {
   bool hasPublishedCalls() const { return published_ && tracker_.failure().empty(); }
   /// Whether the program was run at all.
   bool hasStarted() const { return started_; }
+  bool hasDetached() const { return tracker_.summary().detached; }
   const std::string& lastOutput() const { return lastOutput_; }
 
  private:
@@ -42,6 +45,7 @@ class Analysis {
 
   SessionWriter writer_;
   StackCatalog stacks_;
+  MemoryWriter memory_{writer_.database(), stacks_};
   Findings findings_;
   std::vector<std::unique_ptr<Rule>> rules_;
   Tracker tracker_;

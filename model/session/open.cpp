@@ -126,6 +126,7 @@ bool isTrimmed(Database& database) {
 std::shared_ptr<Session> openAsItIs(const fs::path& file) {
   constexpr Time kLongestRun = Time{1} << 62;
   Database database(file, Database::Mode::Read);
+  schema::migrate(database);
   if (!schema::areAllOurs(database)) return nullptr;
   const bool isFinished = database.value<bool>("SELECT finished FROM run") == true;
   const bool isCurrent = database.value<std::int64_t>("SELECT analysis_version FROM session") ==

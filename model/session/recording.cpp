@@ -11,6 +11,7 @@
 #include "model/data/error.h"
 #include "model/remote/module_cache.h"
 #include "model/session/analysis.h"
+#include "model/session/saving.h"
 #include "model/session/target_process.h"
 #include "model/session/temporary_session.h"
 #include "model/stream/frames.h"
@@ -22,13 +23,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using std::chrono::milliseconds;
-
-/// SQLite would take a log that an interrupted recording has left for that of the new file.
-void removeLogs(const fs::path& file) {
-  std::error_code ignored;
-  for (const char* suffix : {"-wal", "-shm", "-journal"})
-    fs::remove(file.string() + suffix, ignored);
-}
 
 RemoteJob jobOf(const RecordOptions& options) {
   const std::vector<std::string>& given = options.captureArguments;
@@ -45,18 +39,6 @@ RemoteJob jobOf(const RecordOptions& options) {
     if (given[i] == "--emulate") job.bits |= link::kEmulate;
   }
   return job;
-}
-
-/// A reader that has gone, such as `head`, must not cost the session.
-void showOutput(int descriptor, std::string_view text) {
-  sigset_t pipe;
-  sigset_t before;
-  sigemptyset(&pipe);
-  sigaddset(&pipe, SIGPIPE);
-  pthread_sigmask(SIG_BLOCK, &pipe, &before);
-  const timespec noWait{};
-  if (!posix::writeAll(descriptor, text)) sigtimedwait(&pipe, nullptr, &noWait);
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 /// The layers below report with the standard exceptions.
@@ -76,6 +58,7 @@ struct Recording::State {
       : period(options.live ? milliseconds(150) : milliseconds(500)),
         niceness(options.live ? 3 : 15),
         onCatchingUp(options.onCatchingUp),
+        onFindings(options.onFindings),
         output(destination.empty() ? temporary.emplace().file() : destination) {
     removeLogs(output.path());
     omitsOutput = options.omitsOutput;
@@ -91,7 +74,7 @@ struct Recording::State {
         std::make_unique<RemoteTarget>(options.remote, jobOf(options), options.onLinkStatus);
     modules.emplace(*board);
     target = std::move(board);
-    if (!options.keepsOutput) analysis->listenToOutput(onOutput = showOutput);
+    if (!options.keepsOutput) analysis->listenToOutput(onOutput = posix::writeQuietly);
   }
   State(const State&) = delete;
   ~State() {
@@ -110,7 +93,7 @@ struct Recording::State {
       while (auto frame = reader.next()) {
         if (omitsOutput) frame = withoutOutput(std::move(*frame), onOutput);
         if (!analysis->add(*frame)) break;
-        analysis->publish(period);
+        if (analysis->publish(period) && onFindings) onFindings(output.path());
         if (const auto fraction = spool.caughtUp(); fraction && onCatchingUp)
           onCatchingUp(*fraction);
       }
@@ -129,6 +112,7 @@ struct Recording::State {
   milliseconds period;
   int niceness;
   std::function<void(double)> onCatchingUp;
+  std::function<void(const fs::path&)> onFindings;
   std::optional<TemporarySession> temporary;
   posix::OutputFile output;
   std::optional<Analysis> analysis;
@@ -150,6 +134,7 @@ Summary Recording::run() {
   State& state = *state_;
   try {
     state.analyse();
+    if (state.analysis->hasDetached()) state.target->noteDetached();
     state.target->finish();
     Summary summary = state.analysis->finish();
     state.analysis.reset();
@@ -167,6 +152,8 @@ Summary Recording::run() {
 }
 
 void Recording::stop() { state_->target->request(wire::kStopRequest); }
+
+void Recording::detach() { state_->target->request(wire::kDetachRequest); }
 
 void Recording::relaySignal(int signal) {
   state_->target->request(static_cast<std::uint8_t>(signal));

@@ -34,6 +34,8 @@ struct RecordOptions {
   std::uint64_t maxSize = 0;  ///< Of the session, in bytes. 0 for no limit.
   /// Called while the analysis catches up with a program that has ended.
   std::function<void(double fraction)> onCatchingUp;
+  /// Called when an error or a warning has come or gone while the program runs.
+  std::function<void(const std::filesystem::path& session)> onFindings;
 };
 
 /// The run has left no session.
@@ -64,6 +66,8 @@ class Recording {
   /// Interrupts the program as Ctrl+C does, and kills it if it still runs three seconds later.
   /// May be called from any thread.
   void stop();
+  /// Ends the capture, and leaves the program running. May be called from any thread.
+  void detach();
   /// Passes on a signal that this process received. May be called from a signal handler.
   void relaySignal(int signal);
 

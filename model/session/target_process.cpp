@@ -28,6 +28,8 @@ TargetProcess::~TargetProcess() {
   posix::waitFor(pid_);
 }
 
+void TargetProcess::noteDetached() { posix::reapLater(std::exchange(pid_, 0)); }
+
 std::string TargetProcess::finish() {
   if (pid_ != 0) posix::waitFor(std::exchange(pid_, 0));
   return {};

@@ -13,6 +13,7 @@ class TargetProcess : public StreamSource {
   explicit TargetProcess(const RecordOptions& options);
   ~TargetProcess() override;
 
+  void noteDetached() override;
   /// Waits until it has ended, which is after the program has.
   std::string finish() override;
 

@@ -90,6 +90,7 @@ void SessionWriter::write(const Summary& summary) {
       summary.emulated, summary.finished, summary.complete, summary.calls, summary.lostRecords,
       summary.duration, summary.handedOverBytes, summary.fingerprintedBytes, summary.keepsOutput,
       summary.timeRanOut, summary.detailFrom);
+  database_.run("REPLACE INTO run_end VALUES(1, ?)", summary.detached);
   database_.run("DELETE FROM arguments");
   for (const std::string& text : summary.argv)
     database_.run("INSERT INTO arguments VALUES(NULL, ?)", text);
@@ -98,24 +99,10 @@ void SessionWriter::write(const Summary& summary) {
     database_.run("INSERT INTO remarks VALUES(NULL, ?)", text);
 }
 
-void SessionWriter::write(const Finding& finding) {
-  database_.run("INSERT OR REPLACE INTO findings VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                finding.id, finding.rule, nameOf(finding.severity), nameOf(finding.evidence),
-                finding.count, finding.title, finding.message, finding.fix, finding.drivers,
-                finding.spec, finding.thread, finding.stack, finding.call, finding.time);
-  for (std::size_t& done = buffersWritten_[finding.id]; done < finding.buffers.size(); ++done)
-    database_.run("INSERT INTO finding_buffers VALUES(?, ?, ?)", finding.id, done,
-                  finding.buffers[done]);
-  database_.run("DELETE FROM finding_steps WHERE finding = ?", finding.id);
-  int position = 0;
-  for (const Step& step : finding.related)
-    database_.run("INSERT INTO finding_steps VALUES(?, ?, ?, ?, ?, ?)", finding.id, position++,
-                  step.role, step.stack, step.call, step.time);
-}
-
-void SessionWriter::commit(Summary summary, const Tracker& tracker, Findings& findings) {
+bool SessionWriter::commit(Summary summary, const Tracker& tracker, Findings& findings) {
   writeBuffers();
-  for (const Finding* finding : findings.takeChanged()) write(*finding);
+  const bool hasNews = findings_.flush(findings);
+  const bool linesMoved = findings.stacks().storeLines();
   for (const Device& device : tracker.devices()) {
     const DeviceInfo& info = device.info;
     wire::FrameEncoder probe;
@@ -124,7 +111,7 @@ void SessionWriter::commit(Summary summary, const Tracker& tracker, Findings& fi
                   info.name, info.platform, info.driverVersion, info.reportsUnifiedMemory,
                   info.timedCommands, info.estimatedCommands, Blob{probe.take()});
   }
-  times_.flush(findings.stacks(), summary.finished);
+  times_.flush(findings.stacks(), linesMoved, summary.finished);
   timeline_.flush(tracker.unfinishedCalls());
   links_.flush();
   trimmer_.trim();
@@ -137,6 +124,7 @@ void SessionWriter::commit(Summary summary, const Tracker& tracker, Findings& fi
   write(summary);
   // The checkpoint keeps the file itself up to date, for whoever copies it after a crash.
   database_.execute("COMMIT; PRAGMA wal_checkpoint(PASSIVE); BEGIN");
+  return hasNews;
 }
 
 void sealSession(const std::filesystem::path& file) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 
+#include "model/store/finding_writer.h"
 #include "model/store/link_writer.h"
 #include "model/store/symbol_store.h"
 #include "model/store/time_writer.h"
@@ -18,6 +19,7 @@ class SessionWriter : public Observer {
   /// `file` exists and is empty.
   explicit SessionWriter(const std::filesystem::path& file, std::uint64_t maxSize = 0);
 
+  Database& database() { return database_; }
   SymbolStore& symbols() { return symbols_; }
   TimelineWriter& timeline() { return timeline_; }
   TimeWriter& times() { return times_; }
@@ -26,7 +28,8 @@ class SessionWriter : public Observer {
 
   void setStreamVersion(std::uint32_t version);
   void addFrame(std::string_view frame);
-  void commit(Summary summary, const Tracker& tracker, Findings& findings);
+  /// Says whether an error or a warning has come or gone.
+  bool commit(Summary summary, const Tracker& tracker, Findings& findings);
 
   void onProcess(const Process& process) override;
   void onThread(const ThreadInfo& thread) override;
@@ -38,7 +41,6 @@ class SessionWriter : public Observer {
 
  private:
   void write(const Summary& summary);
-  void write(const Finding& finding);
   void writeBuffers();
 
   Database database_;
@@ -46,9 +48,9 @@ class SessionWriter : public Observer {
   TimelineWriter timeline_;
   TimeWriter times_{database_, timeline_};
   LinkWriter links_{database_, timeline_};
+  FindingWriter findings_{database_};
   Trimmer trimmer_;
   std::map<BufferId, MemoryPtr> changedBuffers_;
-  std::map<FindingId, std::size_t> buffersWritten_;
 };
 
 /// Makes a session that has been written into one file, with no log beside it. Nothing may have it

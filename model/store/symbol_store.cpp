@@ -36,6 +36,21 @@ void readArchivedFrames(Database& database, SymbolArchive& archive) {
   }
 }
 
+void readArchivedTailCalls(Database& database, SymbolArchive& archive) {
+  constexpr std::size_t kLongestChain = 8;
+  // The first release did not look for them.
+  if (!schema::isOurs(database, "tail_calls") || !schema::isOurs(database, "addresses")) return;
+  for (Rows rows = database.query("SELECT module, build_id, offset, reached, jump FROM tail_calls "
+                                  "CROSS JOIN addresses ON id = address ORDER BY tail_calls.rowid");
+       rows.next();) {
+    std::pair<SymbolArchive::Address, std::string> key;
+    auto& [module, buildId, offset] = key.first;
+    rows.into(module, buildId, offset, key.second);
+    std::vector<std::uint64_t>& chain = archive.tailCalls[key];
+    if (chain.size() < kLongestChain) chain.push_back(rows.take<std::uint64_t>());
+  }
+}
+
 void readArchivedSources(Database& database, SymbolArchive& archive) {
   requireOurs(database, {"source_lines", "source_files"});
   for (Rows rows = database.query("SELECT path, newer_than_program, line, text FROM source_lines "
@@ -61,6 +76,13 @@ void SymbolStore::addAddress(const SymbolArchive::Address& address, std::span<co
                   frame.file, frame.line, frame.column);
 }
 
+void SymbolStore::addTailCalls(const SymbolArchive::Address& address, const std::string& reached,
+                               std::span<const std::uint64_t> offsets) {
+  for (const std::uint64_t offset : offsets)
+    database_.run("INSERT INTO tail_calls VALUES(?, ?, ?)", addressIds_.at(&address), reached,
+                  offset);
+}
+
 void SymbolStore::addStack(StackId id, std::span<const SymbolArchive::Address* const> addresses,
                            std::size_t userFrame) {
   database_.run("INSERT INTO stacks VALUES(?, ?)", id, userFrame);
@@ -68,6 +90,14 @@ void SymbolStore::addStack(StackId id, std::span<const SymbolArchive::Address* c
   for (const SymbolArchive::Address* address : addresses)
     database_.run("INSERT INTO stack_addresses VALUES(?, ?, ?)", id, position++,
                   addressIds_.at(address));
+}
+
+void SymbolStore::moveUserFrame(StackId id, std::size_t userFrame) {
+  database_.run("UPDATE stacks SET user_frame = ? WHERE id = ?", userFrame, id);
+}
+
+void SymbolStore::addBufferName(StackId id, const std::string& name) {
+  database_.run("INSERT OR IGNORE INTO buffer_names VALUES(?, ?)", id, name);
 }
 
 void SymbolStore::addSourceLine(const std::string& file, bool newerThanProgram, int line,
@@ -83,7 +113,7 @@ void SymbolStore::addSourceLine(const std::string& file, bool newerThanProgram, 
 
 bool readSymbolArchive(Database& database, SymbolArchive& archive) {
   bool whole = true;
-  for (const auto read : {readArchivedFrames, readArchivedSources}) {
+  for (const auto read : {readArchivedFrames, readArchivedTailCalls, readArchivedSources}) {
     try {
       read(database, archive);
     } catch (const Damaged&) {

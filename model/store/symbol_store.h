@@ -4,20 +4,24 @@
 #include <unordered_map>
 
 #include "model/database/sqlite.h"
-#include "model/track/stack_catalog.h"
+#include "model/track/symbol_archive.h"
 
 namespace bufscope {
 
 /// Keeps stacks, symbols and source lines in the session.
-class SymbolStore : public StackCatalog::Sink {
+class SymbolStore : public SymbolSink {
  public:
   explicit SymbolStore(Database& database) : database_(database) {}
 
   void omitSource() { keepsSource_ = false; }
 
   void addAddress(const SymbolArchive::Address& address, std::span<const Frame> frames) override;
+  void addTailCalls(const SymbolArchive::Address& address, const std::string& reached,
+                    std::span<const std::uint64_t> offsets) override;
   void addStack(StackId id, std::span<const SymbolArchive::Address* const> addresses,
                 std::size_t userFrame) override;
+  void moveUserFrame(StackId id, std::size_t userFrame) override;
+  void addBufferName(StackId id, const std::string& name) override;
   void addSourceLine(const std::string& file, bool newerThanProgram, int line,
                      const std::string& text) override;
 

@@ -70,7 +70,7 @@ void TimeWriter::addWait(const TimeSweep::Wait& wait, const TimeParts& sums) {
 void TimeWriter::writeWaitSites(const StackCatalog& stacks) {
   std::map<std::pair<std::uint32_t, LabelId>, std::pair<StackId, WaitSums>> sites;
   for (const auto& [key, sums] : waits_) {
-    auto& [stack, site] = sites[{stacks.siteOf(key.first), key.second}];
+    auto& [stack, site] = sites[{stacks.lineOf(key.first), key.second}];
     if (site.calls == 0) stack = key.first;
     site.calls += sums.calls;
     site.duration += sums.duration;
@@ -108,7 +108,7 @@ void TimeWriter::writeStartUp(ProcessId process, const StartUp& startUp) {
                   cost.isBuild, cost.name(), cost.at.stack, cost.duration);
 }
 
-void TimeWriter::flush(const StackCatalog& stacks, bool atEnd) {
+void TimeWriter::flush(const StackCatalog& stacks, bool linesMoved, bool atEnd) {
   sweep_.advance(atEnd);
   std::erase_if(doubts_, [&](const auto& each) {
     const auto& [doubt, memory] = each.second;
@@ -117,7 +117,7 @@ void TimeWriter::flush(const StackCatalog& stacks, bool atEnd) {
     return part.has_value();
   });
   frames_.flush(atEnd);
-  if (std::exchange(waitsChanged_, false)) writeWaitSites(stacks);
+  if (std::exchange(waitsChanged_, false) || linesMoved) writeWaitSites(stacks);
 }
 
 }  // namespace bufscope

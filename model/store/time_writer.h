@@ -21,7 +21,7 @@ class TimeWriter : public Observer, TimeSweep::Sink {
 
   void onCallEnd(const Call& call) override;
   void onProcessEnd(const Process& process) override;
-  void flush(const StackCatalog& stacks, bool atEnd);
+  void flush(const StackCatalog& stacks, bool linesMoved, bool atEnd);
 
  private:
   static constexpr std::size_t kMostDoubts = 1024;

@@ -24,6 +24,8 @@ class StreamSource {
     send(socket_.get(), &what, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
     errno = saved;
   }
+  /// The stream says that the program runs on, so finish() must not wait for its end.
+  virtual void noteDetached() {}
   /// Lets it go, once the stream has been read. Gives the reason if that ended early, and is known.
   virtual std::string finish() = 0;
 

@@ -47,11 +47,15 @@ std::string patternFor(std::string_view value) {
 
 bool Suppression::covers(const Subject& subject) const {
   const auto fitsBuffer = [this](const std::string& name) { return fits(buffer, name); };
+  const auto fitsPlace = [this](const auto& place) {
+    return (file.empty() || fitsPath(file, place.file)) &&
+           (function.empty() || fits(function, place.function)) &&
+           (module.empty() || fitsPath(module, place.module));
+  };
   return (rule.empty() || fits(rule, subject.rule)) &&
-         (file.empty() || fitsPath(file, subject.file)) &&
-         (function.empty() || fits(function, subject.function)) &&
-         (module.empty() || fitsPath(module, subject.module)) &&
-         (buffer.empty() || std::ranges::any_of(subject.buffers, fitsBuffer));
+         (fitsPlace(subject) || std::ranges::any_of(subject.helpers, fitsPlace)) &&
+         (buffer.empty() || std::ranges::any_of(subject.buffers, fitsBuffer) ||
+          std::ranges::any_of(subject.innerNames, fitsBuffer));
 }
 
 std::string entryFor(const Subject& subject) {

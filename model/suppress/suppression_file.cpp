@@ -167,9 +167,14 @@ Suppression parseSuppression(const std::string& line, const std::string& origin,
 std::vector<Suppression> readSuppressions(const std::string& file) {
   std::vector<Suppression> entries;
   int number = 0;
-  for (const std::string& line : readTextLines(file, kMaxSuppressionFileBytes))
-    if (Suppression entry = parseSuppression(line, file, ++number); !entry.text.empty())
-      entries.push_back(std::move(entry));
+  bool coversAllCallers = false;
+  for (const std::string& line : readTextLines(file, kMaxSuppressionFileBytes)) {
+    if (line.starts_with(kFirstGeneratedHeading)) coversAllCallers = true;
+    if (line.starts_with(kGeneratedHeading)) coversAllCallers = false;
+    Suppression entry = parseSuppression(line, file, ++number);
+    entry.coversAllCallers = coversAllCallers && !entry.rule.empty() && !entry.function.empty();
+    if (!entry.text.empty()) entries.push_back(std::move(entry));
+  }
   return entries;
 }
 

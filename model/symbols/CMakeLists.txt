@@ -3,6 +3,7 @@ pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
 add_library(bufscope_symbols STATIC
   debug_file.cpp
   debug_info.cpp
+  declarations.cpp
   elf_file.cpp
   function_name.cpp
   module_finder.cpp

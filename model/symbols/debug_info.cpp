@@ -159,9 +159,9 @@ std::string DebugInfo::scopedNameOf(Dwarf_Die die, int depth) {
   if (!scope || depth > kMaxReferences) return name;
 
   // Both compilers describe a lambda as a class with no name that could be written in C++.
-  const std::string_view scopeName = textOf(*scope, DW_AT_name);
+  const std::string_view outerName = textOf(*scope, DW_AT_name);
   if (name.starts_with("operator()") && dwarf_tag(&*scope) != DW_TAG_namespace &&
-      (scopeName.empty() || scopeName.starts_with("<lambda"))) {
+      (outerName.empty() || outerName.starts_with("<lambda"))) {
     name = kLambdaName;
     scope = indexOf(*scope).scopeOf(*scope);
     if (!scope) return name;
@@ -170,13 +170,49 @@ std::string DebugInfo::scopedNameOf(Dwarf_Die die, int depth) {
   return outer.empty() || name.empty() ? outer + name : outer + "::" + name;
 }
 
-std::vector<Frame> DebugInfo::framesAt(std::uint64_t address) {
+const UnitIndex* DebugInfo::indexAt(std::uint64_t address) {
   const std::size_t* found = unitRanges_.find(address);
-  if (!found) return {};
+  if (!found) return nullptr;
   Unit& unit = units_[*found];
   if (!unit.functions) unit.functions = functionsOf(unit.lines);
-  const UnitIndex& index = indexOf(*unit.functions);
+  return &indexOf(*unit.functions);
+}
 
+void DebugInfo::findChains(Dwarf_Die function, const UnitIndex& calledFrom,
+                           const std::string& reached, const SymbolLookup& addressOf, Chain sofar,
+                           std::vector<Chain>& chains) {
+  constexpr std::size_t kLongestChain = 3;
+  const std::string name = nameOf(function);
+  if (name == reached) return chains.push_back(std::move(sofar));
+  if (sofar.size() == kLongestChain || chains.size() > 1) return;
+  const std::string_view symbol = textOf(function, DW_AT_linkage_name);
+  const UnitIndex* home = dwarf_hasattr(&function, DW_AT_declaration)
+                              ? indexAt(addressOf(symbol.empty() ? name : symbol))
+                              : &calledFrom;
+  if (home == nullptr) return;
+  sofar.insert(sofar.begin(), 0);
+  for (const auto& [address, callee] : home->tailCalls()) {
+    const std::vector<Dwarf_Die> around = home->functionsAt(address - 1);
+    if (around.empty() || nameOf(around.front()) != name) continue;
+    sofar.front() = address;
+    findChains(callee, *home, reached, addressOf, sofar, chains);
+  }
+}
+
+std::vector<std::uint64_t> DebugInfo::tailCallsBetween(std::uint64_t returnAddress,
+                                                       const std::string& reached,
+                                                       const SymbolLookup& addressOf) {
+  const UnitIndex* index = indexAt(returnAddress - 1);
+  const auto callee = index != nullptr ? index->calleeAt(returnAddress) : std::nullopt;
+  std::vector<Chain> chains;
+  if (callee) findChains(*callee, *index, reached, addressOf, {}, chains);
+  return chains.size() == 1 ? chains.front() : Chain();
+}
+
+std::vector<Frame> DebugInfo::framesAt(std::uint64_t address) {
+  if (indexAt(address) == nullptr) return {};
+  const UnitIndex& index = *indexAt(address);
+  Unit& unit = units_[*unitRanges_.find(address)];
   std::vector<Dwarf_Die> functions = index.functionsAt(address);
   std::vector<Frame> frames{index.isShadowed(address) ? Frame{} : lineAt(unit.lines, address)};
   while (!functions.empty()) {

@@ -3,6 +3,7 @@
 #include <elfutils/libdw.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -27,6 +28,15 @@ class DebugInfo {
   /// Function, file, line and column, innermost first. Empty if no unit covers `address`.
   std::vector<Frame> framesAt(std::uint64_t address);
 
+  /// Gives the address of the function with that symbol, or 0.
+  using SymbolLookup = std::function<std::uint64_t(std::string_view)>;
+  /// The return addresses that tail calls have left off the stack between the call before
+  /// `returnAddress` and the function `reached`, innermost first. Empty unless there is just one
+  /// way.
+  std::vector<std::uint64_t> tailCallsBetween(std::uint64_t returnAddress,
+                                              const std::string& reached,
+                                              const SymbolLookup& addressOf);
+
  private:
   using DwarfHandle = std::unique_ptr<Dwarf, int (*)(Dwarf*)>;
 
@@ -40,6 +50,11 @@ class DebugInfo {
   bool attachSharedFile(const ElfFile& file, std::span<const std::string> debugRoots);
   void indexUnits();
   Dwarf_Die functionsOf(Dwarf_Die unit) const;
+  /// Null if no unit covers `address`.
+  const UnitIndex* indexAt(std::uint64_t address);
+  using Chain = std::vector<std::uint64_t>;
+  void findChains(Dwarf_Die function, const UnitIndex& calledFrom, const std::string& reached,
+                  const SymbolLookup& addressOf, Chain sofar, std::vector<Chain>& chains);
   const UnitIndex& indexOf(Dwarf_Die die);
   const std::string& nameOf(Dwarf_Die die, int depth = 0);
   std::string scopedNameOf(Dwarf_Die die, int depth);

@@ -117,4 +117,9 @@ std::string_view unqualifiedName(std::string_view function) {
   return function.substr(0, end).substr(begin);
 }
 
+std::string_view scopeName(std::string_view function) {
+  const std::size_t begin = unqualifiedName(function).data() - function.data();
+  return begin < 2 ? std::string_view() : unqualifiedName(function.substr(0, begin - 2));
+}
+
 }  // namespace bufscope

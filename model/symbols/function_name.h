@@ -15,4 +15,7 @@ std::string functionNameOfSymbol(std::string_view symbol);
 /// `run` for `app::Stage<int>::run<float>`.
 std::string_view unqualifiedName(std::string_view function);
 
+/// `Stage` for the same, and empty for a function in no class or namespace.
+std::string_view scopeName(std::string_view function);
+
 }  // namespace bufscope

@@ -33,6 +33,13 @@ class RangeMap {
     return nullptr;
   }
 
+  /// Where the first range whose value fits begins, or 0.
+  template <typename Condition>
+  std::uint64_t beginOf(Condition fits) const {
+    const auto range = std::ranges::find_if(ranges_, fits, &Range::value);
+    return range != ranges_.end() ? range->begin : 0;
+  }
+
   bool empty() const { return ranges_.empty(); }
 
  private:

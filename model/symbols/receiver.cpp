@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/symbols/declarations.h"
+
 namespace bufscope {
 namespace {
 
@@ -23,64 +25,15 @@ bool passesThrough(const Token& callee) {
                        "unique_ptr", "shared_ptr", "make_unique", "make_shared"});
 }
 
-/// Steps back over `name(...),` items, to the first name of the list that `name` is in.
-int firstOfList(const SourceTokens& tokens, int name) {
-  while (tokens[name - 1].is(",")) {
-    const int last = name - 2;
-    const int previous = tokens[last].isAny({")", "}"}) ? tokens[last].partner - 1 : last;
-    if (!tokens[previous].isName()) break;
-    name = tokens.startOfPath(previous);
-  }
-  return name;
-}
-
-/// Whether `colon` comes between a constructor's parameters and its initialisers.
-bool startsInitialisers(const SourceTokens& tokens, int colon) {
-  if (!tokens[colon].is(":")) return false;
-  const int close = tokens[colon - 1].is("noexcept") ? colon - 2 : colon - 1;
-  if (!tokens[close].is(")")) return false;
-  if (tokens[close].partner == kNoToken) return true;
-  const int constructor = tokens.startOfPath(tokens[close].partner - 1);
-  const Token& before = tokens[constructor - 1];
-  return constructor != kNoToken && (before.isAny({"", ";", "{", "}", ":"}) || before.isName());
-}
-
-bool isMemberInitialiser(const SourceTokens& tokens, int name) {
-  if (!tokens[name].isName()) return false;
-  if (startsInitialisers(tokens, firstOfList(tokens, name) - 1)) return true;
-  // The start of a long list is above the excerpt, but only initialisers run into a body.
-  int next = name;
-  while (tokens[next].isName() && tokens[next + 1].isAny({"(", "{"})) {
-    const int close = tokens[next + 1].partner;
-    if (close == kNoToken) break;
-    if (tokens[close + 1].is("{")) return tokens[name - 1].is(",");
-    if (!tokens[close + 1].is(",")) break;
-    next = close + 2;
-  }
-  return false;
-}
-
-bool isDeclarator(const SourceTokens& tokens, int name) {
-  return declaredType(tokens, name) != kNoToken || isMemberInitialiser(tokens, name);
-}
-
-/// The parenthesis that opens the parameters, if the brace at `brace` starts a function's body.
-int parametersOf(const SourceTokens& tokens, int brace) {
-  if (!tokens[brace].is("{")) return kNoToken;
-  int close = brace - 1;
-  while (tokens[close].isAny({"const", "noexcept", "override", "final", "mutable"})) --close;
-  int arrow = close;
-  while (tokens[arrow].isName() || tokens[arrow].isAny({"::", "*", "&"})) --arrow;
-  if (tokens[arrow].is("->")) close = arrow - 1;
-  const int open = tokens[close].is(")") ? tokens[close].partner : kNoToken;
-  return tokens[open - 1].isName() || tokens[open - 1].is("]") ? open : kNoToken;
-}
-
-/// The brace that opens the function around `token`, if the excerpt reaches that far.
-int bodyAround(const SourceTokens& tokens, int token) {
-  int brace = tokens[token].parent;
-  while (brace != kNoToken && parametersOf(tokens, brace) == kNoToken) brace = tokens[brace].parent;
-  return brace;
+/// Whether the bracket at `open` builds the object that its function returns, as in
+/// `return Array(` or `return {`.
+bool buildsResult(const SourceTokens& tokens, int open) {
+  if (tokens[open].is("{") && tokens[open - 1].is("return")) return true;
+  if (tokens[open].is("{") && tokens[open - 1].is(")"))
+    return tokens[tokens[open - 1].partner - 1].is("return");
+  const int type = returnTypeAround(tokens, open);
+  return type != kNoToken && tokens[open - 1].is(tokens[type].text) &&
+         tokens[tokens.startOfPath(open - 1) - 1].is("return");
 }
 
 /// Whether the function around the token `variable` goes on to return that variable.
@@ -94,7 +47,9 @@ bool isReturnedLater(const SourceTokens& tokens, int variable) {
       i = tokens[i].partner;  // Another function's returns do not count.
     }
     if (!tokens[i].is(tokens[variable].text) || i == variable) continue;
-    if (tokens[i - 1].isAny({".", "->"}) || !tokens[i + 1].isAny({";", ")", ":"})) continue;
+    if (tokens[i - 1].isAny({".", "->"})) continue;
+    if (tokens[i + 1].isAny({",", ")", "}"}) && buildsResult(tokens, tokens[i].parent)) return true;
+    if (!tokens[i + 1].isAny({";", ")", ":"})) continue;
     int before = i - 1;
     if (tokens[before].is("(") && passesThrough(tokens[before - 1])) {
       before = tokens.startOfPath(before - 1) - 1;
@@ -108,44 +63,60 @@ bool isReturnedLater(const SourceTokens& tokens, int variable) {
   return false;
 }
 
-/// The position of `variable` among its function's parameters, if it is declared with `marker`.
-std::optional<std::size_t> parameterPosition(const SourceTokens& tokens, int variable,
-                                             std::string_view marker) {
-  const int open = parametersOf(tokens, bodyAround(tokens, variable));
-  if (open == kNoToken) return std::nullopt;
-  const std::vector<TokenRange> parameters = tokens.items(open);
-  for (std::size_t position = 0; position < parameters.size(); ++position) {
-    const int name = parameters[position].last;
-    if (tokens[name].is(tokens[variable].text) && tokens[name - 1].is(marker)) return position;
-  }
-  return std::nullopt;
-}
-
 bool isDereferenced(const SourceTokens& tokens, int first) {
   return tokens[first - 1].is("*") && !tokens[first - 2].isName() && !tokens[first - 2].is(",");
 }
 
-/// Follows a local variable that is later copied out, as in `*out = local;`.
-std::optional<std::size_t> storedLater(const SourceTokens& tokens, int variable) {
+bool isMember(const SourceTokens& tokens, int name) {
+  if (tokens[name].is("this") || isMemberInitialiser(tokens, name)) return true;
+  if (bodyAround(tokens, name) == kNoToken) return isInClassBody(tokens, name);
+  return declarationOf(tokens, name) == kNoToken;
+}
+
+/// How what is put into `path` gets to the function's caller.
+Receiver handedOn(const SourceTokens& tokens, TokenRange path) {
+  Receiver receiver;
+  if (!tokens[path.first].isName()) return receiver;
+  const bool isWhole = path.first == path.last;
+  const bool isField = tokens[path.first + 1].isAny({".", "->"}) && !isWhole;
+  const bool dereferenced =
+      isWhole ? isDereferenced(tokens, path.first) : tokens[path.first + 1].is("->");
+  if (isWhole || isField) {
+    const int declared = isWhole ? kNoToken : declarationOf(tokens, path.first);
+    receiver.returned = !(isWhole && dereferenced) &&
+                        isReturnedLater(tokens, declared != kNoToken ? declared : path.first);
+    receiver.outParameter = parameterPosition(tokens, path.first, dereferenced ? "*" : "&");
+  }
+  if (receiver.leavesFunction()) {
+    if (isField) receiver.member = tokens.spell({path.first + 2, path.last});
+  } else if (isMember(tokens, path.first)) {
+    receiver.inThis = true;
+    receiver.member = tokens.spell(path);
+  }
+  return receiver;
+}
+
+/// Follows a local variable that is later copied out, as in `*out = local;` or `mem_ = local;`.
+Receiver storedLater(const SourceTokens& tokens, int variable) {
   const int end = tokens[bodyAround(tokens, variable)].partner;
   for (int i = variable + 1; i < (end == kNoToken ? tokens.size() : end); ++i) {
-    if (!tokens[i].is(tokens[variable].text) || !tokens[i - 1].is("=") || !tokens[i + 1].is(";") ||
-        tokens.startOfPath(i - 2) != i - 2) {
-      continue;
-    }
-    const auto position = parameterPosition(tokens, i - 2, tokens[i - 3].is("*") ? "*" : "&");
-    if (position) return position;
+    if (!tokens[i].is(tokens[variable].text)) continue;
+    const bool isAssigned = tokens[i - 1].is("=") && tokens[i + 1].is(";");
+    const bool isHeld = tokens[i - 1].is("(") && fillsHolder(tokens[i - 2]);
+    const int last = isAssigned ? i - 2 : i - 4;
+    const int first = isAssigned || isHeld ? tokens.startOfPath(last) : kNoToken;
+    // Not into another local, so that this ends.
+    if (first == kNoToken || (first == last && tokens[first - 1].isName())) continue;
+    if (Receiver later = handedOn(tokens, {first, last}); later.leavesFunction()) return later;
   }
-  return std::nullopt;
+  return {};
 }
 
 Receiver variable(const SourceTokens& tokens, TokenRange path) {
-  Receiver receiver{tokens.spell(path)};
-  if (path.first == kNoToken || path.first != path.last) return receiver;
-  const bool dereferenced = isDereferenced(tokens, path.first);
-  receiver.returned = !dereferenced && isReturnedLater(tokens, path.first);
-  receiver.outParameter = parameterPosition(tokens, path.first, dereferenced ? "*" : "&");
-  if (!receiver.outParameter) receiver.outParameter = storedLater(tokens, path.first);
+  Receiver receiver = handedOn(tokens, path);
+  if (!receiver.leavesFunction() && path.first != kNoToken && path.first == path.last)
+    receiver = storedLater(tokens, path.first);
+  receiver.name = tokens.spell(path);
   return receiver;
 }
 
@@ -160,14 +131,24 @@ TokenRange initialised(const SourceTokens& tokens, int brace) {
   return {tokens.startOfPath(last), last};
 }
 
+/// For a field or an element, such as `.in` or `[]`, of what `whole` receives.
+Receiver partOf(Receiver whole, const std::string& part) {
+  whole.name += part;
+  if (whole.leavesFunction())
+    whole.member += whole.member.empty() && part.starts_with('.') ? part.substr(1) : part;
+  return whole;
+}
+
 Receiver assignedBy(const SourceTokens& tokens, int equals) {
   TokenRange path{tokens.startOfPath(equals - 1), equals - 1};
   if (!tokens[path.first].is(".")) return variable(tokens, path);
   const TokenRange owner = initialised(tokens, tokens[equals].parent);
+  const std::string field = tokens.spell({path.first + 1, path.last});
   if (owner.first == kNoToken || tokens[owner.first].is(".")) {
-    return {tokens.spell({path.first + 1, path.last})};
+    if (!buildsResult(tokens, tokens[equals].parent)) return {field};
+    return {.name = field, .returned = true, .member = field};
   }
-  return {tokens.spell(owner) + tokens.spell(path)};
+  return partOf(variable(tokens, owner), tokens.spell(path));
 }
 
 /// What `object.method(` does with its argument, for the method at `method`.
@@ -175,7 +156,7 @@ Receiver storedBy(const SourceTokens& tokens, int method) {
   if (!tokens[method - 1].isAny({".", "->"})) return {};
   const TokenRange object{tokens.startOfPath(method - 2), method - 2};
   if (object.first == kNoToken) return {};
-  if (appendsToContainer(tokens[method])) return {tokens.spell(object) + "[]"};
+  if (appendsToContainer(tokens[method])) return partOf(variable(tokens, object), "[]");
   return fillsHolder(tokens[method]) ? variable(tokens, object) : Receiver{};
 }
 
@@ -187,7 +168,9 @@ Receiver elementOf(const SourceTokens& tokens, int brace, std::size_t position) 
     return {tokens.spell(owner) + "[" + std::to_string(position) + "]"};
   }
   const bool whole = tokens.items(brace).size() == 1 || (position == 0 && isMemoryClass(type.text));
-  return whole ? variable(tokens, owner) : Receiver{};
+  if (whole) return variable(tokens, owner);
+  // A struct that is filled and returned, whose field has no name here.
+  return isReturnedLater(tokens, owner.last) ? Receiver{.returned = true} : Receiver{};
 }
 
 /// The whole conditional expression of which `branch` is one side.
@@ -228,6 +211,7 @@ Receiver receiverOfItem(const SourceTokens& tokens, TokenRange value) {
   if (position == 0 && passesThrough(tokens[callee]) && !isDeclarator(tokens, callee)) {
     return receiverOfValue(tokens, {tokens.startOfPath(callee), close});
   }
+  if (buildsResult(tokens, open)) return {.returned = true};
   if (tokens[open].is("{")) return elementOf(tokens, open, position);
   if (!tokens[callee].isName()) {
     return item + 1 == items.end() ? receiverOfValue(tokens, {open, close}) : Receiver{};
@@ -235,7 +219,9 @@ Receiver receiverOfItem(const SourceTokens& tokens, TokenRange value) {
   if (position != 0) return {};
   if (!isDeclarator(tokens, callee)) return storedBy(tokens, callee);
   const Token& type = tokens[declaredType(tokens, callee)];
-  return items.size() == 1 || passesThrough(type) ? variable(tokens, {callee, callee}) : Receiver{};
+  const bool isWhole =
+      items.size() == 1 || passesThrough(type) || isMemberInitialiser(tokens, callee);
+  return isWhole ? variable(tokens, {callee, callee}) : Receiver{};
 }
 
 Receiver receiverOfValue(const SourceTokens& tokens, TokenRange value) {
@@ -260,23 +246,7 @@ Receiver receiverOfValue(const SourceTokens& tokens, TokenRange value) {
 
 bool isMemoryClass(std::string_view name) { return std::ranges::count(kMemoryClasses, name) != 0; }
 
-int declaredType(const SourceTokens& tokens, int name) {
-  if (!tokens[name].isName()) return kNoToken;
-  const int first = tokens[tokens[name].parent].is("(") ? name : firstOfList(tokens, name);
-  return tokens[first - 1].isName() ? first - 1 : kNoToken;
-}
-
-bool isCall(const SourceTokens& tokens, int open) {
-  if (tokens[open].is("{")) {
-    if (tokens[open - 2].isAny({"struct", "class", "union", "namespace"})) return false;
-    return tokens[open - 1].is("=") ||
-           (tokens[open - 1].isName() && parametersOf(tokens, open) == kNoToken);
-  }
-  if (!tokens[open].is("(") || !tokens[open - 1].isName()) return false;
-  const int close = tokens[open].partner;
-  const bool definition = close != kNoToken && tokens[close + 1].isAny({"{", "const"});
-  return !definition || isMemberInitialiser(tokens, open - 1);
-}
+Receiver receiverAt(const SourceTokens& tokens, TokenRange path) { return variable(tokens, path); }
 
 Receiver receiverOf(const SourceTokens& tokens, int open) {
   const int callee = open - 1;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,20 +11,22 @@ namespace bufscope {
 
 /// Where the value of a call goes.
 struct Receiver {
+  bool leavesFunction() const { return returned || outParameter || inThis; }
+
   std::string name;       ///< Empty if no variable can be told to receive it.
   bool returned = false;  ///< The function around the call returns it.
   /// The position of the parameter through which that function stores it for its caller.
   std::optional<std::size_t> outParameter;
+  bool inThis = false;  ///< It stays in the object that the function was called on, if any.
+  /// Set if what goes to the caller is an object around the value, which has it under this name.
+  std::string member;
 };
 
 /// `open` is the bracket that starts the call's arguments.
 Receiver receiverOf(const SourceTokens& tokens, int open);
 
-/// Whether the bracket at `open` starts the arguments of a call or of a constructor.
-bool isCall(const SourceTokens& tokens, int open);
-
-/// The type's last word in `Type name(...)` if `name` is such a declarator, or else kNoToken.
-int declaredType(const SourceTokens& tokens, int name);
+/// For a value that is put into the variable, element or field at `path`.
+Receiver receiverAt(const SourceTokens& tokens, TokenRange path);
 
 /// Whether `name` is one of the classes with which the C++ bindings hold a memory object.
 bool isMemoryClass(std::string_view name);

@@ -39,15 +39,28 @@ class Symbolizer::Module {
     return frames;
   }
 
+  std::vector<std::uint64_t> tailCallsBetween(std::uint64_t returnAddress,
+                                              const std::string& reached) {
+    if (!debugInfo_) return {};
+    return debugInfo_->tailCallsBetween(
+        bestFile()->codeAddress(returnAddress), reached, [this](std::string_view name) {
+          return symbols().beginOf([name](const char* symbol) { return symbol == name; });
+        });
+  }
+
  private:
   const ElfFile* bestFile() const { return separate_ ? separate_.get() : binary_.get(); }
 
-  std::string symbolAt(std::uint64_t address) {
+  const RangeMap<const char*>& symbols() {
     if (!symbols_) {
       symbols_ = bestFile()->functionSymbols();
       if (symbols_->empty() && binary_) symbols_ = binary_->functionSymbols();
     }
-    const char* const* symbol = symbols_->find(address);
+    return *symbols_;
+  }
+
+  std::string symbolAt(std::uint64_t address) {
+    const char* const* symbol = symbols().find(address);
     return symbol ? functionNameOfSymbol(*symbol) : std::string();
   }
 
@@ -66,10 +79,20 @@ std::string Symbolizer::sourcePath(const std::string& file) const {
   return finder_->sourcePath(file);
 }
 
-std::vector<Frame> Symbolizer::resolve(const ModuleImage& module, std::uint64_t offset) {
+Symbolizer::Module& Symbolizer::open(const ModuleImage& module) {
   std::unique_ptr<Module>& opened = modules_[{module.path, module.buildId}];
   if (!opened) opened = std::make_unique<Module>(finder_->find(module), finder_->debugRoots());
-  std::vector<Frame> frames = opened->framesAt(offset);
+  return *opened;
+}
+
+std::vector<std::uint64_t> Symbolizer::tailCallsBetween(const ModuleImage& module,
+                                                        std::uint64_t offset,
+                                                        const std::string& reached) {
+  return open(module).tailCallsBetween(offset, reached);
+}
+
+std::vector<Frame> Symbolizer::resolve(const ModuleImage& module, std::uint64_t offset) {
+  std::vector<Frame> frames = open(module).framesAt(offset);
   for (Frame& frame : frames) {
     frame.module = module.path;
     frame.offset = offset;

@@ -24,11 +24,18 @@ class Symbolizer {
   /// first, with one frame per inlined call. It is never empty: a module that is missing, stripped
   /// or rebuilt since the capture gives one frame with the module and offset alone.
   std::vector<Frame> resolve(const ModuleImage& module, std::uint64_t offset);
+  /// The offsets of the frames that tail calls have left out between the call before `offset` and
+  /// the function `reached`, innermost first.
+  std::vector<std::uint64_t> tailCallsBetween(const ModuleImage& module, std::uint64_t offset,
+                                              const std::string& reached);
+
   /// Where a file that debug information names lies on this machine. resolve() has applied it.
   std::string sourcePath(const std::string& file) const;
 
  private:
   class Module;
+
+  Module& open(const ModuleImage& module);
 
   std::unique_ptr<ModuleFinder> finder_;
   std::map<std::pair<std::string, std::string>, std::unique_ptr<Module>> modules_;

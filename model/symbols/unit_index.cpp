@@ -51,6 +51,10 @@ void UnitIndex::addChildren(Dwarf_Die& parent, void* scope, std::size_t caller, 
       case DW_TAG_inlined_subroutine:
         if (caller != kUnit) addChildren(die, scope, addFunction(die, caller), depth + 1);
         break;
+      case DW_TAG_call_site:
+      case DW_TAG_GNU_call_site:
+        addCallSite(die);
+        break;
       case DW_TAG_lexical_block:
       case DW_TAG_try_block:
       case DW_TAG_catch_block:
@@ -74,6 +78,30 @@ std::size_t UnitIndex::addFunction(Dwarf_Die& die, std::size_t caller) {
   functions_.push_back({die.addr});
   addCodeRanges(die, index, functions_[caller].inlined);
   return index;
+}
+
+void UnitIndex::addCallSite(Dwarf_Die& die) {
+  Dwarf_Attribute value;
+  // DWARF 5 has its own names for what was GNU's extension.
+  const auto either = [&](unsigned standard, unsigned gnu) {
+    return dwarf_attr(&die, dwarf_hasattr(&die, standard) ? standard : gnu, &value);
+  };
+  Dwarf_Die callee;
+  Dwarf_Addr address = 0;
+  if (!dwarf_formref_die(either(DW_AT_call_origin, DW_AT_abstract_origin), &callee)) return;
+  if (dwarf_formaddr(either(DW_AT_call_return_pc, DW_AT_low_pc), &address) != 0) {
+    if (dwarf_formaddr(dwarf_attr(&die, DW_AT_call_pc, &value), &address) != 0) return;
+    address += 2;  // Within the shortest jump.
+  }
+  if (either(DW_AT_call_tail_call, DW_AT_GNU_tail_call) != nullptr)
+    tailCalls_.push_back({address, callee});
+  else
+    callees_[address] = callee.addr;
+}
+
+std::optional<Dwarf_Die> UnitIndex::calleeAt(std::uint64_t returnAddress) const {
+  const auto found = callees_.find(returnAddress);
+  return found != callees_.end() ? dieAt(found->second) : std::nullopt;
 }
 
 std::optional<Dwarf_Die> UnitIndex::dieAt(void* address) const {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "model/symbols/range_map.h"
@@ -22,6 +23,15 @@ class UnitIndex {
 
   /// The function that holds `address`, then each call inlined there, outermost first.
   std::vector<Dwarf_Die> functionsAt(std::uint64_t address) const;
+  struct CallSite {
+    std::uint64_t returnAddress = 0;
+    Dwarf_Die callee;
+  };
+  /// The function that is called just before `returnAddress`, where optimised code tells.
+  std::optional<Dwarf_Die> calleeAt(std::uint64_t returnAddress) const;
+  /// The jumps with which functions end, and which leave no frame.
+  const std::vector<CallSite>& tailCalls() const { return tailCalls_; }
+
   /// The namespace, class or function in which `die` is declared.
   std::optional<Dwarf_Die> scopeOf(const Dwarf_Die& die) const;
   /// Whether a discarded function, laid out from zero, is long enough to reach `address`. Its rows
@@ -40,11 +50,14 @@ class UnitIndex {
 
   void addChildren(Dwarf_Die& parent, void* scope, std::size_t caller, int depth);
   std::size_t addFunction(Dwarf_Die& die, std::size_t caller);
+  void addCallSite(Dwarf_Die& die);
   std::optional<Dwarf_Die> dieAt(void* address) const;
 
   Dwarf* dwarf_;
   std::vector<Function> functions_;  ///< The first stands for the unit, and holds the outermost.
   std::vector<Nesting> nestings_;    ///< In file order, so sorted by `die`.
+  std::unordered_map<std::uint64_t, void*> callees_;
+  std::vector<CallSite> tailCalls_;
   std::uint64_t discardedEnd_ = 0;
 };
 

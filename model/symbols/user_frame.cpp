@@ -103,4 +103,25 @@ std::size_t findUserFrame(std::span<const Frame> frames) {
   return caller - frames.begin();
 }
 
+std::vector<std::size_t> findUserPath(std::span<const Frame> frames) {
+  if (frames.empty()) return {};
+  std::vector<std::size_t> path{findUserFrame(frames)};
+  const Frame& inner = frames[path.front()];
+  // Without lines, only the symbols of the user's own binary tell callers from an interpreter's.
+  const bool hasSymbols = !inner.function.empty() && !isInstalledLibrary(inner) &&
+                          !inner.module.starts_with("/usr/bin/");
+  for (std::size_t i = path.front() + 1; i < frames.size(); ++i) {
+    const Frame& frame = frames[i];
+    if (frames[i - 1].function == "main") break;
+    const bool isPlaced =
+        inner.line > 0
+            ? frame.line > 0 && (frame.module == inner.module || !isInstalledLibrary(frame))
+            : hasSymbols && !frame.function.empty() && frame.module == inner.module;
+    const auto isRepeat = [&](std::size_t known) { return keyOf(frames[known]) == keyOf(frame); };
+    if (isPlaced && !isWrapperFrame(frame) && std::ranges::none_of(path, isRepeat))
+      path.push_back(i);
+  }
+  return path;
+}
+
 }  // namespace bufscope

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <vector>
 
 #include "model/data/stack.h"
 
@@ -9,6 +10,10 @@ namespace bufscope {
 
 /// The innermost frame of the user's own code, or 0 if there is none. `frames` is innermost first.
 std::size_t findUserFrame(std::span<const Frame> frames);
+
+/// That frame and its callers in the user's code, innermost first, as indices into `frames`. A line
+/// that recursion repeats comes once.
+std::vector<std::size_t> findUserPath(std::span<const Frame> frames);
 
 /// Whether the frame only passes a call along: the agent, loader, driver, a binding or the runtime.
 bool isWrapperFrame(const Frame& frame);

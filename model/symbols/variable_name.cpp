@@ -4,8 +4,10 @@
 #include <cctype>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "model/symbols/declarations.h"
 #include "model/symbols/function_name.h"
 #include "model/symbols/receiver.h"
 #include "model/symbols/source_tokens.h"
@@ -62,7 +64,8 @@ class CallFinder {
   bool isExpected(int open) const {
     const std::string& name = tokens_[open - 1].text;
     const int type = declaredType(tokens_, open - 1);
-    return name == callee_ || isMemoryClass(type == kNoToken ? name : tokens_[type].text) ||
+    return name == callee_ || (type != kNoToken && tokens_[type].is(callee_)) ||
+           isMemoryClass(type == kNoToken ? name : tokens_[type].text) ||
            std::ranges::any_of(kCreatingCalls, [&](auto call) { return name.starts_with(call); });
   }
 
@@ -95,49 +98,92 @@ class CallFinder {
   std::string_view callee_;
 };
 
-/// The variable passed, by address or by reference, as an argument of the call at `open`.
-Receiver argumentOf(const SourceTokens& tokens, int open, std::size_t position) {
-  const std::vector<TokenRange> arguments = tokens.items(open);
-  if (position >= arguments.size()) return {};
-  TokenRange argument = arguments[position];
-  if (tokens[argument.first].is("&")) ++argument.first;
+/// The variable that is passed, by address or by reference, as this argument.
+Receiver passedAs(const SourceTokens& tokens, TokenRange argument) {
+  const bool isAddress = tokens[argument.first].is("&");
+  if (isAddress) ++argument.first;
   if (tokens.startOfPath(argument.last) != argument.first) return {};
-  return {tokens.spell(argument)};
+  if (!isAddress && argument.first == argument.last)
+    if (const auto position = parameterPosition(tokens, argument.first, "*"))
+      return {.name = tokens.spell(argument), .outParameter = position};
+  // Where the function's own variable is declared decides whether it is returned.
+  const int declared =
+      argument.first == argument.last ? declarationOf(tokens, argument.first) : kNoToken;
+  if (tokens[argument.first].isAny({"NULL", "nullptr"})) return {};
+  return receiverAt(tokens, declared != kNoToken ? TokenRange{declared, declared} : argument);
 }
 
-/// What receives the buffer in `frame`, given how the function it called handed the buffer back.
-Receiver receiverIn(const Frame& frame, std::string_view callee, const Receiver& inner,
-                    const ExcerptSource& excerptOf) {
+bool isConstructor(std::string_view function) {
+  return !function.empty() && unqualifiedName(function) == scopeName(function);
+}
+
+/// The object that a constructor with no arguments makes, as in `Buffer left, right;`.
+Receiver declaredAt(const SourceTokens& tokens, const Frame& frame) {
+  const int name = tokens.at(frame.line, frame.column);
+  const bool isBare = tokens[name + 1].isAny({",", ";", "["});
+  return isBare && declaredType(tokens, name) != kNoToken ? receiverAt(tokens, {name, name})
+                                                          : Receiver{};
+}
+
+/// The object that the method whose arguments open at `call` is called on.
+Receiver objectOf(const SourceTokens& tokens, int call) {
+  if (!tokens[call - 2].isAny({".", "->"}) || tokens[call - 3].is("this")) return {.inThis = true};
+  return passedAs(tokens, {tokens.startOfPath(call - 3), call - 3});
+}
+
+/// What receives the object in `frame`, given how `function`, which it called, handed that back.
+Receiver receiverIn(const Frame& frame, std::string_view function, const Receiver& inner,
+                    Given given, const ExcerptSource& excerptOf) {
   if (frame.line <= 0) return {};
   const Excerpt excerpt = excerptOf(frame);
   const SourceTokens tokens(excerpt);
+  const std::string_view callee = unqualifiedName(function);
+  const bool constructs = inner.inThis && isConstructor(function);
+  if (constructs)
+    if (Receiver bare = declaredAt(tokens, frame); !bare.name.empty()) return bare;
   const int call = CallFinder(tokens, callee).find(frame, excerpt.newerThanProgram);
   if (call == kNoToken) return {};
-  if (inner.returned) return receiverOf(tokens, call);
+  const std::vector<TokenRange> arguments = tokens.items(call);
+  if (given == Given::InLastArgument)
+    return arguments.empty() ? Receiver{} : passedAs(tokens, arguments.back());
+
   // Through a macro or a tail call, the positions of the arguments are anyone's guess.
   const bool direct = tokens[call - 1].is(callee) || callee == kLambdaName;
-  return direct ? argumentOf(tokens, call, *inner.outParameter) : Receiver{};
+  // A base class, or another constructor of the same class.
+  if (constructs && direct && isMemberInitialiser(tokens, call - 1)) return {.inThis = true};
+  if (inner.returned || constructs) return receiverOf(tokens, call);
+  if (!direct) return {};
+  if (inner.inThis) return objectOf(tokens, call);
+  return *inner.outParameter < arguments.size() ? passedAs(tokens, arguments[*inner.outParameter])
+                                                : Receiver{};
 }
 
 }  // namespace
 
-std::string variableName(const Stack& stack, const ExcerptSource& excerptOf) {
+std::vector<Handover> handoversOf(const Stack& stack, const ExcerptSource& excerptOf, Given given) {
   if (!stack.location()) return {};
   // What a library call returns is seldom the buffer that the library made along the way.
   const auto location = stack.frames.begin() + static_cast<std::ptrdiff_t>(stack.userFrame);
   if (!std::all_of(stack.frames.begin(), location, isWrapperFrame)) return {};
 
-  std::string name;
+  std::vector<Handover> handovers;
   std::string_view callee;
-  Receiver receiver{.returned = true};
-  for (auto frame = location; frame != stack.frames.end(); ++frame) {
+  Receiver inner{.returned = true};
+  for (auto frame = location; frame != stack.frames.end() && inner.leavesFunction(); ++frame) {
     if (frame != location && isWrapperFrame(*frame)) continue;
-    receiver = receiverIn(*frame, callee, receiver, excerptOf);
-    if (!receiver.name.empty()) name = receiver.name;
-    if (!receiver.returned && !receiver.outParameter) break;
-    callee = unqualifiedName(frame->function);
+    Receiver receiver =
+        receiverIn(*frame, callee, inner, std::exchange(given, Given::AsResult), excerptOf);
+    handovers.push_back({.frame = static_cast<std::size_t>(frame - stack.frames.begin()),
+                         .name = receiver.name,
+                         .member = inner.member,
+                         .type = std::string(inner.inThis ? scopeName(callee) : callee),
+                         .isNewObject = inner.returned || isConstructor(callee)});
+    callee = frame->function;
+    // In a plain function or a lambda, a name that it does not declare is a global or a capture.
+    receiver.inThis &= !scopeName(callee).empty() && unqualifiedName(callee) != kLambdaName;
+    inner = std::move(receiver);
   }
-  return name;
+  return handovers;
 }
 
 }  // namespace bufscope

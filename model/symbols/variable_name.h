@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "model/data/stack.h"
 
@@ -10,8 +12,22 @@ namespace bufscope {
 /// Gives up to 12 lines on either side of a frame's line, or no lines if they are unavailable.
 using ExcerptSource = std::function<Excerpt(const Frame&)>;
 
-/// The variable that receives the buffer created at `stack`, such as `frame`, `ctx->in[i]` or
-/// `pool[]`. A helper that hands the buffer back is followed to its caller. Empty when in doubt.
-std::string variableName(const Stack& stack, const ExcerptSource& excerptOf);
+/// A frame that a new object reaches on its way out of the helpers that made it.
+struct Handover {
+  std::size_t frame = 0;
+  /// The variable that takes it there, such as `frame`, `ctx->in[i]` or `pool[]`. Empty in doubt.
+  std::string name;
+  /// Set if what comes to this frame is an object around it, which has it under this name.
+  std::string member;
+  std::string type;          ///< That object's class, or else the function that filled it.
+  bool isNewObject = false;  ///< That object was made by this call, and not only changed.
+};
+
+/// How the innermost call gives its object.
+enum class Given { AsResult, InLastArgument };
+
+/// From the stack's user frame outward, for as long as each function hands the object back.
+std::vector<Handover> handoversOf(const Stack& stack, const ExcerptSource& excerptOf,
+                                  Given given = Given::AsResult);
 
 }  // namespace bufscope

@@ -16,6 +16,7 @@ struct Moment {
   ThreadId thread{};
   StackId stack{};
   wire::Api api{};
+  ProcessId process{};
 
   std::string_view function() const {
     const char* name = wire::infoOf(api).name;
@@ -31,7 +32,6 @@ struct Call : Moment {
   wire::Action action() const { return wire::infoOf(api).action; }
   wire::Record inputs() const { return {.fields = fields, .values = values, .text = text}; }
 
-  ProcessId process{};
   bool isCallback = false;
   bool blocks = false;
   std::vector<wire::Field> fields;

@@ -52,6 +52,26 @@ void ObjectTracker::dropDependent(Object& object) {
   if (!object.isAlive() && object.owner) dropDependent(*object.owner);
 }
 
+void ObjectTracker::nameBySource(Memory& memory) {
+  BufferInfo& info = memory.info;
+  info.name = memory.adopted ? "" : stacks_.variableAt(info.createdAt);
+  memory.named = memory.namedBySource = !info.name.empty();
+  if (!memory.named)
+    info.name = fmt::format("{} {} {}", kindText(info), memory.adopted ? "seen at" : "at",
+                            stacks_.place(info.createdAt));
+}
+
+void ObjectTracker::renameBuffers() {
+  namesVersion_ = stacks_.namesVersion();
+  process_.objects.forEach(ObjectType::Memory, [this](Object& object) {
+    auto& memory = static_cast<Memory&>(object);
+    if (!memory.namedBySource || memory.info.name == stacks_.variableAt(memory.info.createdAt))
+      return;
+    nameBySource(memory);
+    observers_.notify<&Observer::onChange>(memory);
+  });
+}
+
 void ObjectTracker::announce(Object& object) {
   if (std::exchange(object.announced, true)) return;
   if (object.type == ObjectType::Queue) {
@@ -68,12 +88,14 @@ void ObjectTracker::announce(Object& object) {
     info.createdAt = object.created.stack;
     info.created = object.created.time;
     memory.exposed |= object.adopted;
-    if (!object.adopted) info.name = stacks_.variableAt(info.createdAt);
-    memory.named = !info.name.empty();
-    if (!memory.named)
-      info.name = fmt::format("{} {} {}", kindText(info), object.adopted ? "seen at" : "at",
-                              stacks_.place(info.createdAt));
+    nameBySource(memory);
   }
+  if (!object.adopted && object.type != ObjectType::Memory) {
+    const bool ofCommand = wire::enqueues(wire::infoOf(object.created.api).action);
+    stacks_.noteCreation(object.created.stack,
+                         ofCommand ? StackCatalog::Made::CommandEvent : StackCatalog::Made::Other);
+  }
+  if (namesVersion_ != stacks_.namesVersion()) renameBuffers();
   observers_.notify<&Observer::onCreate>(object);
 }
 
@@ -210,9 +232,11 @@ void ObjectTracker::setArgument(const Call& call) {
 
   auto& memory = static_cast<Memory&>(*object);
   announce(memory);
-  if (memory.named || !kernel->signature || index >= kernel->signature->parameters.size()) return;
+  if (!kernel->signature || index >= kernel->signature->parameters.size()) return;
   const std::string& parameter = kernel->signature->parameters[index].name;
   if (parameter.empty()) return;
+  if (memory.namedBySource) stacks_.addParameterName(memory.info.createdAt, parameter);
+  if (memory.named) return;
   memory.info.name = parameter;
   memory.named = true;
   observers_.notify<&Observer::onChange>(memory);
@@ -328,6 +352,7 @@ void ObjectTracker::name(const wire::Record& record) {
   if (memory == nullptr || !memory->announced || record.text.empty()) return;
   memory->info.name = record.text;
   memory->named = true;
+  memory->namedBySource = false;
   observers_.notify<&Observer::onChange>(*memory);
 }
 

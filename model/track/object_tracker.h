@@ -40,6 +40,9 @@ class ObjectTracker {
                  std::shared_ptr<Object> owner);
 
  private:
+  void nameBySource(Memory& memory);
+  /// A second member or object of a class changes what the first is best called.
+  void renameBuffers();
   void useKernelArguments(const Call& call);
   void beginOpaque(const Call& call);
 
@@ -53,6 +56,7 @@ class ObjectTracker {
   Observers& observers_;
   StackCatalog& stacks_;
   Counters& counters_;
+  std::uint64_t namesVersion_ = 0;
 };
 
 }  // namespace bufscope

@@ -25,6 +25,10 @@ class Observer {
   /// Its objects are as it left them, and all of its commands have been admitted that ever will be.
   virtual void onProcessEnd(const Process&) { ignore(); }
 
+  /// A few times a second. `now` has the time, and the number of the latest call.
+  virtual void onTick(const Process&, const Moment& /*now*/) { ignore(); }
+  /// It is about to be told to stop, or the capture is about to lose sight of it.
+  virtual void onInterrupt(const Process&, const Moment& /*now*/) { ignore(); }
   /// The program, or a child of it, has written to stdout (1) or stderr (2).
   virtual void onOutput(Time, int /*descriptor*/, std::string_view) { ignore(); }
 

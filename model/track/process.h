@@ -26,10 +26,14 @@ struct Process {
   /// It ran to its end, with no call in progress: what it still holds, it was never going to
   /// release.
   bool endedOrderly = false;
+  bool exited = false;  ///< Known to have called exit or _exit, and not to have been killed.
+  bool wasInterrupted = false;
+  bool endedInCall = false;
   bool recordsMissing = false;
   /// A GPU driver's own cache request has been seen, so what a map implies need not be inferred.
   bool cacheMaintenanceObserved = false;
   Time lastRecord = 0;
+  Time ended = kOpenEnd;
 
   // By the agent's own numbers and handles.
   std::unordered_map<std::uint32_t, Thread> threads;         ///< Those that have made a call.

@@ -1,20 +1,24 @@
 #include "model/track/stack_catalog.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/data/wording.h"
-#include "model/symbols/source_file.h"
+#include "model/symbols/declarations.h"
+#include "model/symbols/function_name.h"
 #include "model/symbols/user_frame.h"
-#include "model/symbols/variable_name.h"
 
 namespace bufscope {
 
-StackCatalog::StackCatalog(Sink& sink, std::optional<SymbolArchive> archive,
+StackCatalog::StackCatalog(SymbolSink& sink, std::optional<SymbolArchive> archive,
                            const SymbolOptions& options)
     : sink_(sink),
       archive_(std::move(archive)),
       readsDisk_(!archive_ || options.hasPlaces()),
-      symbolizer_(options) {}
+      symbolizer_(options),
+      sources_(sink, archive_ ? &*archive_ : nullptr, readsDisk_) {
+  entries_.push_back({.path = &paths_.add({}, {})});
+}
 
 const ModuleImage* StackCatalog::module(std::string_view path, std::string_view buildId) {
   // No real one is longer, and each address has a copy.
@@ -39,106 +43,188 @@ const StackCatalog::Resolved& StackCatalog::resolve(RawFrame raw) {
       resolved.frames = std::move(found);
   } else if (readsDisk_) {
     for (Frame& frame : resolved.frames)
-      if (!archiveHas(frame.file)) frame.file = symbolizer_.sourcePath(frame.file);
+      if (!sources_.archiveHas(frame.file)) frame.file = symbolizer_.sourcePath(frame.file);
   }
   if (resolved.frames.empty()) resolved.frames.push_back({.module = image->path, .offset = offset});
 
   sink_.addAddress(resolved.address, resolved.frames);
   for (const Frame& frame : resolved.frames)
-    if (!frame.file.empty() && !isWrapperFrame(frame)) keepSource(frame);
+    if (!frame.file.empty() && !isWrapperFrame(frame)) sources_.keep(frame);
   return resolved;
 }
 
-bool StackCatalog::archiveHas(const std::string& source) const {
-  if (!archive_) return false;
-  const auto file = archive_->sources.find(source);
-  return file != archive_->sources.end() && !file->second.lines.empty();
-}
-
-void StackCatalog::keepSource(const Frame& frame) {
-  const auto [entry, isNew] = kept_.try_emplace(frame.file);
-  SymbolArchive::SourceFile& kept = entry->second;
-  if (isNew && archiveHas(frame.file)) {
-    kept = archive_->sources.at(frame.file);
-    for (const auto& [line, text] : kept.lines)
-      sink_.addSourceLine(frame.file, kept.newerThanProgram, line, text);
-  }
-  if (!readsDisk_ || archiveHas(frame.file)) return;
-
-  std::vector<std::string>& lines = filesRead_[frame.file];
-  if (isNew) {
-    lines = readSourceLines(frame.file).value_or(std::vector<std::string>());
-    kept.newerThanProgram = isNewerThan(frame.file, frame.module);
-  }
-  if (frame.line > std::ssize(lines)) return;
-  const int last = std::min(frame.line + kExcerptContext, static_cast<int>(lines.size()));
-  for (int line = std::max(frame.line - kExcerptContext, 1); line <= last; ++line)
-    if (kept.lines.try_emplace(line, lines[line - 1]).second)
-      sink_.addSourceLine(frame.file, kept.newerThanProgram, line, lines[line - 1]);
-}
-
-Excerpt StackCatalog::excerptOf(const Frame& frame) const {
-  Excerpt excerpt;
-  const auto file = kept_.find(frame.file);
-  if (file == kept_.end() || !file->second.lines.contains(frame.line)) return excerpt;
-  const auto& lines = file->second.lines;
-  auto line = lines.lower_bound(std::max(frame.line, kExcerptContext) - kExcerptContext);
-  excerpt.firstLine = line->first;
-  for (; line != lines.end() && line->first - kExcerptContext <= frame.line; ++line)
-    excerpt.lines.push_back(line->second);
-  return excerpt;
+const std::vector<std::uint64_t>& StackCatalog::tailCallsBetween(RawFrame caller,
+                                                                 const Frame& reached) {
+  const auto [entry, isNew] = tailCalls_.try_emplace({caller, reached.function});
+  if (!isNew || reached.line == 0 || isWrapperFrame(reached)) return entry->second;
+  const SymbolArchive::Address& address = resolve(caller).address;
+  if (archive_) entry->second = archive_->tailCalls[{address, reached.function}];
+  if (readsDisk_ && entry->second.empty())
+    entry->second = symbolizer_.tailCallsBetween(*caller.first, caller.second, reached.function);
+  sink_.addTailCalls(address, reached.function, entry->second);
+  return entry->second;
 }
 
 Stack StackCatalog::stackOf(const Entry& entry) {
   Stack stack;
   for (const Resolved* address : entry.addresses)
     stack.frames.insert(stack.frames.end(), address->frames.begin(), address->frames.end());
-  stack.userFrame = findUserFrame(stack.frames);
+  stack.userFrame = entry.userFrames.empty() ? 0 : entry.userFrames.front();
   return stack;
+}
+
+StackId StackCatalog::store(const Entry& entry, std::size_t depth) {
+  const auto id = static_cast<StackId>(entries_.size() - 1);
+  std::vector<const SymbolArchive::Address*> addresses;
+  addresses.reserve(entry.addresses.size());
+  for (const Resolved* address : entry.addresses) addresses.push_back(&address->address);
+  sink_.addStack(id, addresses, entry.userFrames.empty() ? 0 : entry.userFrames[depth]);
+  return id;
+}
+
+void StackCatalog::markSoleStatements(const PathNode& path) {
+  for (const PathNode* node = path.inner; node != nullptr; node = node->inner) {
+    const Frame& frame = *node->frame;
+    if (std::exchange(node->call->isRead, true)) continue;
+    // The line that runs a lambda is seldom near what it does.
+    node->call->isSoleStatement =
+        unqualifiedName(frame.function) != kLambdaName &&
+        isSoleStatement(SourceTokens(sources_.excerptOf(frame)), frame.line, frame.column);
+  }
 }
 
 StackId StackCatalog::intern(const std::vector<RawFrame>& frames) {
   const auto [known, isNew] = ids_.try_emplace(frames, static_cast<StackId>(entries_.size()));
   if (!isNew) return known->second;
-
   Entry& entry = entries_.emplace_back();
-  std::vector<const SymbolArchive::Address*> addresses;
-  for (const RawFrame& frame : frames) {
-    entry.addresses.push_back(&resolve(frame));
-    addresses.push_back(&entry.addresses.back()->address);
+  for (const RawFrame& raw : frames) {
+    const Resolved& address = resolve(raw);
+    if (!entry.addresses.empty())
+      for (const std::uint64_t offset :
+           tailCallsBetween(raw, entry.addresses.back()->frames.back()))
+        entry.addresses.push_back(&resolve({raw.first, offset}));
+    entry.addresses.push_back(&address);
   }
-  const std::size_t userFrame = stackOf(entry).userFrame;
-  std::size_t index = 0;
+  std::vector<const Frame*> all;
   for (const Resolved* address : entry.addresses)
-    for (const Frame& frame : address->frames)
-      if (index++ == userFrame) entry.location = &frame;
-  if (const Frame* frame = entry.location) {
-    const auto key = frame->file.empty()
-                         ? std::pair(frame->module, frame->offset)
-                         : std::pair(frame->file, static_cast<std::uint64_t>(frame->line));
-    entry.site = sites_.try_emplace(key, sites_.size() + 1).first->second;
-  }
-  sink_.addStack(known->second, addresses, userFrame);
-  return known->second;
+    for (const Frame& frame : address->frames) all.push_back(&frame);
+  entry.userFrames = findUserPath(stackOf(entry).frames);
+  std::vector<const Frame*> path;
+  path.reserve(entry.userFrames.size());
+  for (const std::size_t index : entry.userFrames) path.push_back(all[index]);
+  entry.path = &paths_.add(known->second, path);
+  markSoleStatements(*entry.path);
+  std::vector<FrameKey> inSource;
+  for (const Frame* frame : all)
+    if (!isWrapperFrame(*frame)) inSource.push_back(keyOf(*frame));
+  entry.firstAlike = firstAlike_.try_emplace(std::move(inSource), known->second).first->second;
+  return store(entry, 0);
 }
 
-const Frame* StackCatalog::location(StackId id) const { return entries_[number(id)].location; }
+void StackCatalog::addFunction(Entry& entry, wire::Api api) {
+  entry.functions.push_back(api);
+  paths_.noteCall(*entry.path, api);
+  ++calls_;
+  linesMayHaveMoved_ = true;
+}
 
-std::uint32_t StackCatalog::siteOf(StackId id) const { return entries_[number(id)].site; }
+bool StackCatalog::hasCalled(StackId id, wire::Api api) const {
+  return std::ranges::count(entryOf(id).functions, api) != 0;
+}
 
-std::string StackCatalog::place(StackId id) const {
-  const Frame* frame = location(id);
-  return frame != nullptr ? placeText(*frame) : "an unknown place";
+const StackCatalog::Creation& StackCatalog::creationOf(Entry& entry, Made made) {
+  if (entry.creation) return *entry.creation;
+  Creation& creation = entry.creation.emplace(Creation{.made = made});
+  for (Handover& handover : handoversOf(
+           stackOf(entry), [this](const Frame& frame) { return sources_.excerptOf(frame); },
+           made == Made::CommandEvent ? Given::InLastArgument : Given::AsResult)) {
+    const auto level = std::ranges::find(entry.userFrames, handover.frame);
+    if (level == entry.userFrames.end()) break;
+    creation.steps.push_back(
+        {std::move(handover), &entry.path->at(level - entry.userFrames.begin())});
+  }
+  owners_.add(creation.steps, made == Made::Memory);
+  linesMayHaveMoved_ = true;
+  return creation;
+}
+
+Owners::Owner StackCatalog::ownerOf(const Entry& entry) const {
+  return entry.creation ? owners_.find(entry.creation->steps, entry.creation->made == Made::Memory)
+                        : Owners::Owner();
 }
 
 const std::string& StackCatalog::variableAt(StackId id) {
   Entry& entry = entries_[number(id)];
-  if (!entry.variable)
-    entry.variable =
-        entry.location == nullptr
-            ? ""
-            : variableName(stackOf(entry), [this](const Frame& frame) { return excerptOf(frame); });
-  return *entry.variable;
+  creationOf(entry, Made::Memory);
+  Creation& creation = *entry.creation;
+  if (std::exchange(creation.namedAt, owners_.version()) == owners_.version()) return creation.name;
+  Owners::Owner owner = ownerOf(entry);
+  if (!owner.innerNames.empty() || !creation.name.empty()) {
+    owner.innerNames.insert(owner.innerNames.end(), {creation.name, owner.name});
+    for (const std::string& name : owner.innerNames)
+      if (!name.empty()) sink_.addBufferName(id, name);
+  }
+  return creation.name = std::move(owner.name);
+}
+
+void StackCatalog::addParameterName(StackId id, const std::string& name) {
+  Entry& entry = entries_[number(id)];
+  if (!entry.creation || std::exchange(entry.creation->hasParameterName, true)) return;
+  const auto& steps = entry.creation->steps;
+  if (steps.empty() || !steps.front().handover.name.empty()) return;
+  sink_.addBufferName(id, entry.creation->name);
+  sink_.addBufferName(id, name);
+}
+
+std::size_t StackCatalog::depthOf(StackId id) const {
+  const Entry& entry = entryOf(id);
+  if (entry.fixedDepth) return *entry.fixedDepth;
+  if (entry.creation && entry.creation->made == Made::Memory)
+    if (const Owners::Owner owner = ownerOf(entry); owner.depth > 0 || !owner.name.empty())
+      return owner.depth;
+  return entry.functions.empty() ? 0 : CallPaths::depthBehindHelpers(*entry.path);
+}
+
+void StackCatalog::blame(StackId id, std::optional<std::size_t> depth) {
+  Entry& entry = entries_[number(id)];
+  // A buffer stays at the line that names it.
+  if (entry.creation && entry.creation->made == Made::Memory) return;
+  linesMayHaveMoved_ |= std::exchange(entry.fixedDepth, depth) != depth;
+}
+
+StackId StackCatalog::pinned(StackId id, std::size_t depth) {
+  if (pathOf(id).depth == 0) return id;
+  StackId& copy = pinned_[{id, depth}];
+  if (copy != StackId{}) return copy;
+  const Entry& entry = entryOf(id);
+  entries_.push_back({.path = entry.path, .fixedDepth = depth, .storedDepth = depth});
+  return copy = store(entry, depth);
+}
+
+bool StackCatalog::storeLines() {
+  if (!std::exchange(linesMayHaveMoved_, false)) return false;
+  for (std::size_t index = 0; index < entries_.size(); ++index) {
+    const auto id = static_cast<StackId>(index);
+    const std::size_t depth = depthOf(id);
+    if (std::exchange(entries_[index].storedDepth, depth) != depth)
+      sink_.moveUserFrame(id, entries_[index].userFrames[depth]);
+  }
+  return true;
+}
+
+std::uint32_t StackCatalog::lineOf(StackId id) const { return nodeOf(id).call->line; }
+
+std::uint32_t StackCatalog::siteOf(StackId id) const {
+  const Entry& entry = entryOf(id);
+  if (!entry.site)
+    entry.site =
+        sites_.try_emplace({entry.path->at(0).call->line, lineOf(id)}, sites_.size()).first->second;
+  return *entry.site;
+}
+
+std::string StackCatalog::place(StackId id) const {
+  const Frame* frame = nodeOf(id).frame;
+  return frame != nullptr ? placeText(*frame) : "an unknown place";
 }
 
 }  // namespace bufscope

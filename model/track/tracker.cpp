@@ -62,6 +62,7 @@ void Tracker::feed(const wire::Record& record) {
   if (!origin_) origin_ = record.time;
   const Time time = timeOf(record.time);
   summary_.duration = std::max(summary_.duration, time);
+  if (time >= nextTick_) tick();
   const auto found = running_.find(record.process);
   if (found == running_.end()) return feedRun(record);
 
@@ -74,9 +75,27 @@ void Tracker::feed(const wire::Record& record) {
   running.commands.advance(time, endsLastCall);
   if (record.kind != Kind::ProcessEnd) return feedProcess(running, record, time);
 
+  running.process->exited = (record.get(Field::Flags) & wire::kExited) != 0;
   endProcess(running, true);
   if (running.process->hasForked) endedParents_[record.process] = running.process;
   running_.erase(found);
+}
+
+Moment Tracker::moment() const { return {CallId{momentCount_}, summary_.duration}; }
+
+void Tracker::tick() {
+  constexpr Time kPeriod = 200'000'000;
+  nextTick_ = summary_.duration + kPeriod;
+  for (const auto& [number, running] : running_) {
+    observers_.muteJudges(running.process->recordsMissing);
+    observers_.notify<&Observer::onTick>(*running.process, moment());
+  }
+}
+
+void Tracker::interrupt(Process& process) {
+  if (std::exchange(process.wasInterrupted, true)) return;
+  observers_.muteJudges(process.recordsMissing);
+  observers_.notify<&Observer::onInterrupt>(process, moment());
 }
 
 void Tracker::feedRun(const wire::Record& record) {
@@ -94,10 +113,15 @@ void Tracker::feedRun(const wire::Record& record) {
   } else if (record.kind == Kind::RunEnd) {
     summary_.timeRanOut = (record.get(Field::Flags) & wire::kTimeRanOut) != 0;
     if (summary_.timeRanOut) remark("The program was stopped because --duration had passed.");
-    if (record.has(Field::Signal))
+    summary_.detached = (record.get(Field::Flags) & wire::kDetached) != 0;
+    if (summary_.detached)
+      remark("The capture was ended on purpose while the program ran on.");
+    else if (record.has(Field::Signal))
       summary_.signal = static_cast<int>(record.get(Field::Signal));
     else
       summary_.exitCode = static_cast<int>(record.get(Field::ExitCode));
+  } else if (record.kind == Kind::Interrupt) {
+    for (const auto& [number, running] : running_) interrupt(*running.process);
   } else if (record.kind == Kind::Probe) {
     addProbeResult(record);
   } else if (record.kind == Kind::Output) {
@@ -231,8 +255,11 @@ std::vector<Call*> Tracker::abandonCalls(Running& running) {
 
 void Tracker::endProcess(Running& running, bool seenToEnd) {
   Process& process = *running.process;
+  if (!process.exited && !process.ranExitHandlers) interrupt(process);
   const std::vector<Call*> unfinished = abandonCalls(running);
   for (const Call* call : unfinished) abandoned_.push_back(*call);
+  process.ended = summary_.duration;
+  process.endedInCall = !unfinished.empty();
   process.endedOrderly = seenToEnd && process.ranExitHandlers && unfinished.empty();
   running.devices.close();
   observers_.notify<&Observer::onProcessEnd>(process);
@@ -271,10 +298,12 @@ void Tracker::beginCall(Running& running, const wire::Record& record, Time time)
   if (thread.depth == thread.calls.size()) thread.calls.emplace_back();
   Call& call = thread.calls[thread.depth++];
   const auto stack = process.stacks.find(record.stack);
-  static_cast<Moment&>(call) = {CallId{++momentCount_}, time, thread.id,
+  static_cast<Moment&>(call) = {CallId{++momentCount_},
+                                time,
+                                thread.id,
                                 stack != process.stacks.end() ? stack->second : StackId{},
-                                static_cast<wire::Api>(record.code)};
-  call.process = process.info.id;
+                                static_cast<wire::Api>(record.code),
+                                process.info.id};
   call.isCallback = record.kind == Kind::CallbackBegin;
   call.blocks = false;
   call.end = kOpenEnd;
@@ -286,6 +315,7 @@ void Tracker::beginCall(Running& running, const wire::Record& record, Time time)
   if (call.isCallback) return running.commands.beginCallback(call);
 
   ++summary_.calls;
+  if (!process.recordsMissing) stacks_.noteCall(call.stack, call.api);
   running.lastBegun = &thread;
   observers_.notify<&Observer::onCallBegin>(process, call);
   running.objects.begin(call);
@@ -406,11 +436,11 @@ void Tracker::remark(std::string text) {
 }
 
 void Tracker::finish() {
-  if (!summary_.exitCode && !summary_.signal)
+  if (!summary_.hasEnded())
     remark("The capture was cut short: it ends before the program did.");
-  else if (!running_.empty())
+  else if (!running_.empty() && !summary_.detached)
     remark("A process that the program started was still running when the capture ended.");
-  cutShort_ |= !running_.empty();
+  cutShort_ |= !running_.empty() && !summary_.detached;
   for (auto& [number, running] : running_) {
     observers_.muteJudges(running.process->recordsMissing);
     running.commands.advance(summary_.duration, false);
@@ -418,7 +448,8 @@ void Tracker::finish() {
   }
   running_.clear();
   summary_.finished = true;
-  summary_.complete = summary_.exitCode && !cutShort_ && summary_.lostRecords == 0;
+  summary_.complete =
+      (summary_.exitCode || summary_.detached) && !cutShort_ && summary_.lostRecords == 0;
 }
 
 Summary Tracker::summary() const {

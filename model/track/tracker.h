@@ -48,6 +48,9 @@ class Tracker {
     Thread* lastThread = nullptr;
   };
 
+  Moment moment() const;
+  void tick();
+  void interrupt(Process& process);
   void feedRun(const wire::Record& record);
   void feedProcess(Running& running, const wire::Record& record, Time time);
   void startProcess(const wire::Record& record);
@@ -75,6 +78,7 @@ class Tracker {
   std::uint32_t processCount_ = 0;
   std::uint32_t threadCount_ = 0;
   std::uint64_t momentCount_ = 0;
+  Time nextTick_ = 0;
   std::optional<std::uint64_t> origin_;
   wire::Checks checks_;
   std::vector<wire::ProbeResult> probeResults_;

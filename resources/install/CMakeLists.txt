@@ -15,7 +15,8 @@ endif()
 
 add_custom_target(installed-cli ALL)
 install(TARGETS bufscope DESTINATION bin)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CONTRIBUTING.md
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+  ${PROJECT_SOURCE_DIR}/CONTRIBUTING.md
   DESTINATION share/doc/bufscope)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/bufscope)
 foreach(program bufscope bufscope-target)

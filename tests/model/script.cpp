@@ -1,5 +1,7 @@
 #include "tests/model/script.h"
 
+#include <algorithm>
+
 namespace bufscope::test {
 
 using wire::Api;
@@ -61,8 +63,10 @@ std::vector<Finding> Script::finish() {
   tracker_.finish();
   findings_.reconsider({tracker_.now(), true});
   std::vector<Finding> faults;
-  for (const Finding* finding : findings_.takeChanged())
-    (finding->severity != Severity::Note ? faults : notes).push_back(*finding);
+  for (const auto& [line, groups] : findings_.takeChanged())
+    for (const GroupedFinding& group : groups)
+      (group.finding.severity != Severity::Note ? faults : notes).push_back(group.finding);
+  for (auto* list : {&faults, &notes}) std::ranges::sort(*list, {}, &Finding::id);
   return faults;
 }
 

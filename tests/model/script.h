@@ -11,7 +11,7 @@ using Fields = std::vector<std::pair<wire::Field, std::uint64_t>>;
 
 /// Feeds the real tracker and rules the records that an agent would write. For programs that no
 /// driver at hand can run, and interleavings that none can be made to produce.
-class Script : StackCatalog::Sink {
+class Script : SymbolSink {
  public:
   explicit Script(Observer* observer = nullptr, Observer* another = nullptr);
 
@@ -47,6 +47,10 @@ class Script : StackCatalog::Sink {
  private:
   void addAddress(const SymbolArchive::Address&, std::span<const Frame>) override {}
   void addStack(StackId, std::span<const SymbolArchive::Address* const>, std::size_t) override {}
+  void addTailCalls(const SymbolArchive::Address&, const std::string&,
+                    std::span<const std::uint64_t>) override {}
+  void moveUserFrame(StackId, std::size_t) override {}
+  void addBufferName(StackId, const std::string&) override {}
   void addSourceLine(const std::string&, bool, int, const std::string&) override {}
 
   StackCatalog stacks_{*this, SymbolArchive()};

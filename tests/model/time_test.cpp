@@ -34,10 +34,10 @@ class Times : public testing::Test {
     schema::create(database_);
   }
 
-  void commit() { writer_.flush(script_.stacks(), false); }
+  void commit() { writer_.flush(script_.stacks(), false, false); }
   void finish() {
     script_.finish();
-    writer_.flush(script_.stacks(), true);
+    writer_.flush(script_.stacks(), false, true);
   }
 
   /// 10 ms of kernel, 2 of copying and 3 on the host.

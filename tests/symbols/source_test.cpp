@@ -8,6 +8,7 @@
 #include "model/symbols/source_file.h"
 #include "model/symbols/variable_name.h"
 #include "tests/symbols/scratch_directory.h"
+#include "tests/symbols/variable_of.h"
 
 namespace bufscope {
 namespace {
@@ -88,7 +89,7 @@ void expectNames(std::initializer_list<Case> cases) {
   for (const Case& each : cases) {
     Stack stack{{frameIn(each.source)}};
     if (each.caller) stack.frames.push_back(frameIn(each.caller, "main"));
-    EXPECT_EQ(variableName(stack, excerptOf), each.name) << each.source;
+    EXPECT_EQ(variableOf(stack, excerptOf), each.name) << each.source;
   }
 }
 
@@ -194,11 +195,11 @@ TEST(VariableName, IsEmptyRatherThanWrong) {
       {"", "struct @Stage { cl::Buffer a{c}, b{c}; };"},
       {"", "// x = @clCreateBuffer(c);"},
   });
-  EXPECT_EQ(variableName({}, excerptOf), "");
-  EXPECT_EQ(variableName({{frameIn("x = @f();")}}, [](const Frame&) { return Excerpt(); }), "");
+  EXPECT_EQ(variableOf({}, excerptOf), "");
+  EXPECT_EQ(variableOf({{frameIn("x = @f();")}}, [](const Frame&) { return Excerpt(); }), "");
 
   const Stack throughLibrary{{{.module = "/usr/lib/libclblast.so"}, frameIn("r = @Gemm(a);")}, 1};
-  EXPECT_EQ(variableName(throughLibrary, excerptOf), "");
+  EXPECT_EQ(variableOf(throughLibrary, excerptOf), "");
 }
 
 }  // namespace

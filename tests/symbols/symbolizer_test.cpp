@@ -13,6 +13,7 @@
 #include "model/symbols/user_frame.h"
 #include "model/symbols/variable_name.h"
 #include "tests/symbols/scratch_directory.h"
+#include "tests/symbols/variable_of.h"
 
 namespace bufscope {
 namespace {
@@ -74,7 +75,7 @@ Names describe(const std::vector<Frame>& frames) {
 
 Names variablesOf(std::span<const Stack> stacks) {
   Names names;
-  for (const Stack& stack : stacks) names.push_back(variableName(stack, wholeFile));
+  for (const Stack& stack : stacks) names.push_back(variableOf(stack, wholeFile));
   return names;
 }
 

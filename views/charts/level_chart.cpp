@@ -25,7 +25,12 @@ LevelChart::LevelChart(Document& document, TrackKind track)
   connect(&document, &Document::selectionChanged, this, &LevelChart::redraw);
 }
 
-void LevelChart::setLevels(std::vector<Span> levels) {
+void LevelChart::setLevels(std::vector<Span> levels) { setLevels(std::move(levels), {}, 1); }
+
+void LevelChart::setLevels(std::vector<Span> levels, std::vector<SiteBand> bands,
+                           Time columnWidth) {
+  bands_ = std::move(bands);
+  columnWidth_ = columnWidth;
   levels_ = std::move(levels);
   duration_ = document_.overview()->summary.duration;
   peak_ = 0;
@@ -63,8 +68,35 @@ void LevelChart::rebuild() {
     if (held != level.value) stepTo(level.end, level.value);
   }
   if (!levels_.empty()) stepTo(std::max(duration_, levels_.back().end), held);
-  showArea(outline, {static_cast<double>(scale().range.to), static_cast<double>(peak_)},
-           countsBytes_ ? theme().call : theme().warning);
+  const Ink& ink = countsBytes_ ? theme().call : theme().warning;
+  std::vector<Area> areas = stackedBands();
+  areas.insert(areas.begin(), {outline, translucent(ink.line, 60), QPen(ink.line, 1)});
+  showAreas(areas, {static_cast<double>(scale().range.to), static_cast<double>(peak_)});
+}
+
+std::vector<Plot::Area> LevelChart::stackedBands() const {
+  std::vector<Area> areas;
+  for (std::size_t band = 0; band < bands_.size(); ++band)
+    areas.push_back({.fill = theme().series.at(band), .edge = QPen(Qt::NoPen)});
+  auto level = levels_.begin();
+  std::int64_t held = 0;
+  for (std::size_t column = 0; !bands_.empty() && column < bands_.front().bytes.size(); ++column) {
+    const Time start = static_cast<Time>(column) * columnWidth_;
+    // Sites that peak one after the other within a column must not add up to more than there was.
+    std::int64_t total = held;
+    for (; level != levels_.end() && level->start < start + columnWidth_; ++level) {
+      total = std::max(total, topOfLevel(*level));
+      held = level->value;
+    }
+    std::int64_t sum = 0;
+    for (std::size_t band = 0; band < bands_.size(); ++band) {
+      sum = std::min(sum + bands_[band].bytes[column], total);
+      for (const Time time : {start, std::min(start + columnWidth_, duration_)})
+        areas[band].outline << QPointF(static_cast<double>(time), static_cast<double>(sum));
+    }
+  }
+  std::ranges::reverse(areas);
+  return areas;
 }
 
 void LevelChart::paintBelow(QPainter& painter) {
@@ -120,6 +152,10 @@ QString LevelChart::tipAt(double x) const {
   QString tip = amountText(level.value) + " at " + momentText(time);
   if (topOfLevel(level) > level.value)
     tip += QString(", after a peak of %1").arg(amountText(topOfLevel(level)));
+  const auto column = static_cast<std::size_t>(time / columnWidth_);
+  for (const SiteBand& band : bands_)
+    if (column < band.bytes.size() && band.bytes[column] > 0)
+      tip += '\n' + band.name + ": " + amountText(band.bytes[column]);
   return tip + "\nDrag to show a stretch in the timeline. Keys: ←, →, +, − and Home.";
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "views/charts/plot.h"
+#include "views/charts/site_bands.h"
 #include "views/shared/document.h"
 #include "views/timeline/time_scale.h"
 
@@ -16,6 +17,8 @@ class LevelChart : public Plot {
 
   /// They may be folded.
   void setLevels(std::vector<Span> levels);
+  /// The same, with the parts of some sites stacked from the bottom.
+  void setLevels(std::vector<Span> levels, std::vector<SiteBand> bands, Time columnWidth);
 
  protected:
   void keyPressEvent(QKeyEvent* event) override;
@@ -28,6 +31,7 @@ class LevelChart : public Plot {
   void clickAt(double x) override;
   void dragOver(double left, double right) override;
 
+  std::vector<Area> stackedBands() const;
   TimeScale scale() const;
   QString amountText(std::int64_t amount) const;
   QString summaryText() const;
@@ -36,6 +40,8 @@ class LevelChart : public Plot {
   Document& document_;
   bool countsBytes_;
   std::vector<Span> levels_;
+  std::vector<SiteBand> bands_;
+  Time columnWidth_ = 1;
   std::int64_t peak_ = 0;
   Time duration_ = 0;  ///< When the levels were read.
 };

@@ -5,21 +5,27 @@
 namespace bufscope {
 
 class LevelChart;
+class Table;
 
-/// The bytes and the events that the program holds, over the whole run.
+/// The bytes and the events that the program holds over the whole run, and which lines made those
+/// bytes.
 class MemoryPage : public TabPage {
  public:
   explicit MemoryPage(Document& document);
 
- protected:
-  void resizeEvent(QResizeEvent* event) override;
-
  private:
+  struct Contents;
+
+  static std::shared_ptr<const Contents> read(Session& session, const Overview& overview);
   void refresh() override;
   void forget() override;
+  void showSites();
+  void followSelection();
 
   LevelChart* bytes_;
   LevelChart* events_;
+  Table* sites_;
+  std::shared_ptr<const Contents> contents_;
 };
 
 }  // namespace bufscope

@@ -34,11 +34,13 @@ class Plot::View : public QChartView {
     up_->hide();
   }
 
-  void replaceSeries(QAbstractSeries* series, const QRectF& values) {
+  void replaceSeries(const QList<QAbstractSeries*>& all, const QRectF& values) {
     chart()->removeAllSeries();
-    chart()->addSeries(series);
-    series->attachAxis(across_);
-    series->attachAxis(up_);
+    for (QAbstractSeries* series : all) {
+      chart()->addSeries(series);
+      series->attachAxis(across_);
+      series->attachAxis(up_);
+    }
     across_->setRange(values.left(), values.right());
     up_->setRange(0, std::max(values.height(), 1.0));
     viewport()->update();
@@ -95,17 +97,21 @@ void Plot::showLayers(const std::vector<Layer>& layers, double ceiling) {
     series->append(set);
     count = std::max(count, layer.values.size());
   }
-  view_->replaceSeries(series, {-0.5, 0, static_cast<double>(count), ceiling});
+  view_->replaceSeries({series}, {-0.5, 0, static_cast<double>(count), ceiling});
 }
 
-void Plot::showArea(const QList<QPointF>& outline, QPointF top, const Ink& ink) {
-  auto* line = new QLineSeries;
-  line->replace(outline);
-  auto* series = new QAreaSeries(line);
-  line->setParent(series);
-  series->setBrush(translucent(ink.line, 60));
-  series->setPen(QPen(ink.line, 1));
-  view_->replaceSeries(series, {QPointF(), top});
+void Plot::showAreas(const std::vector<Area>& areas, QPointF top) {
+  QList<QAbstractSeries*> all;
+  for (const Area& area : areas) {
+    auto* line = new QLineSeries;
+    line->replace(area.outline);
+    auto* series = new QAreaSeries(line);
+    line->setParent(series);
+    series->setBrush(area.fill);
+    series->setPen(area.edge);
+    all << series;
+  }
+  view_->replaceSeries(all, {QPointF(), top});
 }
 
 void Plot::redraw() { view_->viewport()->update(); }

@@ -2,6 +2,7 @@
 
 #include <QBrush>
 #include <QList>
+#include <QPen>
 #include <QWidget>
 #include <optional>
 #include <vector>
@@ -24,12 +25,19 @@ class Plot : public QWidget {
     QList<qreal> values;
   };
 
+  /// Filled down to zero, over those before it.
+  struct Area {
+    QList<QPointF> outline;
+    QColor fill;
+    QPen edge;
+  };
+
   explicit Plot(const QString& name);
 
   void setPlotMargins(QMargins margins);
   void showLayers(const std::vector<Layer>& layers, double ceiling);
   /// `top` is the far corner of the values' range, which begins at zero.
-  void showArea(const QList<QPointF>& outline, QPointF top, const Ink& ink);
+  void showAreas(const std::vector<Area>& areas, QPointF top);
   void redraw();
 
   const Theme& theme() const { return themeOf(palette()); }

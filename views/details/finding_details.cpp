@@ -62,6 +62,12 @@ void describeFinding(DetailsBuilder& page, const Finding& finding) {
   page.add({finding.severity == Severity::Note ? "Where it matters" : "Why it may work elsewhere",
             toQt(finding.drivers)});
   page.addStack("Stack", finding.stack);
+  page.addPaged({"Reached from"}, finding.callers.size(), [&](std::size_t i) {
+    const Finding& caller = finding.callers[i];
+    return page.stepStop({caller.count == 1 ? "once" : counted(caller.count, "time"), caller.stack,
+                          caller.call, caller.time},
+                         Tone::Neutral);
+  });
 
   std::vector<const BufferInfo*> buffers;
   for (const BufferId id : finding.buffers)

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "model/data/wording.h"
-#include "model/suppress/subject.h"
+#include "model/report/suppressor.h"
 #include "views/shared/text.h"
 
 namespace bufscope {
@@ -20,13 +20,12 @@ const Item* withId(const std::vector<Item>& items, Id id) {
 void setAsideSuppressed(Session& session, Overview& overview) {
   const std::vector<Suppression>& entries = overview.suppressions.entries;
   if (entries.empty()) return;
+  Suppressor suppressor(
+      session, [&overview](BufferId id) { return overview.buffer(id); }, entries,
+      overview.findings);
   for (Finding& finding : std::exchange(overview.findings, {})) {
-    const Subject subject = subjectAt(finding, session.stack(finding.stack).location(),
-                                      [&overview](BufferId id) { return overview.buffer(id); });
-    const auto entry =
-        std::find_if(entries.begin(), entries.end(),
-                     [&subject](const Suppression& each) { return each.covers(subject); });
-    if (entry == entries.end()) {
+    const Suppression* entry = suppressor.entryFor(finding);
+    if (entry == nullptr) {
       overview.findings.push_back(std::move(finding));
       continue;
     }

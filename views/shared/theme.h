@@ -4,6 +4,8 @@
 #include <QFont>
 #include <QPalette>
 
+#include <array>
+
 #include "model/data/finding.h"
 
 namespace bufscope {
@@ -28,6 +30,9 @@ struct Theme {
   QColor lifetime;
   QColor references;
   QColor driver;  ///< What the driver holds, as opposed to the program.
+  /// For things that have no meaning of their own but must be told apart.
+  std::array<QColor, 6> series;
+
   Ink call;
   Ink waitingCall;
   Ink callback;

@@ -16,6 +16,7 @@ QString programText(const Overview& overview) {
 
 QString stateText(const Overview& overview) {
   const Summary& summary = overview.summary;
+  if (summary.detached) return "left running";
   if (summary.timeRanOut) return "stopped by --duration";
   if (summary.signal) return "ended by " + toQt(signalText(*summary.signal));
   if (summary.exitCode) return QString("exited with status %1").arg(*summary.exitCode);
@@ -55,7 +56,7 @@ QStringList remarkLines(const Overview& overview) {
   QStringList lines;
   if (overview.summary.emulated) lines << toQt(kEmulationRemark);
   // While the program runs, some call is always in progress.
-  if (overview.summary.finished) {
+  if (overview.summary.finished && !overview.summary.detached) {
     for (const UnfinishedCall& call : overview.unfinishedCalls) {
       const ThreadInfo* thread = overview.thread(call.thread);
       const QString process = thread ? overview.processText(thread->process) : QString();

@@ -2,6 +2,8 @@
 
 #include <QPainter>
 
+#include <cmath>
+
 #include "views/shared/labels.h"
 
 namespace bufscope {
@@ -39,7 +41,7 @@ CellDelegate::CellDelegate(TableModel& model, int rowHeight)
 
 int CellDelegate::widthOf(const TableCell& cell) {
   return QFontMetrics(fontFor(roleOfTone(cell.tone))).horizontalAdvance(cell.text) + kPadding +
-         (cell.mark ? kCellMarkWidth : 0);
+         (cell.mark || cell.swatch ? kCellMarkWidth : 0);
 }
 
 QSize CellDelegate::sizeHint(const QStyleOptionViewItem& /*option*/,
@@ -61,6 +63,12 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
                       *cell.mark, theme);
     painter->setOpacity(1);
     area.setLeft(area.left() + kCellMarkWidth);
+  }
+  if (cell.swatch) {
+    painter->fillRect(
+        QRectF(area.left(), std::round(area.center().y()) - 5, 10, 10),
+        *cell.swatch < theme.series.size() ? theme.series.at(*cell.swatch) : theme.call.fill);
+    area.setLeft(area.left() + 18);
   }
   const bool isNumber = model_.columns()[index.column()].kind >= TableColumn::Amount;
   // The end of a place is its line.

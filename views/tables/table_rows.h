@@ -18,6 +18,8 @@ struct TableCell {
   CellTone tone = CellTone::Plain;
   std::optional<Severity> mark;
   QString tip;  ///< Plain text. Without it, the tooltip is `text`.
+  /// The colour of a key to a chart: an index into Theme::series, or past it for "the rest".
+  std::optional<std::size_t> swatch;
 };
 
 TableCell countCell(std::uint64_t count);

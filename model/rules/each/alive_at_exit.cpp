@@ -1,33 +1,33 @@
-#include "model/rules/pile_up.h"
+#include "model/rules/object_leak_rule.h"
 
 namespace bufscope::rules {
 namespace {
 
-class AliveAtExit : public LeakRule {
+class AliveAtExit : public ObjectLeakRule {
  public:
-  using LeakRule::LeakRule;
+  using ObjectLeakRule::ObjectLeakRule;
 
-  void onProcessEnd(const Process& process) override {
-    if (!process.endedOrderly) return;
-    for (std::size_t index = 0; index < kObjectTypes; ++index) {
-      for (const Pile& kept : leftovers(process, static_cast<ObjectType>(index)).kept) {
-        Explanation text = explain(kept);
-        for (const Object* object : kept)
-          report({Severity::Note, object->created,
-                  object->type == ObjectType::Memory ? memoriesOf(*object)
-                                                     : std::vector<const Memory*>()},
-                 [&text] { return text; });
-      }
-    }
-  }
+  void onTick(const Process&, const Moment&) override {}
+  void onInterrupt(const Process&, const Moment&) override {}
 
  private:
-  static Explanation explain(const Pile& kept) {
-    const Object& first = *kept.front();
-    const bool one = kept.size() == 1;
+  bool judges(ObjectType) const override { return true; }
+
+  bool isLeftoverALeak(const std::vector<Held>& held, const History&,
+                       const Process& process) const override {
+    const ObjectType type = held.front().object->type;
+    const RuleKind& graver = *findRule(type == ObjectType::Memory  ? "buffer-leak"
+                                       : type == ObjectType::Event ? "event-leak"
+                                                                   : "object-leak");
+    return process.endedOrderly && !findings().hasFinding(graver, held.front().made);
+  }
+
+  Explanation explain(const Pile& kept) const override {
+    const Object& first = *kept.first;
+    const bool one = kept.count == 1;
     const std::string what =
         one ? named(first)
-            : counted(kept.size(),
+            : counted(kept.count,
                       asAllocation(first) != nullptr ? "allocation" : nameOf(first.type));
     return {.title = capitalised(fmt::format("{} {} still held at exit", what, one ? "is" : "are")),
             .message = fmt::format("{} made here {} never {}. Nothing piled up.", capitalised(what),

@@ -1,31 +1,18 @@
 #include <algorithm>
-#include <set>
 
-#include "model/rules/pile_up.h"
+#include "model/rules/object_leak_rule.h"
 
 namespace bufscope::rules {
 namespace {
 
-class EventLeak : public LeakRule {
+class EventLeak : public ObjectLeakRule {
  public:
-  using LeakRule::LeakRule;
-
-  void onProcessEnd(const Process& process) override {
-    for (const Pile& pile : leftovers(process, ObjectType::Event).piles)
-      reportPile(process, pile, explain(process, pile));
-  }
+  using ObjectLeakRule::ObjectLeakRule;
 
  private:
-  static std::vector<const Memory*> pinnedBy(const Pile& pile) {
-    std::vector<const Memory*> pinned;
-    std::set<const Memory*> seen;
-    for (const Object* event : pile)
-      for (const Memory* memory : memoriesOf(*event))
-        if (seen.insert(memory).second) pinned.push_back(memory);
-    return pinned;
-  }
+  bool judges(ObjectType type) const override { return type == ObjectType::Event; }
 
-  static std::string namesOf(const std::vector<const Memory*>& memories) {
+  static std::string namesOf(const std::vector<std::shared_ptr<const Memory>>& memories) {
     constexpr std::size_t kMaxNames = 3;
     std::vector<std::string> names;
     for (std::size_t i = 0; i < memories.size() && i < kMaxNames; ++i)
@@ -35,21 +22,21 @@ class EventLeak : public LeakRule {
     return listText(names);
   }
 
-  static Explanation explain(const Process& process, const Pile& pile) {
+  Explanation explain(const Pile& pile) const override {
     Explanation text{
-        .title = "Events are never released",
-        .message = fmt::format("{} from this {} {}.", counted(pile.size(), "event"),
-                               pile.front()->created.function(), neverReleased(process)),
+        .title = pile.isFinal() ? "Events are never released" : "Events keep piling up",
+        .message = fmt::format("{} from this {} {}.", counted(pile.count, "event"),
+                               pile.begun.function(), pile.fate("released")),
         .fix =
             "Call clReleaseEvent on each event before its variable takes the next one; waiting "
             "does not release it."};
-    if (wire::enqueues(wire::infoOf(pile.front()->created.api).action))
+    if (wire::enqueues(wire::infoOf(pile.begun.api).action))
       text.fix += " If nothing waits for the event, pass NULL instead.";
-    const std::vector<const Memory*> pinned = pinnedBy(pile);
+    const auto& pinned = pile.pinned;
     if (pinned.empty()) return text;
 
     std::uint64_t bytes = 0;
-    for (const Memory* memory : pinned) bytes += memory->info.bytes;
+    for (const auto& memory : pinned) bytes += memory->info.bytes;
     const Memory& fullest = **std::ranges::max_element(pinned, {}, &Memory::driverCount);
     if (fullest.driverCount > kPile + fullest.retains && fullest.info.destroyed == kOpenEnd) {
       text.title += fmt::format("; they keep {} alive", bytesText(bytes));
@@ -76,8 +63,11 @@ RuleKind event_leak() {
       .explanation =
           "Every enqueue that is asked for an event makes a new one, which the program owns. "
           "Writing the next event over the variable loses the last. Ten or more from one call "
-          "stack, each unused once later ones were made, are a leak.",
-      .lookAlikes = "Events that are released in a callback, or all together at the end.",
+          "stack, each unused once later ones were made, are a leak. So is a number that "
+          "keeps growing, as for buffer-leak.",
+      .lookAlikes =
+          "Events that are released in a callback, or all together when the program ends by "
+          "itself.",
       .fix = "Release each event, or pass NULL where nothing waits for it.",
       .drivers =
           "Every driver leaks the event itself. On Rusticl before 23.1 an event also holds its "

@@ -1,51 +1,36 @@
 #include <map>
 
-#include "model/rules/pile_up.h"
+#include "model/rules/leak_rule.h"
 
 namespace bufscope::rules {
 namespace {
 
-class MapLeak : public Rule {
+class MapLeak : public LeakRule {
  public:
-  using Rule::Rule;
+  using LeakRule::LeakRule;
 
   void onEnqueue(const CommandPtr& command) override {
-    if (command->action() == wire::Action::Launch) ++launches_;
+    // A map for reading is no work between itself and the next.
     const MappingPtr mapping = command->mapping.lock();
-    if (!mapping) return;
-    auto& open = open_[mapping->memory->info.process];
-    if (mapping->unmap)
-      open.erase(mapping->map->call.call);
-    else
-      open[command->call.call] = {command->call, command->uses.front().memory, mapping->region,
-                                  launches_};
+    if (!mapping) return LeakRule::onEnqueue(command);
+    const Moment& map = mapping->map->call;
+    if (mapping->unmap) return close(map, command->call);
+    const MemoryPtr& memory = command->uses.front().memory;
+    open_[map.call] = {map, memory, mapping->region};
+    noteMade(keyOf(map, memory->info.id), map);
   }
 
-  void onRelease(Object& object, const Moment&) override {
+  void onRelease(Object& object, const Moment& release) override {
     // The SVM allocator of opencl.hpp maps what it makes, and frees it so.
     const Memory* freed = asAllocation(object);
     if (freed != nullptr && freed->openMaps.size() == 1)
-      open_[freed->info.process].erase(freed->openMaps.begin()->second->map->call.call);
+      close(freed->openMaps.begin()->second->map->call, release);
   }
 
   void onProcessEnd(const Process& process) override {
-    std::map<std::pair<StackId, BufferId>, std::vector<const OpenMap*>> groups;
-    for (const auto& [call, map] : open_[process.info.id])
-      groups[{map.call.stack, map.memory->info.id}].push_back(&map);
-    for (const auto& [key, maps] : groups) {
-      // Slices that are mapped together at start-up and kept do not grow in number.
-      const bool grows = maps.front()->launches != maps.back()->launches ||
-                         overlap(maps.front()->region, maps.back()->region);
-      if (maps.size() < kPile || !grows || maps.front()->memory->root().opaquelyUsed) continue;
-      Explanation text = explain(*maps.front()->memory, maps.size());
-      for (const OpenMap* map : maps)
-        report({Severity::Warning,
-                map->call,
-                {map->memory.get()},
-                process.endedOrderly ? Evidence::Observed : Evidence::Inferred},
-               [&text] { return text; });
-    }
-    open_.erase(process.info.id);
+    LeakRule::onProcessEnd(process);
+    std::erase_if(open_,
+                  [&](const auto& map) { return map.second.call.process == process.info.id; });
   }
 
  private:
@@ -53,20 +38,43 @@ class MapLeak : public Rule {
     Moment call;
     MemoryPtr memory;
     Region region;
-    std::uint64_t launches;
   };
 
-  static Explanation explain(const Memory& memory, std::size_t count) {
-    return {.title = "Maps are never unmapped",
-            .message = fmt::format("{} of {} from this line piled up with no unmap.",
-                                   counted(count, "map"), named(memory)),
+  void close(const Moment& map, const Moment& at) {
+    if (const auto closed = open_.extract(map.call))
+      noteLetGo(keyOf(map, closed.mapped().memory->info.id), map, at);
+  }
+
+  void gather(const Process&, Holdings& holdings) const override {
+    for (const auto& [call, map] : open_)
+      if (const auto list = holdings.find(keyOf(map.call, map.memory->info.id));
+          list != holdings.end())
+        list->second.push_back({map.call, map.memory.get()});
+  }
+
+  bool isGrowthALeak(const std::vector<Held>& maps, const History&) const override {
+    return maps.size() >= kPile && !open_.at(maps.front().made.call).memory->root().opaquelyUsed;
+  }
+
+  bool isLeftoverALeak(const std::vector<Held>& maps, const History& history,
+                       const Process&) const override {
+    // Slices that are mapped together at start-up and kept do not grow in number.
+    return isGrowthALeak(maps, history) &&
+           (history.spansWork || overlap(open_.at(maps.front().made.call).region,
+                                         open_.at(maps.back().made.call).region));
+  }
+
+  Explanation explain(const Pile& pile) const override {
+    const auto& memory = static_cast<const Memory&>(*pile.first);
+    return {.title = pile.isFinal() ? "Maps are never unmapped" : "Maps keep piling up",
+            .message = fmt::format("{} of {} from this line {}.", counted(pile.count, "map"),
+                                   named(memory), pile.fate("unmapped")),
             .fix = fmt::format("Call {} once for each map, when the host is done with it.",
                                unmapFunctionOf(memory)),
             .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
   }
 
-  std::map<ProcessId, std::map<CallId, OpenMap>> open_;
-  std::uint64_t launches_ = 0;
+  std::map<CallId, OpenMap> open_;
 };
 
 }  // namespace
@@ -78,9 +86,9 @@ RuleKind map_leak() {
       .summary = "Maps from one call pile up and are never unmapped.",
       .explanation =
           "Each map needs an unmap of its own, even if it returns the same pointer as the last. "
-          "Ten "
-          "or more open maps of one object from one call stack, made as the program works, are a "
-          "leak.",
+          "Ten or more open maps of one object from one call stack, made as the program works, are "
+          "a "
+          "leak. So is a number that keeps growing, as for buffer-leak.",
       .lookAlikes = "Staging buffers, or slices of one, that are mapped once at start-up and kept.",
       .fix = "Unmap each map.",
       .drivers =

@@ -1,25 +1,26 @@
-#include "model/rules/pile_up.h"
+#include "model/rules/object_leak_rule.h"
 
 namespace bufscope::rules {
 namespace {
 
-class ObjectLeak : public LeakRule {
+class ObjectLeak : public ObjectLeakRule {
  public:
-  using LeakRule::LeakRule;
+  using ObjectLeakRule::ObjectLeakRule;
 
-  void onProcessEnd(const Process& process) override {
-    for (const ObjectType type :
-         {ObjectType::Context, ObjectType::Queue, ObjectType::Program, ObjectType::Kernel,
-          ObjectType::Sampler, ObjectType::CommandBuffer})
-      for (const Pile& pile : leftovers(process, type).piles)
-        reportPile(
-            process, pile,
-            {.title = capitalised(fmt::format("{}s are never released", nameOf(type))),
-             .message = fmt::format("{} from this {} {}.", counted(pile.size(), nameOf(type)),
-                                    pile.front()->created.function(), neverReleased(process)),
-             .fix = fmt::format(
-                 "Call {} on each when it is no longer needed, or make one and keep it.",
-                 releaseFunctionOf(type))});
+ private:
+  bool judges(ObjectType type) const override {
+    return type != ObjectType::Memory && type != ObjectType::Event;
+  }
+
+  Explanation explain(const Pile& pile) const override {
+    const ObjectType type = pile.first->type;
+    return {
+        .title = capitalised(fmt::format("{}s {}", nameOf(type),
+                                         pile.isFinal() ? "are never released" : "keep piling up")),
+        .message = fmt::format("{} from this {} {}.", counted(pile.count, nameOf(type)),
+                               pile.begun.function(), pile.fate("released")),
+        .fix = fmt::format("Call {} on each when it is no longer needed, or make one and keep it.",
+                           releaseFunctionOf(type))};
   }
 };
 
@@ -32,7 +33,8 @@ RuleKind object_leak() {
       .summary = "Kernels, programs, queues, contexts or samplers from one call pile up.",
       .explanation =
           "Ten or more from one call stack are never released, and each goes unused once later "
-          "ones were made. Command buffers count too.",
+          "ones were made. Or their number keeps growing, as for buffer-leak. Command buffers "
+          "count too.",
       .lookAlikes =
           "A table with one of each kernel. Programs whose kernels stay in use. Objects that are "
           "released at the end.",

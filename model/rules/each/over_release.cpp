@@ -1,5 +1,5 @@
 #include "model/rules/holding_events.h"
-#include "model/rules/pile_up.h"
+#include "model/rules/leak_rule.h"
 
 namespace bufscope::rules {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "model/rules/pile_up.h"
+#include "model/rules/leak_rule.h"
 
 namespace bufscope::rules {
 namespace {

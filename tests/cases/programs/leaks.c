@@ -90,6 +90,25 @@ SCENARIO(kernel_and_sampler_for_each_frame) {
   }
 }
 
+SCENARIO(queue_for_each_upload_while_the_first_stays_in_use) {
+  cl_mem table = filled();
+  cl_command_queue lanes[16];
+  for (int i = 0; i < 16; i++) {
+    lanes[i] = clCreateCommandQueue(context, device, 0, NULL);  // expect: object-leak warning
+    clEnqueueWriteBuffer(lanes[i], table, CL_TRUE, 0, kBytes, host, 0, NULL, NULL);
+    clEnqueueReadBuffer(lanes[0], table, CL_TRUE, 0, kBytes, otherHost, 0, NULL, NULL);
+  }
+}
+
+SCENARIO(pool_that_is_cleared_and_little_used) {
+  cl_mem pool[16];
+  for (int i = 0; i < 16; i++) {
+    pool[i] = BUFFER(0, NULL);
+    clEnqueueWriteBuffer(queue, pool[i], CL_TRUE, 0, kBytes, host, 0, NULL, NULL);
+  }
+  COPY(queue, pool[0], pool[1], NULL, NULL);
+}
+
 SCENARIO(failed_creations_leak_nothing) {
   for (int attempt = 0; attempt < 12; attempt++) {
     cl_int status = CL_SUCCESS;

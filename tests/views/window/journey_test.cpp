@@ -95,6 +95,35 @@ class JourneyTest : public WindowUser {
   QProcess server_;
 };
 
+TEST_F(JourneyTest, AServiceShowsItsLeakLiveAndIsSavedAndLeftRunning) {
+  for (const bool isOnBoard : {false, true}) {
+    RecordOptions options{.command = {SERVICE_PROGRAM, "buffers"}};
+    if (isOnBoard) {
+      const QString line = serve({SERVICE_PROGRAM, "buffers"});
+      options = {.remote = {.connect = line.section(' ', -1).toStdString(),
+                            .token = line.section(' ', 0, 0).section('=', 1).toStdString()}};
+    }
+    window_.workspace().record(options);
+    awaitFinding();
+    EXPECT_EQ(overview().findings[0].rule, "buffer-leak");
+    EXPECT_FALSE(overview().summary.finished);
+
+    expectDialogs({choose(path(isOnBoard ? "board.bufscope" : "here.bufscope"))});
+    click("Save as…");
+    ASSERT_TRUE(eventually([this] { return shows(window_, "Saved the session so far"); }));
+    Session saved(scratch(isOnBoard ? "board.bufscope" : "here.bufscope"));
+    EXPECT_TRUE(saved.summary().finished && saved.summary().detached);
+    EXPECT_EQ(saved.findings().at(0).rule, "buffer-leak");
+    EXPECT_EQ(saved.memorySites().at(0).name, "history[]");
+
+    click("Detach");
+    awaitSession();
+    EXPECT_TRUE(shows(window_, "Left running"));
+    EXPECT_EQ(kill(static_cast<pid_t>(overview().processes.at(0).pid), SIGTERM), 0);
+    window_.workspace().close();
+  }
+}
+
 TEST_F(JourneyTest, FromLaunchToAReopenedSession) {
   expectDialogs({[](QWidget& dialog) {
     type(dialog, "Program", EXAMPLE_PROGRAM);
