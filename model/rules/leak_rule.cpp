@@ -200,6 +200,7 @@ void LeakRule::onProcessEnd(const Process& process) {
 
 std::vector<StackId> LeakRule::leakingStacks() const {
   std::vector<StackId> stacks;
+  stacks.reserve(supposed_.size() + confirmed_.size());
   for (const auto& [key, pile] : supposed_) stacks.push_back(std::get<StackId>(key));
   for (const auto& [stack, pile] : confirmed_) stacks.push_back(stack);
   return stacks;

@@ -114,12 +114,11 @@ TEST_F(Service, AFirstCaptureGetsItsVerdictsWhileItRuns) {
 
 TEST_F(Service, DetachLeavesItRunning) {
   ASSERT_EQ(run({kService, "nothing", "0", "1"}, pocl()).status, 0);
-  const Outcome outcome = run({"sh", "-c",
-                               "\"$@\" >out; echo status $?; n=$(wc -l <out); "
-                               "until [ $(wc -l <out) -gt $((n + 2)) ]; do sleep 0.1; done; kill "
-                               "$(awk '{print $4; exit}' out)",
-                               "sh", kBufscope, "check", "-o", session(), "--duration", "4s",
-                               "--detach", "--", kService, "buffers"},
+  const char* script = R"sh("$@" >out; echo status $?; n=$(wc -l <out)
+until [ $(wc -l <out) -gt $((n + 2)) ]; do sleep 0.1; done
+kill $(awk '{print $4; exit}' out))sh";
+  const Outcome outcome = run({"sh", "-c", script, "sh", kBufscope, "check", "-o", session(),
+                               "--duration", "4s", "--detach", "--", kService, "buffers"},
                               pocl(), path(""));
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.out, "status 0\n");

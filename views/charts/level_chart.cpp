@@ -76,6 +76,7 @@ void LevelChart::rebuild() {
 
 std::vector<Plot::Area> LevelChart::stackedBands() const {
   std::vector<Area> areas;
+  areas.reserve(bands_.size());
   for (std::size_t band = 0; band < bands_.size(); ++band)
     areas.push_back({.fill = theme().series.at(band), .edge = QPen(Qt::NoPen)});
   auto level = levels_.begin();
