@@ -33,7 +33,7 @@ class Supervisor {
   int waitStatus() const { return waitStatus_; }
   bool hasDetached() const { return detached_; }
   /// Not beside what is left of the program, nor once this process has been told to end.
-  bool allowsProbe() const { return !abandoning_ && !toldToEnd_ && !detached_; }
+  bool allowsProbe() const { return !abandoning_ && !toldToEnd_; }
   /// When the user last pressed Ctrl+C or Stop, or 0.
   std::uint64_t interruptedAt() const { return interruptedAt_; }
   bool timeRanOut() const { return timeRanOut_; }

@@ -150,8 +150,6 @@ Json invocationOf(const Report& report, const std::vector<std::string>& warnings
   return invocation;
 }
 
-}  // namespace
-
 std::vector<SarifResult> sarifResults(const Report& report) {
   std::vector<SarifResult> results;
   results.reserve(report.findings.size() + report.suppressed.size());
@@ -160,6 +158,8 @@ std::vector<SarifResult> sarifResults(const Report& report) {
     results.push_back({&report, &finding, &entry});
   return results;
 }
+
+}  // namespace
 
 std::string sarifLog(const Report& report, const std::vector<SarifResult>& results,
                      const std::vector<std::string>& warnings, const SourceRoot& root) {

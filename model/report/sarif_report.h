@@ -12,9 +12,6 @@ struct SarifResult {
   std::string baselineState;  ///< Empty unless two sessions are compared.
 };
 
-/// Suppressed findings too.
-std::vector<SarifResult> sarifResults(const Report& report);
-
 /// A SARIF 2.1.0 log of the run in `report`. `warnings` say what limits the results.
 std::string sarifLog(const Report& report, const std::vector<SarifResult>& results,
                      const std::vector<std::string>& warnings, const SourceRoot& root);

@@ -17,7 +17,6 @@ class Blame {
 
   /// The innermost node of a wrong path that only wrong paths go through.
   const PathNode& nodeFor(const PathNode& path) const;
-  bool hasRightPaths(const PathNode& node) const { return tallies_.at(&node).right > 0; }
 
  private:
   /// So many mistakes of one kind through one helper are likelier to be the helper's.

@@ -101,10 +101,9 @@ void Findings::withdraw(const RuleKind& rule, StackId stack) {
 void Findings::addConsequence(Entry& entry, const RuleKind& rule, const Occurrence& occurrence) {
   if (entry.consequences.size() < kMaxConsequences &&
       entry.consequences.emplace(&rule, stacks_.siteOf(occurrence.at.stack)).second)
-    entry.finding.related.push_back(Explanation::Cause{
-        fmt::format("{} suffers from it too ({})", occurrence.at.function(), rule.id),
-        occurrence.at}
-                                        .step());
+    entry.finding.related.push_back(
+        {fmt::format("{} suffers from it too ({})", occurrence.at.function(), rule.id),
+         occurrence.at.stack, occurrence.at.call, occurrence.at.time});
   changed_.insert(entry.line);
   blame(entry, occurrence);
 }

@@ -210,8 +210,9 @@ std::vector<std::uint64_t> DebugInfo::tailCallsBetween(std::uint64_t returnAddre
 }
 
 std::vector<Frame> DebugInfo::framesAt(std::uint64_t address) {
-  if (indexAt(address) == nullptr) return {};
-  const UnitIndex& index = *indexAt(address);
+  const UnitIndex* found = indexAt(address);
+  if (found == nullptr) return {};
+  const UnitIndex& index = *found;
   Unit& unit = units_[*unitRanges_.find(address)];
   std::vector<Dwarf_Die> functions = index.functionsAt(address);
   std::vector<Frame> frames{index.isShadowed(address) ? Frame{} : lineAt(unit.lines, address)};

@@ -87,8 +87,7 @@ RuleKind map_leak() {
       .explanation =
           "Each map needs an unmap of its own, even if it returns the same pointer as the last. "
           "Ten or more open maps of one object from one call stack, made as the program works, are "
-          "a "
-          "leak. So is a number that keeps growing, as for buffer-leak.",
+          "a leak. So is a number that keeps growing, as for buffer-leak.",
       .lookAlikes = "Staging buffers, or slices of one, that are mapped once at start-up and kept.",
       .fix = "Unmap each map.",
       .drivers =
