@@ -23,7 +23,9 @@ int streamToBufscope(const Request& request, Signals& signals) {
 }
 
 int recordToFile(const Request& request, Signals& signals) {
-  posix::OutputFile output(request.output);
+  posix::OutputFile output(request.output, posix::OutputFile::IfBusy::TakeAnotherName);
+  if (const std::string notice = output.detourNotice(); !notice.empty())
+    std::fprintf(stderr, "bufscope-target: %s\n", notice.c_str());
   const posix::Descriptor file(open(output.path().c_str(), O_WRONLY | O_CLOEXEC));
   if (!file) posix::throwErrno("cannot write " + request.output);
   StreamWriter stream(file.get());
@@ -45,6 +47,7 @@ int recordToFile(const Request& request, Signals& signals) {
     detached = true;
     try {
       keep(result);
+      output.release();
     } catch (const std::runtime_error& error) {
       std::fprintf(stderr, "bufscope-target: %s\n", error.what());
     }

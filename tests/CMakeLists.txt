@@ -29,6 +29,7 @@ add_subdirectory(probe)
 add_subdirectory(symbols)
 add_subdirectory(model)
 add_subdirectory(cases)
+add_subdirectory(verdicts)
 add_subdirectory(wrapped)
 add_subdirectory(sharing)
 # Only GCC turns OpenMP into calls of libgomp.

@@ -53,6 +53,15 @@ class SignalRelay {
   std::array<struct sigaction, kSignals.size()> previous_{};
 };
 
+bool hasFailed(const Summary& run) {
+  return !run.timeRanOut && (run.signal || run.exitCode.value_or(0) != 0);
+}
+
+void tellOfDetour(const Recording& recording) {
+  if (!recording.detourNotice().empty())
+    std::fprintf(stderr, "bufscope: %s\n", recording.detourNotice().c_str());
+}
+
 /// The terminal is the program's until that has ended.
 RecordOptions showingProgress(RecordOptions options, std::optional<Progress>& progress) {
   options.onCatchingUp = [&progress](double fraction) {
@@ -73,16 +82,25 @@ int record(const Invocation& invocation) {
   const SignalRelay relay;
   std::optional<Progress> progress;
   Recording recording(showingProgress(invocation.record, progress), output);
+  tellOfDetour(recording);
   const Summary summary = SignalRelay::run(recording);
   progress.reset();
+
+  const std::string saved =
+      recording.detourNotice().empty() ? output : recording.destination().string();
   if (!chosen)
     std::fprintf(stderr, "bufscope: %s recorded in %s\n", counted(summary.calls, "call").c_str(),
-                 output.c_str());
-  if (summary.timeRanOut || summary.detached) return 0;
-  if (summary.signal) return 128 + *summary.signal;
-  if (summary.exitCode) return *summary.exitCode;
-  throw std::runtime_error("the capture ended before the program did; " + output +
-                           " has what was recorded until then");
+                 saved.c_str());
+  if (summary.analysisStopped)
+    throw std::runtime_error("the analysis was stopped; opening " + saved + " does the rest");
+  if (!summary.hasEnded())
+    throw std::runtime_error("the capture ended before the program did; " + saved +
+                             " has what was recorded until then");
+  if (hasFailed(summary))
+    return summary.signal ? 128 + *summary.signal : summary.exitCode.value_or(0);
+  if (!summary.lacksCalls() || invocation.report.allowsIncomplete) return 0;
+  explainIncomplete(summary);
+  return kFailureStatus;
 }
 
 int check(const Invocation& invocation) {
@@ -90,16 +108,18 @@ int check(const Invocation& invocation) {
   std::optional<SignalRelay> relay(std::in_place);
   std::optional<Progress> progress;
   RecordOptions options = showingProgress(invocation.record, progress);
+  options.captureArguments.emplace_back("--thorough");
   LiveFindings live(reporter.suppressions());
   if (reporter.leavesRoomOnStderr())
     options.onFindings = [&live](const std::filesystem::path& file) { live.print(file); };
   Recording recording(options, invocation.output);
+  tellOfDetour(recording);
   const Summary summary = SignalRelay::run(recording);
   progress.reset();
   relay.reset();
   Session session(recording.file());
   const int status = reporter.report(session);
-  return summary.exitCode == 0 || summary.timeRanOut || summary.detached ? status : kFindingsStatus;
+  return hasFailed(summary) ? kFindingsStatus : status;
 }
 
 }  // namespace bufscope

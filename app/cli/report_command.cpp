@@ -1,12 +1,15 @@
 #include "app/cli/report_command.h"
 
 #include <algorithm>
+#include <cstdio>
 
 #include "app/cli/commands.h"
 #include "app/cli/progress.h"
 #include "model/database/sqlite.h"
 #include "model/diff/diff.h"
+#include "model/query/checks_text.h"
 #include "model/report/generated_suppressions.h"
+#include "model/report/plain_text.h"
 #include "model/report/sarif_report.h"
 #include "model/session/open.h"
 #include "model/suppress/suppression_file.h"
@@ -23,10 +26,18 @@ std::vector<Suppression> readAll(const std::vector<std::string>& files) {
 
 }  // namespace
 
+void explainIncomplete(const Summary& run) {
+  std::fprintf(
+      stderr,
+      "bufscope: calls are missing (%s), so the status is 2; --allow-incomplete accepts that\n",
+      printable(run.unjudged.front().subject).c_str());
+}
+
 Reporter::Reporter(const ReportOptions& options, int descriptor)
     : options_(options),
       suppressions_(readAll(options.suppressionFiles)),
-      destination_(options.file, descriptor) {
+      destination_(options.file, descriptor),
+      reportsToStderr_(destination_.isSameAs(STDERR_FILENO)) {
   if (!options.generatedSuppressions.empty()) generated_.emplace(options.generatedSuppressions);
 }
 
@@ -45,13 +56,19 @@ int Reporter::deliver(const std::string& text, const Report& report,
   return std::ranges::any_of(judged, fails) ? kFindingsStatus : 0;
 }
 
+int Reporter::withheld(int status, const Summary& run) const {
+  if (status != 0 || !run.lacksCalls() || options_.allowsIncomplete) return status;
+  if (!reportsToStderr_) explainIncomplete(run);
+  return kFailureStatus;
+}
+
 int Reporter::report(Session& session) {
   const Report report(session, suppressions_);
   const std::string text = options_.format == "json" ? jsonReport(report)
                            : options_.format == "sarif"
                                ? sarifReport(report, SourceRoot(report, options_.sourceRoot))
                                : textReport(report, destination_.takesColour());
-  return deliver(text, report, report.findings);
+  return withheld(deliver(text, report, report.findings), report.summary);
 }
 
 int Reporter::compare(Session& before, Session& after) {
@@ -62,7 +79,7 @@ int Reporter::compare(Session& before, Session& after) {
                            : options_.format == "sarif"
                                ? sarifDiff(diff, SourceRoot(later, options_.sourceRoot))
                                : textDiff(diff, destination_.takesColour());
-  return deliver(text, later, diff.added);
+  return withheld(withheld(deliver(text, later, diff.added), later.summary), earlier.summary);
 }
 
 int report(const Invocation& invocation) {

@@ -8,6 +8,9 @@
 
 namespace bufscope {
 
+/// Says on stderr why a run from which calls are missing does not pass.
+void explainIncomplete(const Summary& run);
+
 /// Made before the program runs, so that a bad option or suppression file costs no run.
 class Reporter {
  public:
@@ -20,17 +23,18 @@ class Reporter {
 
   const std::vector<Suppression>& suppressions() const { return suppressions_; }
   /// False if lines there would spoil a report that a program is to read.
-  bool leavesRoomOnStderr() const {
-    return options_.format == "text" || !destination_.isSameAs(STDERR_FILENO);
-  }
+  bool leavesRoomOnStderr() const { return options_.format == "text" || !reportsToStderr_; }
 
  private:
   /// `judged` are the findings of `report` that can fail the job.
   int deliver(const std::string& text, const Report& report, const std::vector<Finding>& judged);
+  /// `status`, unless that would pass a run from which calls are missing.
+  int withheld(int status, const Summary& run) const;
 
   const ReportOptions& options_;
   std::vector<Suppression> suppressions_;
   Destination destination_;
+  bool reportsToStderr_;
   std::optional<Destination> generated_;
 };
 

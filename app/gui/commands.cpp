@@ -19,6 +19,9 @@ Commands::Commands(QObject* owner) {
   stop = make("S&top", "Ctrl+.", "Stop", "Interrupt the program, as Ctrl+C does");
   detach = make("Detac&h", "Ctrl+D", "Detach", "End the capture, and leave the program running");
   runAgain = make("Run &Again", "Ctrl+R", "Run again", "Run the same command once more");
+  runComparingAll =
+      make("Run Again With E&verything Compared", "", "Run again with everything compared",
+           "Slower, but no change to the program's memory is missed (--budget 100)");
   editLaunch = make("E&dit and Launch Again…", "Ctrl+Shift+R", "Edit and launch again…");
   save = make("&Save As…", "Ctrl+S", "Save as…",
               "Keep this session in a file, or what it holds so far");

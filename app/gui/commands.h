@@ -26,6 +26,7 @@ struct Commands {
   QAction* stop;
   QAction* detach;
   QAction* runAgain;
+  QAction* runComparingAll;
   QAction* editLaunch;
   QAction* save;
   QAction* compare;

@@ -76,11 +76,13 @@ void LiveRun::endRecording(const std::optional<RecordingFailed>& failure) {
   enter(State::Saving);
   document_.reopen([this, recording = recording_](const std::stop_token&) {
     const QString error = errorOf([&recording] { recording->keep(); });
-    const std::filesystem::path file = recording->file();
+    recording->release();
+    const std::filesystem::path file =
+        error.isEmpty() ? recording->destination() : recording->file();
     QMetaObject::invokeMethod(
         this, [this, file, error] { hasOutput_ ? endSaving(file, error) : enter(State::Ended); },
         Qt::QueuedConnection);
-    return std::make_shared<Session>(file);
+    return std::make_shared<Session>(recording->file());
   });
 }
 

@@ -99,6 +99,8 @@ int runWindow(const Invocation& invocation) {
   if (invocation.action == Action::Run) {
     // Before Qt, so that a refusal costs no window and the program does not wait for one.
     earlyRecording = std::make_shared<Recording>(options, invocation.output);
+    if (!earlyRecording->detourNotice().empty())
+      std::fprintf(stderr, "bufscope: %s\n", earlyRecording->detourNotice().c_str());
     SignalWatcher::relayTo(earlyRecording.get());
     SignalWatcher::installHandlers();
   }

@@ -34,6 +34,19 @@ using Phase = Workspace::Phase;
 constexpr const char* kGeometryKey = "window/geometry";
 constexpr const char* kLayoutKey = "window/layout";
 
+constexpr const char* kCautionOnFile =
+    "This command comes from the session's file, so read it before you launch it. A session "
+    "does not hold the run's environment or driver.";
+
+RecordOptions withWholeBudget(RecordOptions options) {
+  std::vector<std::string>& words = options.captureArguments;
+  if (const auto given = std::ranges::find(words, "--budget"); given != words.end())
+    *std::next(given) = "100";
+  else
+    words.insert(words.end(), {"--budget", "100"});
+  return options;
+}
+
 /// Empty unless it is one local file.
 QString droppedFile(const QMimeData& data) {
   const QList<QUrl> urls = data.urls();
@@ -117,6 +130,7 @@ void MainWindow::connectCommands() {
   on(commands_.stop, [this] { workspace_.run()->stop(); });
   on(commands_.detach, [this] { workspace_.run()->detach(); });
   on(commands_.runAgain, [this] { runAgain(); });
+  on(commands_.runComparingAll, [this] { runComparingAll(); });
   on(commands_.editLaunch, [this] { editLaunch(); });
   on(commands_.save, [this] { saveAs(); });
   for (const Commands::Export& kind : std::as_const(commands_.exports))
@@ -158,7 +172,12 @@ void MainWindow::connectWorkspace() {
     if (whenIdle_ && workspace_.run() && !workspace_.run()->busy()) std::exchange(whenIdle_, {})();
   });
   connect(&workspace_, &Workspace::runEnded, this, [this] {
-    if (workspace_.previous()) tasks_->tell("The run has ended.", commands_.comparePrevious);
+    updateCommands();
+    if (commands_.runComparingAll->isEnabled())
+      tasks_->tell("Contents were only sampled, so a small change may have been missed.",
+                   commands_.runComparingAll);
+    else if (workspace_.previous())
+      tasks_->tell("The run has ended.", commands_.comparePrevious);
   });
   connect(&workspace_, &Workspace::runSaved, this, [this] {
     const QString file = fromPath(workspace_.file());
@@ -250,6 +269,7 @@ void MainWindow::updateCommands() {
   commands_.stop->setEnabled(run && run->recording());
   commands_.detach->setEnabled(shown && run && run->recording());
   commands_.runAgain->setEnabled(repeatable);
+  commands_.runComparingAll->setEnabled(repeatable && summary.omits(Omission::SampledContents));
   commands_.editLaunch->setEnabled(repeatable);
   commands_.save->setEnabled(runEnded ||
                              ((run ? shown && run->recording() : atRest) && !tasks_->busy()));
@@ -307,9 +327,14 @@ void MainWindow::editLaunch() {
   if (const auto& options = workspace_.options())
     return options->remote.isSet() ? connectToBoard(Connection::of(*options))
                                    : launch(Launch::of(*options));
-  launch(Launch::of(document().overview()->summary),
-         "This command comes from the session's file, so read it before you launch it. A session "
-         "does not hold the run's environment or driver.");
+  launch(Launch::of(document().overview()->summary), kCautionOnFile);
+}
+
+void MainWindow::runComparingAll() {
+  if (workspace_.options()) return record(withWholeBudget(*workspace_.options()));
+  Launch initial = Launch::of(document().overview()->summary);
+  initial.otherOptions = QStringList{"--budget", "100"};
+  launch(initial, kCautionOnFile);
 }
 
 void MainWindow::runAgain() {

@@ -60,6 +60,7 @@ class MainWindow : public QMainWindow {
   void connectToBoard(const Connection& initial);
   void editLaunch();
   void runAgain();
+  void runComparingAll();
   /// False if the user cancelled.
   bool saveAs();
   void exportAs(const Commands::Export& kind);

@@ -94,7 +94,8 @@ void TopBar::addFileMenu(const Commands& commands) {
   QMenu* recent = file->addMenu("Open &Recent");
   connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(*recent); });
   file->addSeparator();
-  file->addActions({commands.stop, commands.detach, commands.runAgain, commands.editLaunch});
+  file->addActions({commands.stop, commands.detach, commands.runAgain, commands.runComparingAll,
+                    commands.editLaunch});
   file->addSeparator();
   file->addAction(commands.save);
   QMenu* exports = file->addMenu("&Export");

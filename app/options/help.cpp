@@ -66,16 +66,17 @@ std::string usageOf(const CLI::App& command) {
 
 std::string statusesOf(const std::string& command) {
   const std::string failed = entry("2", "bufscope could not do its job, and says why");
+  const std::string incomplete =
+      entry("2", "Calls are missing, or bufscope could not do its job; it says why");
   if (command == "record")
-    return entry("the program's own", "128 + N if signal N ended it") +
-           entry("2", "bufscope could not record, and says why");
+    return entry("the program's own", "128 + N if signal N ended it") + incomplete;
   if (command == "check")
     return entry("0", "No finding reaches --fail-on") +
-           entry("1", "One does, or the program failed") + failed;
+           entry("1", "One does, or the program failed") + incomplete;
   if (command == "report" || command == "diff")
     return entry("0", command == "diff" ? "No new finding reaches --fail-on"
                                         : "No finding reaches --fail-on") +
-           entry("1", "One does") + failed;
+           entry("1", "One does") + incomplete;
   return entry("0", "Success") + failed;
 }
 
@@ -86,6 +87,7 @@ std::string environment() {
          entry("BUFSCOPE_OPENCL_LIBRARY",
                "The real OpenCL library, for the probe and for --inject drop-in") +
          entry("BUFSCOPE_PROBE_SECONDS", "The probe's time limit (default 30)") +
+         entry("BUFSCOPE_NO_TIME_LIMIT", "If set, opening a file may take any time") +
          entry("XDG_CACHE_HOME",
                "Holds bufscope/, with the probe's results and files fetched from boards (default "
                "~/.cache)") +

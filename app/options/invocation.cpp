@@ -105,6 +105,13 @@ void addCaptureOptions(CLI::App& command, RecordOptions& record) {
     };
     command.add_option_function<std::string>(name, checked, description)->type_name(type);
   };
+  addQuantity("--budget", "PERCENT",
+              "The share of the run that comparing contents may take; 100 compares everything "
+              "(default 1.5, but check compares everything while that at most triples the run)",
+              [&record](const std::string& text) {
+                posix::parsePercent(text, "--budget");
+                record.captureArguments.insert(record.captureArguments.end(), {"--budget", text});
+              });
   addQuantity("--duration", "TIME",
               "Stop the program as Ctrl+C does after this long, as in 90s or 8h",
               [&record](const std::string& text) {
@@ -159,6 +166,11 @@ void addSuppressOption(CLI::App& command, ReportOptions& report) {
       ->allow_extra_args(false);
 }
 
+void addIncompleteOption(CLI::App& command, ReportOptions& report) {
+  command.add_flag("--allow-incomplete", report.allowsIncomplete,
+                   "Do not exit with 2 just because calls are missing from the capture");
+}
+
 void addReportOptions(CLI::App& command, ReportOptions& report) {
   addChoice(command, "--format", {"text", "json", "sarif"}, "The report's format (default text)",
             [&report](const std::string& value) { report.format = value; });
@@ -170,6 +182,7 @@ void addReportOptions(CLI::App& command, ReportOptions& report) {
                                                    : Severity::Note;
               if (value == "never") report.failOn.reset();
             });
+  addIncompleteOption(command, report);
   command.add_option("--report-file", report.file, "Write the report to this file");
   addSuppressOption(command, report);
   command.add_option("--generate-suppressions", report.generatedSuppressions,
@@ -224,6 +237,7 @@ void describeCommands(CLI::App& app, Invocation& invocation) {
 
   CLI::App& record = add("record", Action::Record, "Record a program, with no window");
   addCaptureOptions(record, invocation.record);
+  addIncompleteOption(record, invocation.report);
   record.add_option("-o,--output", invocation.output,
                     "The session file (default PROGRAM.bufscope)");
 
@@ -265,7 +279,7 @@ void checkServed(const RecordOptions& record) {
         "with --connect, the program is the one that `bufscope-target serve` was given; --ssh can "
         "choose one");
   for (const std::string& word : record.captureArguments)
-    if (word.starts_with("--") && word != "--check" && word != "--emulate")
+    if (word.starts_with("--") && word != "--check" && word != "--emulate" && word != "--budget")
       throw CLI::ValidationError("with --connect, give " + word + " to `bufscope-target serve`");
 }
 

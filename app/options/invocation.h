@@ -17,6 +17,7 @@ enum class Action { Open, Run, Record, Check, Report, Diff, Explain, Export, Pro
 struct ReportOptions {
   std::string format = "text";
   std::optional<Severity> failOn = Severity::Error;  ///< Empty for "never".
+  bool allowsIncomplete = false;  ///< Missing calls alone do not give kFailureStatus.
   std::string file;
   std::vector<std::string> suppressionFiles;
   std::string generatedSuppressions;  ///< The file to write entries to.

@@ -26,6 +26,7 @@ bufscope_injected_library(bufscope-agent
   follow/command.cpp follow/completion.cpp follow/follow.cpp follow/followed_command.cpp
   follow/kernel_arguments.cpp follow/memory_lock.cpp follow/memory_objects.cpp follow/progress.cpp
   follow/rows.cpp follow/shared_memory.cpp follow/storage.cpp follow/allocations.cpp
+  follow/followed_opaque.cpp
   watch/budget.cpp watch/fingerprint.cpp watch/freed_memory.cpp watch/readbacks.cpp
   watch/safe_copy.cpp watch/stack_frames.cpp watch/storage_watch.cpp watch/strays.cpp
   watch/touches.cpp watch/transfer_watch.cpp watch/uploads.cpp watch/window_watch.cpp
@@ -54,8 +55,10 @@ bufscope_injected_library(bufscope-heap entry/heap_library.cpp)
 target_link_libraries(bufscope-heap PRIVATE bufscope-agent ${CMAKE_DL_LIBS})
 set_target_properties(bufscope-heap PROPERTIES INSTALL_RPATH "$ORIGIN")
 
-bufscope_injected_library(bufscope-devices entry/device_library.cpp)
+bufscope_injected_library(bufscope-devices
+  entry/device_library.cpp entry/exec_library.cpp entry/inheritance.cpp)
 target_link_libraries(bufscope-devices PRIVATE bufscope-agent ${CMAKE_DL_LIBS})
+target_link_options(bufscope-devices PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(bufscope-devices PROPERTIES INSTALL_RPATH "$ORIGIN")
 # What it passes on must go by a tail call, so that the guards see the program as the caller.
 target_compile_options(bufscope-devices PRIVATE -O2 -foptimize-sibling-calls -fno-stack-protector)

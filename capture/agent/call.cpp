@@ -87,6 +87,10 @@ bool isNested(ThreadState& thread, const Route* route, wire::Api api, Caller cal
   if (caller.stackPointer >= thread.activeFrame && thread.stackHolds(caller.stackPointer))
     thread.activeFrame = 0;
   if (thread.activeFrame == 0) return false;
+  // The agent's own calls never come back by the way in that they left.
+  if (!thread.forwarding && route != nullptr && route == thread.activeRoute &&
+      findNesting(thread) == Nesting::InSignalHandler)
+    noteUnjudged(wire::Limit::CallInSignalHandler);
   if (!thread.forwarding || (api == thread.activeApi && route != thread.activeRoute)) return true;
   // A signal handler that cleans up, or calls exit(), is the program again.
   const Nesting nesting = findNesting(thread);

@@ -27,6 +27,7 @@ struct Backlog {
 struct SharedEvent {
   std::uint64_t command;
   std::uint32_t programsCount;
+  const Route* orphanOn = nullptr;  ///< Set once its queue has been released.
 };
 
 struct Timer {
@@ -37,6 +38,8 @@ struct Timer {
 constinit std::atomic<std::uint64_t> commandCount = 0;
 /// Lets the calls that come with nothing in flight pass without the lock.
 constinit std::atomic<std::size_t> heldCount = 0;
+
+bool mayAskDriver() { return threadState().callbackDepth == 0; }
 
 /// Needs the table lock.
 bool isStillHeld(const TimedCommand& command) {
@@ -60,6 +63,7 @@ void letGo(const TimedCommand& command, std::optional<cl_ulong> end) {
     record.add(Field::DeviceDelay, *start - queued);
     record.add(Field::DeviceDuration, *end - *start);
   }
+  if (!mayAskDriver()) record.add(Field::Flags, wire::kNotAsked);
   record.emit(wire::Kind::Timing);
   if (command.shared) {
     const TableLock lock;
@@ -120,8 +124,6 @@ void forEachQueue(Visit visit) {
   }
 }
 
-bool mayAskDriver() { return threadState().callbackDepth == 0; }
-
 }  // namespace
 
 std::uint64_t nextCommandId() { return ++commandCount; }
@@ -170,6 +172,38 @@ void collectRegardless(cl_command_queue queue, std::uint64_t lastId) {
   if (found != backlogs.end() && found->second.commands.empty()) backlogs.erase(found);
 }
 
+void collectFromReleased(cl_command_queue queue) {
+  while (const auto command = takeOldest(queue, UINT64_MAX)) {
+    const auto end = mayAskDriver() ? timeOf(*command, CL_PROFILING_COMMAND_END) : std::nullopt;
+    if (!end && command->shared) {
+      const TableLock lock;
+      auto& events = immortal<Timer>().sharedEvents;
+      if (const auto held = events.find(command->event);
+          held != events.end() && held->second.programsCount > 0) {
+        held->second.orphanOn = command->route;
+        --heldCount;
+        continue;
+      }
+    }
+    letGo(*command, end);
+  }
+  collectRegardless(queue);
+}
+
+void collectOrphan(cl_event event) {
+  TimedCommand command{.event = event, .shared = true};
+  {
+    const TableLock lock;
+    auto& events = immortal<Timer>().sharedEvents;
+    const auto found = events.find(event);
+    if (found == events.end() || found->second.orphanOn == nullptr) return;
+    command.route = std::exchange(found->second.orphanOn, nullptr);
+    command.id = found->second.command;
+    ++heldCount;
+  }
+  letGo(command, mayAskDriver() ? timeOf(command, CL_PROFILING_COMMAND_END) : std::nullopt);
+}
+
 void noteEventRetained(cl_event event) {
   const TableLock lock;
   auto& events = immortal<Timer>().sharedEvents;
@@ -177,10 +211,15 @@ void noteEventRetained(cl_event event) {
 }
 
 void noteEventReleased(cl_event event) {
-  const TableLock lock;
-  auto& events = immortal<Timer>().sharedEvents;
-  const auto found = events.find(event);
-  if (found != events.end() && found->second.programsCount-- == 0) events.erase(found);
+  {
+    const TableLock lock;
+    auto& events = immortal<Timer>().sharedEvents;
+    const auto found = events.find(event);
+    if (found == events.end()) return;
+    if (found->second.programsCount-- == 0) return void(events.erase(found));
+    if (found->second.programsCount != 0 || found->second.orphanOn == nullptr) return;
+  }
+  collectOrphan(event);
 }
 
 bool holdsEvent(cl_event event) {

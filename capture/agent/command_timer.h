@@ -26,6 +26,12 @@ void collectFinished();
 void collectAllFinished();
 /// Lets go of the queue's commands up to `lastId`, or with a null queue of all, finished or not.
 void collectRegardless(cl_command_queue queue, std::uint64_t lastId = UINT64_MAX);
+/// The same for a queue that the program is releasing. An unfinished command whose event the
+/// program still holds becomes an orphan, which is kept no longer than that.
+void collectFromReleased(cl_command_queue queue);
+/// Lets go of the event's command if it is an orphan, once the program has learnt that it has
+/// ended.
+void collectOrphan(cl_event event);
 std::uint64_t lastCommandId();
 
 void noteEventRetained(cl_event event);

@@ -16,6 +16,10 @@ const wire::Checks& checks() {
       if (wire::kCheckLevelNames[i] == level) read.level = static_cast<wire::CheckLevel>(i);
     const char* emulation = std::getenv(wire::kEmulateVariable);
     read.emulated = emulation != nullptr && *emulation != '\0';
+    const char* budget = std::getenv(wire::kBudgetVariable);
+    read.thorough = budget != nullptr && std::string_view(budget) == "thorough";
+    if (budget != nullptr && *budget != '\0' && !read.thorough)
+      read.budget = std::strtoul(budget, nullptr, 10);
     return read;
   }();
   return asked;

@@ -47,7 +47,10 @@ enum Job : std::uint8_t {
   kEmulate = 4,
   kProbe = 8,  ///< In place of the program. The stream is one frame, with a probe::Survey.
   kRefresh = 16,
+  kThorough = 32,
 };
+/// Above those bits: 0 for the board's own choice, or else wire::Checks::budget plus 1.
+inline constexpr unsigned kBudgetShift = 8;
 
 struct Message {
   Type type{};

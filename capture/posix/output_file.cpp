@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <sys/file.h>
 #include <cerrno>
 #include <cstdio>
 
@@ -11,7 +12,47 @@ namespace bufscope::posix {
 
 namespace fs = std::filesystem;
 
-OutputFile::OutputFile(const fs::path& destination) {
+namespace {
+
+/// A byte that no file reaches and SQLite does not lock.
+struct flock claimOf(short type) {
+  struct flock range {};
+  range.l_type = type;
+  range.l_start = off_t{1} << 62;
+  range.l_len = 1;
+  return range;
+}
+
+bool isClaimed(const fs::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct flock range = claimOf(F_RDLCK);
+  return file && fcntl(file.get(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+}
+
+fs::path draftOf(fs::path destination, int attempt) {
+  if (attempt > 0) destination += attempt == 1 ? ".partial" : ".partial" + std::to_string(attempt);
+  return destination;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const fs::path& destination, IfBusy ifBusy) {
+  if (claim(destination)) return;
+  if (ifBusy == IfBusy::Refuse)
+    throw std::runtime_error("cannot write " + destination.string() +
+                             ": another bufscope is writing it");
+  // Never in place of a file that the user did not name.
+  for (int number = 2;; ++number) {
+    fs::path other = destination.parent_path() / destination.stem();
+    other += "-" + std::to_string(number) + destination.extension().string();
+    if (std::error_code error; fs::exists(other, error) || !claim(other)) continue;
+    detourNotice_ = "another bufscope is writing " + destination.string() +
+                    ", so this run goes into " + other.string();
+    return;
+  }
+}
+
+bool OutputFile::claim(const fs::path& destination) {
   const std::string refusal = "cannot write " + destination.string();
   std::error_code error;
   const fs::file_status existing = fs::status(destination, error);
@@ -23,13 +64,28 @@ OutputFile::OutputFile(const fs::path& destination) {
   // A link keeps pointing where it did.
   destination_ = fs::exists(existing) ? fs::canonical(destination) : fs::absolute(destination);
 
-  for (int attempt = 0;; ++attempt) {
-    path_ = destination_;
-    if (attempt > 0) path_ += attempt == 1 ? ".partial" : ".partial" + std::to_string(attempt);
-    if (Descriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))) break;
-    if (errno != EEXIST) throwErrno(refusal);
+  // So that of two which start together, one sees the other's claim.
+  const Descriptor folder(open(destination_.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+  for (int tries = 0;
+       tries < 100 && flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++tries)
+    usleep(10'000);
+  for (int attempt = 0; attempt < 2 || fs::exists(draftOf(destination_, attempt), error); ++attempt)
+    if (isClaimed(draftOf(destination_, attempt))) return false;
+  for (int attempt = 0; !claim_; ++attempt) {
+    path_ = draftOf(destination_, attempt);
+    claim_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (!claim_ && errno != EEXIST) throwErrno(refusal);
   }
+  struct flock range = claimOf(F_WRLCK);
+  fcntl(claim_.get(), F_OFD_SETLK, &range);
   if (fs::exists(existing)) fs::permissions(path_, existing.permissions(), error);
+  return true;
+}
+
+// Not by closing, which would drop SQLite's locks on the file.
+void OutputFile::release() {
+  struct flock range = claimOf(F_UNLCK);
+  fcntl(claim_.get(), F_OFD_SETLK, &range);
 }
 
 OutputFile::~OutputFile() {
@@ -40,9 +96,7 @@ void OutputFile::commit() {
   kept_ = true;
   if (path_ == destination_) return;
   // The old file goes only once the new one is on the disk.
-  const Descriptor written(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!written || fsync(written.get()) != 0 ||
-      std::rename(path_.c_str(), destination_.c_str()) != 0)
+  if (fsync(claim_.get()) != 0 || std::rename(path_.c_str(), destination_.c_str()) != 0)
     throwErrno("cannot move " + path_.string() + " to " + destination_.string());
   path_ = destination_;
 }

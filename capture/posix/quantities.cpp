@@ -1,6 +1,7 @@
 #include "capture/posix/quantities.h"
 
 #include <charconv>
+#include <cmath>
 #include <initializer_list>
 #include <stdexcept>
 #include <string_view>
@@ -57,6 +58,14 @@ std::uint64_t parseDuration(const std::string& text, const std::string& option) 
     throw std::runtime_error(option + " cannot be '" + text +
                              "'; it takes a time from 1ms to 1000d, such as 90s, 30m or 8h");
   return static_cast<std::uint64_t>(seconds * 1e9);
+}
+
+std::uint32_t parsePercent(const std::string& text, const std::string& option) {
+  const double percent = quantityOf(text, {{"  % ", 1}});
+  if (percent < 0 || percent > 100)
+    throw std::runtime_error(option + " cannot be '" + text +
+                             "'; it takes a percentage from 0 to 100, such as 5");
+  return static_cast<std::uint32_t>(std::lround(percent * 100));
 }
 
 }  // namespace bufscope::posix

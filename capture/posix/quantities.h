@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
-// Sizes and times as people type them, in any letter case. Both throw std::runtime_error, which
-// names `option`.
+// Sizes, times and shares as people type them, in any letter case. All throw std::runtime_error,
+// which names `option`.
 namespace bufscope::posix {
 
 /// "500K", "1.5 GiB", or bytes. From `least` to 1024G.
@@ -12,5 +12,7 @@ std::uint64_t parseSize(const std::string& text, const std::string& option, cons
 
 /// "90", "90s", "500ms", "30m", "8h" or "2d", in nanoseconds.
 std::uint64_t parseDuration(const std::string& text, const std::string& option);
+/// "5", "0.5%" or "100", in hundredths of a percent.
+std::uint32_t parsePercent(const std::string& text, const std::string& option);
 
 }  // namespace bufscope::posix

@@ -215,6 +215,9 @@ void Server::record(std::uint64_t job, int stream) {
   if (const std::uint64_t level = job & link::kLevelMask)
     checks.level = static_cast<wire::CheckLevel>(level - 1);
   checks.emulated |= (job & link::kEmulate) != 0;
+  checks.thorough |= (job & link::kThorough) != 0;
+  if (const std::uint64_t budget = job >> link::kBudgetShift)
+    checks.budget = std::min<std::uint64_t>(budget - 1, wire::kWholeBudget);
   target::Signals signals;
   const target::RunResult result = target::captureRun(capture, signals, writer, stream);
   log(result.failure.empty() ? "the program ended with status " + std::to_string(result.status)

@@ -33,14 +33,17 @@ RunResult runProgram(const CaptureOptions& options, Signals& signals, StreamWrit
   const std::string& name = options.command.front();
   Probing probing(stream, options.probes);
   Collector collector(stream, probing);
-  const Injection injection(options.way, collector.channel(), options.deviceTimes, options.checks);
+  const Injection injection(options.way, collector.channel(), collector.path(), options.deviceTimes,
+                            options.checks);
   const Obstacle obstacle = findObstacle(name);
   auto variables = injection.variables();
   if (obstacle.foreign) variables.clear();
 
   OutputTap output(stream, options.output);
   const pid_t program = startProgram(options.command, variables, signals, output);
-  Supervisor supervisor(program, collector, output, probing, signals, stream, requests);
+  Descendants descendants(program, collector, stream, variables.contains("LD_PRELOAD"));
+  Supervisor supervisor(program, collector, descendants, output, probing, signals, stream,
+                        requests);
   supervisor.record(options.duration, options.detaches);
 
   RunResult result{.started = true};

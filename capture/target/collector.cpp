@@ -32,6 +32,14 @@ Descriptor watchForExit([[maybe_unused]] pid_t pid) {
 #endif
 }
 
+Descriptor listenAt(const std::string& name) {
+  Descriptor listener(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  const wire::ChannelAddress address(name);
+  const bool listens = listener && bind(listener.get(), address.get(), address.size) == 0 &&
+                       listen(listener.get(), SOMAXCONN) == 0;
+  return listens ? std::move(listener) : Descriptor();
+}
+
 bool sendWelcome(int connection, std::uint32_t process, int memory) {
   wire::WelcomeMessage message;
   message.welcome.process = process;
@@ -83,17 +91,24 @@ Collector::Collector(StreamWriter& stream, Probing& probing)
       probing_(probing),
       name_("bufscope-" + posix::randomHex(16)),
       secret_(posix::randomHex(wire::kSecretSize)),
-      listener_(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
-  const wire::ChannelAddress address(name_);
-  if (!listener_ || bind(listener_.get(), address.get(), address.size) != 0 ||
-      listen(listener_.get(), SOMAXCONN) != 0)
-    posix::throwErrno("cannot open a local socket for the agent");
+      listener_(listenAt(name_)) {
+  if (!listener_) posix::throwErrno("cannot open a local socket for the agent");
+  listenAtPath();
+}
+
+void Collector::listenAtPath() try {
+  const std::string path = folder_.emplace().path() / "socket";
+  if (path.size() < sizeof sockaddr_un::sun_path && path.find('\n') == path.npos)
+    pathListener_ = listenAt(path);
+  if (pathListener_) path_ = path;
+} catch (const std::system_error&) {
+  path_.clear();  // A board may have nowhere to write, and few programs need it.
 }
 
 Collector::~Collector() = default;
 
-void Collector::accept() {
-  const Descriptor connection(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+void Collector::accept(int listener) {
+  const Descriptor connection(accept4(listener, nullptr, nullptr, SOCK_CLOEXEC));
   ucred peer{};
   socklen_t size = sizeof peer;
   if (!connection || getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
@@ -199,6 +214,8 @@ void Collector::retireEnded() {
 
 void Collector::close() {
   listener_.reset();
+  pathListener_.reset();
+  folder_.reset();
   retireEnded();
   drain();
   processes_.clear();

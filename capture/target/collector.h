@@ -2,7 +2,9 @@
 
 #include <sys/types.h>
 
+#include <array>
 #include <list>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,10 +30,12 @@ class Collector {
 
   /// The value for wire::kChannelVariable.
   std::string channel() const { return name_ + ":" + secret_; }
-  /// Readable when accept() has something to do.
-  int listener() const { return listener_.get(); }
+  /// The value for wire::kChannelPathVariable. Empty if no file could be made.
+  const std::string& path() const { return path_; }
+  /// Each is readable when accept() has something to do with it, or is -1.
+  std::array<int, 2> listeners() const { return {listener_.get(), pathListener_.get()}; }
 
-  void accept();
+  void accept(int listener);
   void drain();
   /// The same in two steps. The second gives the most bytes that it took from one ring.
   void noteWhatIsThere();
@@ -47,6 +51,7 @@ class Collector {
  private:
   struct Process;
 
+  void listenAtPath();
   std::uint64_t drain(Process& process);
   void passOverAbandonedRecord(Process& process);
 
@@ -55,6 +60,9 @@ class Collector {
   std::string name_;
   std::string secret_;
   posix::Descriptor listener_;
+  std::optional<posix::TemporaryDirectory> folder_;
+  std::string path_;
+  posix::Descriptor pathListener_;
   std::list<Process> processes_;
   std::uint32_t processCount_ = 0;
   Activity activity_;

@@ -23,6 +23,7 @@ Usage: bufscope-target record [OPTIONS] -o FILE -- PROGRAM [ARGUMENTS...]
 Options:
   --check calls|contents|access
                        what to check (default contents)
+  --budget PERCENT     the share of the run that comparing contents may take (default 1.5)
   --emulate noncoherent
                        act like the least forgiving driver; --check access implies it
   --inject auto|preload|layer|drop-in
@@ -59,8 +60,10 @@ Environment:
   TMPDIR               where serve keeps its spool
 )";
 
-constexpr std::array<option, 18> kOptions{{{"output", required_argument, nullptr, 'o'},
+constexpr std::array<option, 20> kOptions{{{"output", required_argument, nullptr, 'o'},
                                            {"check", required_argument, nullptr, 'c'},
+                                           {"budget", required_argument, nullptr, 'b'},
+                                           {"thorough", no_argument, nullptr, 'B'},
                                            {"emulate", required_argument, nullptr, 'e'},
                                            {"inject", required_argument, nullptr, 'i'},
                                            {"device-times", required_argument, nullptr, 't'},
@@ -94,6 +97,8 @@ void takeOption(int key, Request& request) {
     capture.checks.level =
         static_cast<wire::CheckLevel>(choose("--check", {"calls", "contents", "access"}));
   if (key == 'e') capture.checks.emulated = choose("--emulate", {"noncoherent"}) == 0;
+  if (key == 'b') capture.checks.budget = posix::parsePercent(optarg, "--budget");
+  if (key == 'B') capture.checks.thorough = true;
   if (key == 'D') capture.detaches = true;
   if (key == 'n') capture.probes = false;
   if (key == 'k') capture.output = OutputMode::Tee;

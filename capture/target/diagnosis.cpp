@@ -109,7 +109,7 @@ std::string explainEmptyCapture(const std::string& program, const Obstacle& obst
            endingOf(waitStatus);
   return opening +
          "it never loaded OpenCL. It may have stopped early or need an option to use the GPU; or "
-         "it starts the real program with a cleared environment, in a container, or as a static, "
+         "it starts the real program in a container, or through a static, "
          "setuid or 32-bit executable. Of OpenMP, only managed memory and target regions count." +
          endingOf(waitStatus);
 }

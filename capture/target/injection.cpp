@@ -42,13 +42,19 @@ std::string findRealOpenCl() {
 
 }  // namespace
 
-Injection::Injection(WayIn way, const std::string& channel, const std::string& deviceTimes,
-                     wire::Checks checks) {
-  variables_[wire::kChannelVariable] = channel;
-  variables_[wire::kCheckVariable] = wire::kCheckLevelNames[static_cast<std::size_t>(checks.level)];
-  variables_[wire::kEmulateVariable] = checks.emulated ? "noncoherent" : "";
-  if (deviceTimes != "auto") variables_[wire::kDeviceTimesVariable] = deviceTimes;
-
+Injection::Injection(WayIn way, const std::string& channel, const std::string& channelPath,
+                     const std::string& deviceTimes, wire::Checks checks) {
+  using Edit = wire::VariableEdit;
+  edit(Edit::Set, wire::kChannelVariable, channel);
+  edit(Edit::Set, wire::kChannelPathVariable, channelPath);
+  edit(Edit::Set, wire::kCheckVariable,
+       std::string(wire::kCheckLevelNames[static_cast<std::size_t>(checks.level)]));
+  edit(Edit::Set, wire::kEmulateVariable, checks.emulated ? "noncoherent" : "");
+  edit(Edit::Set, wire::kBudgetVariable,
+       checks.budget     ? std::to_string(*checks.budget)
+       : checks.thorough ? "thorough"
+                         : "");
+  if (deviceTimes != "auto") edit(Edit::Set, wire::kDeviceTimesVariable, deviceTimes);
   if (way == WayIn::Auto || way == WayIn::Preload) {
     // First, because the user may be preloading the OpenCL library itself.
     std::string libraries = agentFile("libbufscope-agent.so");
@@ -58,22 +64,20 @@ Injection::Injection(WayIn way, const std::string& channel, const std::string& d
     libraries += ":" + agentFile("libbufscope-openmp.so");
     if (checks.level == wire::CheckLevel::Access)
       libraries += ":" + agentFile("libbufscope-guard.so");
-    putFirst("LD_PRELOAD", libraries);
-    const std::string tools = valueOf("HSA_TOOLS_LIB");
-    variables_["HSA_TOOLS_LIB"] =
-        (tools.empty() ? "" : tools + " ") + agentFile("libbufscope-hsa.so");
+    edit(Edit::PutFirst, "LD_PRELOAD", libraries);
+    edit(Edit::AddWord, "HSA_TOOLS_LIB", agentFile("libbufscope-hsa.so"));
     // Or a ROCm with rocprofiler-register would pass over that list.
-    variables_["HSA_TOOLS_ROCPROFILER_V1_TOOLS"] = "1";
+    edit(Edit::Set, "HSA_TOOLS_ROCPROFILER_V1_TOOLS", "1");
     // Or a program built with AddressSanitizer would refuse to start.
-    putFirst("ASAN_OPTIONS", "verify_asan_link_order=0");
+    edit(Edit::PutFirst, "ASAN_OPTIONS", "verify_asan_link_order=0");
   }
   // The last layer sees calls first.
   if (way == WayIn::Auto || way == WayIn::Layer)
-    putLast("OPENCL_LAYERS", agentFile("libbufscope-layer.so"));
+    edit(Edit::PutLast, "OPENCL_LAYERS", agentFile("libbufscope-layer.so"));
   if (way == WayIn::DropIn) {
     if (valueOf(wire::kRealLibraryVariable).empty())
       variables_[wire::kRealLibraryVariable] = findRealOpenCl();
-    putFirst("LD_LIBRARY_PATH", agentFile("drop-in"));
+    edit(Edit::PutFirst, "LD_LIBRARY_PATH", agentFile("drop-in"));
   }
 }
 
@@ -83,21 +87,19 @@ std::string Injection::agentFile(const char* name) {
     throw std::runtime_error("the installation is incomplete: " + (folder / name).string() +
                              " is missing");
   // These variables have no way to quote their separators.
-  if (folder.string().find_first_of(" :;$") != std::string::npos) {
+  if (folder.string().find_first_of(" :;$\n") != std::string::npos) {
     if (!plainPath_) fs::create_directory_symlink(folder, plainPath_.emplace().path() / "agent");
     folder = plainPath_->path() / "agent";
   }
   return folder / name;
 }
 
-void Injection::putFirst(const char* variable, const std::string& entry) {
-  const std::string present = valueOf(variable);
-  variables_[variable] = present.empty() ? entry : entry + ":" + present;
-}
-
-void Injection::putLast(const char* variable, const std::string& entry) {
-  const std::string present = valueOf(variable);
-  variables_[variable] = present.empty() ? entry : present + ":" + entry;
+void Injection::edit(wire::VariableEdit how, const char* variable, const std::string& entry) {
+  const std::string present = how == wire::VariableEdit::Set ? "" : valueOf(variable);
+  const char* gap = present.empty() ? "" : how == wire::VariableEdit::AddWord ? " " : ":";
+  variables_[variable] =
+      how == wire::VariableEdit::PutFirst ? entry + gap + present : present + gap + entry;
+  variables_[wire::kInheritVariable] += static_cast<char>(how) + (variable + ("=" + entry)) + "\n";
 }
 
 }  // namespace bufscope::target

@@ -6,6 +6,7 @@
 
 #include "capture/posix/files.h"
 #include "capture/wire/checks.h"
+#include "capture/wire/handshake.h"
 
 namespace bufscope::target {
 
@@ -16,15 +17,14 @@ enum class WayIn { Auto, Preload, Layer, DropIn };
 class Injection {
  public:
   /// Throws std::runtime_error if the agent's files are missing.
-  Injection(WayIn way, const std::string& channel, const std::string& deviceTimes,
-            wire::Checks checks);
+  Injection(WayIn way, const std::string& channel, const std::string& channelPath,
+            const std::string& deviceTimes, wire::Checks checks);
 
   const std::map<std::string, std::string>& variables() const { return variables_; }
 
  private:
   std::string agentFile(const char* name);
-  void putFirst(const char* variable, const std::string& entry);
-  void putLast(const char* variable, const std::string& entry);
+  void edit(wire::VariableEdit how, const char* variable, const std::string& entry);
 
   std::optional<posix::TemporaryDirectory> plainPath_;
   std::map<std::string, std::string> variables_;

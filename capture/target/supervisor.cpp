@@ -37,6 +37,7 @@ void Supervisor::record(std::uint64_t duration, bool detachesThen) {
     waitForWork(taken);
     taken = collector_.drainWhatWasThere();
     const std::uint64_t now = wire::now();
+    descendants_.look(now);
     if (!noticeEnd(now) && now - lastRound_ < kFlushPeriod) continue;
 
     lastRound_ = now;
@@ -81,16 +82,18 @@ void Supervisor::waitForWork(std::uint64_t lastTaken) {
                     : lastTaken > wire::Ring::kCapacity / 4 ? 0
                     : lastTaken > 0                         ? 1
                                                             : 5;
-  std::array<pollfd, 5> inputs{{{collector_.listener(), POLLIN, 0},
+  std::array<pollfd, 6> inputs{{{collector_.listeners()[0], POLLIN, 0},
                                 {signals_.descriptor(), POLLIN, 0},
                                 {requests_, POLLIN, 0},
                                 {output_.descriptor(0), POLLIN, 0},
-                                {output_.descriptor(1), POLLIN, 0}}};
+                                {output_.descriptor(1), POLLIN, 0},
+                                {collector_.listeners()[1], POLLIN, 0}}};
   poll(inputs.data(), inputs.size(), pause);
   // Before signals are looked for, so that what the program does about one comes after word of it.
   collector_.noteWhatIsThere();
   while (const auto signal = signals_.next()) receive(*signal);
-  if (inputs[0].revents != 0) collector_.accept();
+  for (const pollfd& listener : {inputs[0], inputs[5]})
+    if (listener.revents != 0) collector_.accept(listener.fd);
   if (inputs[2].revents != 0) readRequest();
   if (inputs[3].revents != 0 || inputs[4].revents != 0) output_.drain();
 }
@@ -151,7 +154,7 @@ void Supervisor::sendDueSignals(std::uint64_t now) {
   if (killAt_ != 0 && now >= killAt_) signalAll(SIGKILL);
 }
 
-std::vector<pid_t> Supervisor::descendants() const {
+std::vector<pid_t> Supervisor::processesOfRun() const {
   return processesWithVariable(wire::kChannelVariable + ("=" + collector_.channel()));
 }
 
@@ -160,7 +163,7 @@ void Supervisor::signalAll(int signal) {
   std::set<pid_t> all;
   if (endedAt_ == 0) all.insert(program_);
   for (const pid_t pid : collector_.runningProcesses()) all.insert(pid);
-  for (const pid_t pid : descendants()) all.insert(pid);
+  for (const pid_t pid : processesOfRun()) all.insert(pid);
   for (const pid_t pid : all)
     if (pid > 0) kill(pid, signal);
 }
@@ -176,7 +179,7 @@ void Supervisor::flush(std::uint64_t now) {
 bool Supervisor::mustWaitForChildren(std::uint64_t now) {
   if (abandoning_ || stream_.failure() != 0) return false;
   if (collector_.runningProcesses().empty())
-    return now - endedAt_ < kBackgroundGrace && !descendants().empty();
+    return now - endedAt_ < kBackgroundGrace && !processesOfRun().empty();
   if (now - endedAt_ >= kBackgroundGrace && !std::exchange(saidWaiting_, true))
     std::fputs(
         "bufscope: still recording a process that the program left in the background; "

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "capture/target/collector.h"
+#include "capture/target/descendants.h"
 #include "capture/target/output_tap.h"
 #include "capture/target/probing.h"
 #include "capture/target/signals.h"
@@ -15,10 +16,11 @@ namespace bufscope::target {
 /// The loop that keeps the rings empty until the program, and its children that use OpenCL, end.
 class Supervisor {
  public:
-  Supervisor(pid_t program, Collector& collector, OutputTap& output, Probing& probing,
-             Signals& signals, StreamWriter& stream, int requests)
+  Supervisor(pid_t program, Collector& collector, Descendants& descendants, OutputTap& output,
+             Probing& probing, Signals& signals, StreamWriter& stream, int requests)
       : program_(program),
         collector_(collector),
+        descendants_(descendants),
         output_(output),
         probing_(probing),
         signals_(signals),
@@ -46,13 +48,14 @@ class Supervisor {
   void readRequest();
   void passOn(int signal, std::uint64_t now);
   void sendDueSignals(std::uint64_t now);
-  std::vector<pid_t> descendants() const;
+  std::vector<pid_t> processesOfRun() const;
   void signalAll(int signal);
   void flush(std::uint64_t now);
   bool mustWaitForChildren(std::uint64_t now);
 
   pid_t program_;
   Collector& collector_;
+  Descendants& descendants_;
   OutputTap& output_;
   Probing& probing_;
   Signals& signals_;

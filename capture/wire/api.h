@@ -16,7 +16,8 @@ enum class Api : std::uint16_t {
 #define BUFSCOPE_API_ID(id, name, ...) name = id,
   BUFSCOPE_API_TABLE(BUFSCOPE_API_ID) BUFSCOPE_OFFLOAD_TABLE(BUFSCOPE_API_ID)
 #undef BUFSCOPE_API_ID
-  /// An extension function that is not in the table. Its text is its name.
+  /// An extension function that is not in the table. Its text is its name. With a Count,
+  /// the entries of whatever lists it seemed to be given are its Waits.
   Opaque = 255,
 };
 
@@ -107,6 +108,14 @@ constexpr std::size_t indexOf(Api api) { return static_cast<std::size_t>(api); }
 /// An id from a later version reads as Api::Opaque.
 constexpr const ApiInfo& infoOf(Api api) {
   return kApis[indexOf(api) < kApiLimit ? indexOf(api) : indexOf(Api::Opaque)];
+}
+
+/// From OpenCL 2.1, a launch of no work-items succeeds and runs nothing.
+inline bool launchesNothing(Api api, const Record& inputs) {
+  if (api != Api::clEnqueueNDRangeKernel || inputs.has(Field::Unreadable)) return false;
+  bool isEmpty = !inputs.has(Field::WorkSize);
+  inputs.forEach(Field::WorkSize, [&isEmpty](std::uint64_t size) { isEmpty |= size == 0; });
+  return isEmpty;
 }
 
 std::optional<Api> findApi(std::string_view name);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace bufscope::wire {
@@ -10,9 +11,16 @@ namespace bufscope::wire {
 enum class CheckLevel : std::uint8_t { Calls = 0, Contents = 1, Access = 2 };
 inline constexpr std::array<std::string_view, 3> kCheckLevelNames{"calls", "contents", "access"};
 
+/// The budget with which everything is compared, whatever that costs.
+inline constexpr std::uint32_t kWholeBudget = 10'000;
+
 struct Checks {
   CheckLevel level = CheckLevel::Contents;
   bool emulated = false;  ///< Always so under CheckLevel::Access.
+  /// --budget: the share of the run that content checks may take, in hundredths of a percent.
+  std::optional<std::uint32_t> budget;
+  /// With no budget, compare everything as long as that is bearable. `check` asks for it.
+  bool thorough = false;
 };
 
 }  // namespace bufscope::wire

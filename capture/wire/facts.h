@@ -39,7 +39,8 @@ enum class FactKind : std::uint8_t {
   Copy = 10,
   /// It threw the contents away for `command`.
   Discard = 11,
-  /// Since the last such fact `size` bytes were handed over, and `bytes` of them compared.
+  /// Since the last such fact `size` bytes were handed over, and `bytes` of them compared. With
+  /// kWhole, the budget has cut nothing short so far.
   Coverage = 12,
   /// `command` uses bytes of a dma-buf that changed outside a DMA_BUF_IOCTL_SYNC bracket.
   UnsyncedBytesUsed = 20,
@@ -48,6 +49,8 @@ enum class FactKind : std::uint8_t {
   Upload = 30,
   /// The agent was taking fingerprints from `since` until `until`.
   OwnTime = 31,
+  /// Something goes unjudged here. `other` is why, as a Limit.
+  Unjudged = 32,
 };
 
 // Fact::flags.

@@ -16,6 +16,14 @@ namespace bufscope::wire {
 
 /// "NAME:SECRET". Any user can list socket names, but not read another's environment.
 inline constexpr const char* kChannelVariable = "BUFSCOPE_CHANNEL";
+/// The same socket in the file system, if there is one, for a process in another network namespace.
+inline constexpr const char* kChannelPathVariable = "BUFSCOPE_CHANNEL_PATH";
+/// How to bring the agent into a program that is started with an environment of its own. Each line
+/// is a VariableEdit and "NAME=value".
+inline constexpr const char* kInheritVariable = "BUFSCOPE_INHERIT";
+enum class VariableEdit : char { Set = '=', PutFirst = '<', PutLast = '>', AddWord = '+' };
+/// Checks::budget, or "thorough", or empty.
+inline constexpr const char* kBudgetVariable = "BUFSCOPE_BUDGET";
 /// "always" or "never". Otherwise the agent turns profiling on wherever that is known to be safe.
 inline constexpr const char* kDeviceTimesVariable = "BUFSCOPE_DEVICE_TIMES";
 /// One of kCheckLevelNames.
@@ -57,10 +65,11 @@ struct WelcomeMessage {
 };
 
 struct ChannelAddress {
+  /// A name that is no absolute path is an abstract one.
   explicit ChannelAddress(std::string_view name) {
     name = name.substr(0, sizeof address.sun_path - 1);
     address.sun_family = AF_UNIX;
-    std::copy(name.begin(), name.end(), address.sun_path + 1);
+    std::copy(name.begin(), name.end(), address.sun_path + (name.starts_with('/') ? 0 : 1));
     size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + name.size());
   }
   const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&address); }

@@ -41,7 +41,7 @@ enum class Kind : std::uint8_t {
   OrderlyExit = 20,  ///< The process has run its exit handlers.
   Name = 21,         ///< Memory. Text: the name that the program gave it.
   FrameMark = 22,    ///< The program says that a frame begins.
-  Unseen = 23,       ///< Text: why some calls will not be recorded from here on.
+  Unseen = 23,       ///< Text: why some calls are not recorded. Flags (UnseenFlags).
   Remark = 25,       ///< Text: a sentence on what limits the checks.
   Fact = 26,         ///< What the agent has seen in memory. See facts.h.
 
@@ -141,6 +141,10 @@ enum RunFlags : std::uint8_t {
   kDetached = 4,  ///< The program runs on, so there is no ExitCode or Signal.
 };
 enum ProcessFlags : std::uint8_t { kExited = 1 };  ///< It is known that no signal ended it.
+
+enum UnseenFlags : std::uint8_t { kMayBeNone = 1 };  ///< Nothing shows that it used OpenCL.
+
+enum TimingFlags : std::uint8_t { kNotAsked = 1 };  ///< That was not safe, as in a callback.
 
 enum DeviceFlags : std::uint8_t {
   kUnifiedMemory = 1,

@@ -1,2 +1,2 @@
-add_library(bufscope_data STATIC wording.cpp)
+add_library(bufscope_data STATIC unjudged.cpp wording.cpp)
 target_link_libraries(bufscope_data PUBLIC fmt::fmt)

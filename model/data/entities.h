@@ -1,17 +1,24 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "model/data/finding.h"
+#include "model/data/unjudged.h"
 
 namespace bufscope {
 
 struct Summary {
   /// Whether the stream tells how the run ended.
   bool hasEnded() const { return exitCode || signal || detached; }
+  bool lacksCalls() const { return !unjudged.empty() && unjudged.front().callsMissing; }
+
+  bool omits(Omission what) const {
+    return std::ranges::count(unjudged, describe(what).subject, &Unjudged::subject) != 0;
+  }
 
   std::vector<std::string> argv;
   std::string directory;  ///< Where the program was started.
@@ -20,11 +27,12 @@ struct Summary {
   std::optional<int> signal;
   std::string check = "calls";
   bool emulated = false;
-  bool keepsOutput = false;  ///< Otherwise the program's output went only to its own terminal.
-  bool finished = false;     ///< False while the session is being recorded.
-  bool complete = false;     ///< The stream is whole and the program was not killed.
-  bool timeRanOut = false;   ///< The program was stopped by --duration.
-  bool detached = false;     ///< The user ended the capture, and left the program running.
+  bool keepsOutput = false;      ///< Otherwise the program's output went only to its own terminal.
+  bool finished = false;         ///< False while the session is being recorded.
+  bool complete = false;         ///< The stream is whole and the program was not killed.
+  bool timeRanOut = false;       ///< The program was stopped by --duration.
+  bool detached = false;         ///< The user ended the capture, and left the program running.
+  bool analysisStopped = false;  ///< The stream holds more than the other tables show.
   std::uint64_t calls = 0;
   std::uint64_t lostRecords = 0;
   Time duration = 0;
@@ -36,6 +44,7 @@ struct Summary {
   std::uint64_t fingerprintedBytes = 0;
   /// Sentences on what limits this capture: a cut stream, a driver without device times.
   std::vector<std::string> remarks;
+  std::vector<Unjudged> unjudged;  ///< Empty if the rules judged all.
 };
 
 struct Totals {

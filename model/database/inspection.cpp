@@ -1,6 +1,7 @@
 #include "model/database/inspection.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "model/database/schema.h"
@@ -9,6 +10,20 @@ namespace bufscope::schema {
 namespace {
 
 using Definitions = std::map<std::string, std::vector<std::string>>;
+
+/// Up to this size, opening a session reads all of it.
+constexpr std::uint64_t kCheckedPages = 4096;
+
+/// The frames of the stream have checksums of their own.
+bool takesChecksum(const std::string& table) { return table != "stream" && table != "checksums"; }
+
+/// These grow with the run, and no finding rests on them.
+bool isTimeline(const std::string& table) {
+  constexpr std::array kTables{"span_chunks", "step_chunks",  "open_spans",
+                               "commands",    "dependencies", "waits",
+                               "frames",      "output",       "buffer_kernels"};
+  return std::ranges::count(kTables, table) != 0;
+}
 
 const Definitions& ourDefinitions() {
   static const Definitions kDefinitions = [] {
@@ -37,7 +52,6 @@ bool areAllOurs(Database& database) {
 }
 
 void checkBriefly(Database& database, const std::filesystem::path& file) {
-  constexpr std::uint64_t kCheckedPages = 4096;
   // SQLite notices pages that are missing, but fills one that is cut with zeros.
   const auto pageBytes = database.value<std::uint64_t>("PRAGMA page_size").value_or(0);
   if (pageBytes == 0 || std::filesystem::file_size(file) % pageBytes != 0)
@@ -46,6 +60,24 @@ void checkBriefly(Database& database, const std::filesystem::path& file) {
   for (const auto& [table, columns] : ourDefinitions())
     if (!database.isSound(table))
       database.refuse("the pages of its table " + table + " are broken");
+}
+
+void storeChecksums(Database& database) {
+  const bool isSmall = database.value<std::uint64_t>("PRAGMA page_count") <= kCheckedPages;
+  database.run("DELETE FROM checksums");
+  for (const auto& [table, columns] : ourDefinitions())
+    if (takesChecksum(table) && (isSmall || !isTimeline(table)))
+      database.run("INSERT INTO checksums VALUES(?, ?)", table, database.checksumOf(table));
+}
+
+void verifyChecksums(Database& database) {
+  for (const auto& [table, columns] : ourDefinitions()) {
+    const auto stored =
+        database.value<std::uint64_t>("SELECT checksum FROM checksums WHERE name = ?", table);
+    if (takesChecksum(table) && (stored || !isTimeline(table)) &&
+        stored != database.checksumOf(table))
+      database.refuse("its table " + table + " has been changed");
+  }
 }
 
 }  // namespace bufscope::schema

@@ -14,4 +14,9 @@ bool areAllOurs(Database& database);
 /// All tables must be ours.
 void checkBriefly(Database& database, const std::filesystem::path& file);
 
+/// For a session that is finished. Of one over 16 MiB, the timeline's tables are left out.
+void storeChecksums(Database& database);
+/// Throws Damaged if a table has changed since. All tables must be ours.
+void verifyChecksums(Database& database);
+
 }  // namespace bufscope::schema

@@ -85,7 +85,10 @@ CREATE TABLE open_spans(track INTEGER, call INTEGER, start INTEGER, kind INTEGER
 constexpr std::int64_t kLaterTablesSince = 6;
 constexpr const char* kLaterTables = R"(
 CREATE {0} TABLE tail_calls(address INTEGER, reached TEXT, jump INTEGER);
-CREATE {0} TABLE run_end(id INTEGER PRIMARY KEY, detached INTEGER);
+CREATE {0} TABLE run_end(id INTEGER PRIMARY KEY, detached INTEGER, analysis_stopped INTEGER);
+CREATE {0} TABLE unjudged(position INTEGER PRIMARY KEY, subject TEXT, reason TEXT, count INTEGER,
+  calls_missing INTEGER);
+CREATE {0} TABLE checksums(name TEXT, checksum INTEGER);
 CREATE {0} TABLE process_ends(process INTEGER PRIMARY KEY, time INTEGER);
 CREATE {0} TABLE buffer_names(stack INTEGER, name TEXT, PRIMARY KEY(stack, name)) WITHOUT ROWID;
 CREATE {0} TABLE finding_marks(mark INTEGER PRIMARY KEY, finding INTEGER);
@@ -113,13 +116,14 @@ void create(Database& database) {
   database.execute(fmt::format(kLaterTables, "").c_str());
 }
 
-void migrate(Database& database) {
-  if (!isOurs(database, "session") ||
+bool migrate(Database& database) {
+  if (!isOurs(database, "session") || isOurs(database, "checksums") ||
       database.value<std::int64_t>("SELECT analysis_version FROM session") >= kLaterTablesSince)
-    return;
+    return false;
   // They come before the file's own, in case its user has made some with these names.
   database.execute("PRAGMA temp_store = MEMORY");
   database.execute(fmt::format(kLaterTables, "TEMP").c_str());
+  return true;
 }
 
 }  // namespace bufscope::schema

@@ -20,8 +20,8 @@ inline constexpr std::int64_t kAnalysisVersion = 6;
 void create(Database& database);
 
 /// Lets this connection read a session that cannot be analysed afresh as one of today's. The file
-/// stays as it is.
-void migrate(Database& database);
+/// stays as it is. False if it needs no such help.
+bool migrate(Database& database);
 
 constexpr std::int64_t keyOf(TrackId track) {
   return std::int64_t{number(track.kind)} << 32 | track.owner;

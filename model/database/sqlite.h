@@ -143,6 +143,9 @@ class Database {
   std::vector<std::string> columnsOf(const std::string& table);
   /// Reads all pages of the table and of its indexes.
   bool isSound(const std::string& table);
+  /// Of all its values, whatever the order of its rows.
+  std::uint64_t checksumOf(const std::string& table);
+
   /// Page by page, so that no definition is run. `destination` exists and is empty.
   void copyTo(const std::filesystem::path& destination);
 

@@ -1,7 +1,9 @@
 // The part of Database that reads a file from someone else. docs/safety.md states its limits.
 
 #include <fmt/format.h>
+#define XXH_INLINE_ALL
 #include <sqlite3.h>
+#include <xxhash.h>
 
 #include <cctype>
 
@@ -150,6 +152,29 @@ std::vector<std::string> Database::columnsOf(const std::string& table) {
   if (result == SQLITE_ERROR) return {};
   if (result != SQLITE_OK) fail();
   return rowsOf("PRAGMA table_xinfo(" + table + ")");
+}
+
+std::uint64_t Database::checksumOf(const std::string& table) {
+  const std::string sql = "SELECT * FROM main." + table;
+  sqlite3_stmt* prepared = nullptr;
+  if (sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &prepared, nullptr) != SQLITE_OK)
+    fail();
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
+  std::uint64_t sum = 0;
+  for (Rows rows(*this, prepared); rows.next(); rows.taken_ = 0) {
+    std::uint64_t hash = 0;
+    for (int column = 0; column < sqlite3_column_count(prepared); ++column) {
+      const int type = sqlite3_column_type(prepared, column);
+      const std::int64_t number =
+          type == SQLITE_INTEGER ? sqlite3_column_int64(prepared, column) : 0;
+      const void* bytes = type == SQLITE_INTEGER ? &number : sqlite3_column_blob(prepared, column);
+      const std::size_t size =
+          type == SQLITE_INTEGER ? sizeof number : sqlite3_column_bytes(prepared, column);
+      hash = XXH3_64bits_withSeed(bytes, size, hash + type);
+    }
+    sum += hash;
+  }
+  return sum;
 }
 
 bool Database::isSound(const std::string& table) {

@@ -21,6 +21,24 @@ void sortBy(const Finding& finding, Condition holds, std::vector<Finding>& yes,
     (holds(callers.empty() ? finding : callers.front()) ? yes : no).push_back(finding);
 }
 
+int rankOf(const Summary& run) {
+  return run.check == "access" ? 2 : run.check == "contents" ? 1 : 0;
+}
+
+/// Whether the later run would have shown the finding, had the mistake still been there.
+bool wouldShow(const Finding& finding, const Summary& before, const Summary& after) {
+  const bool ranAsFar = after.timeRanOut || after.detached || after.exitCode == 0 ||
+                        (after.exitCode == before.exitCode && after.signal == before.signal);
+  if (after.lacksCalls() || !ranAsFar) return false;
+  const auto newlyOmits = [&](Omission what) { return after.omits(what) && !before.omits(what); };
+  if ((finding.rule.ends_with("-leak") || finding.rule == "alive-at-exit") &&
+      newlyOmits(Omission::NoOrderlyExit))
+    return false;
+  if (finding.evidence != Evidence::Measured && finding.rule != "host-memory-freed") return true;
+  return rankOf(after) >= rankOf(before) && (after.emulated || !before.emulated) &&
+         (!newlyOmits(Omission::SampledContents) || finding.severity == Severity::Note);
+}
+
 std::vector<std::string> warningsOn(const Summary& before, const Summary& after) {
   std::vector<std::string> warnings;
   if (!before.complete || before.lostRecords > 0)
@@ -29,11 +47,11 @@ std::vector<std::string> warningsOn(const Summary& before, const Summary& after)
         "totals may be too low.");
   if (!after.complete || after.lostRecords > 0)
     warnings.emplace_back(
-        "The later capture is incomplete, so a finding shown as fixed may still be there, and its "
+        "The later capture is incomplete, so a finding that it lacks may still be there, and its "
         "totals may be too low.");
   else if (after.exitCode != before.exitCode && after.exitCode.value_or(0) != 0)
     warnings.push_back(fmt::format(
-        "The later run exited with {}, so it may not have reached a finding shown as fixed.",
+        "The later run exited with {}, so it may not have reached a finding that it lacks.",
         *after.exitCode));
   if (before.check != after.check || before.emulated != after.emulated)
     warnings.emplace_back(
@@ -55,10 +73,14 @@ Diff::Diff(const Report& earlier, const Report& later)
     if (finding.callers.empty() ? isKnown(finding) : std::ranges::all_of(finding.callers, isKnown))
       knownSuppressed.insert(finding.id);
   std::vector<Finding> remaining;
+  std::vector<Finding> gone;
   for (const Finding& finding : before.findings)
     sortBy(
         finding, [&matches](const Finding& each) { return matches.remaining.contains(each.id); },
-        remaining, fixed);
+        remaining, gone);
+  for (Finding& finding : gone)
+    (wouldShow(finding, before.summary, after.summary) ? fixed : unseen)
+        .push_back(std::move(finding));
 }
 
 }  // namespace bufscope

@@ -13,9 +13,11 @@ struct Diff {
 
   const Report& before;
   const Report& after;
-  std::vector<Finding> added;      ///< Of `after`: those that are new, or graver than they were.
-  std::vector<Finding> fixed;      ///< Of `before`.
-  std::vector<Finding> unchanged;  ///< Of `after`.
+  std::vector<Finding> added;  ///< Of `after`: those that are new, or graver than they were.
+  std::vector<Finding> fixed;  ///< Of `before`.
+  /// Of `before`: those that `after` lacks, but might have had if it had seen as much.
+  std::vector<Finding> unseen;
+  std::vector<Finding> unchanged;       ///< Of `after`.
   std::set<FindingId> knownSuppressed;  ///< Of `after`: those that are suppressed and unchanged.
   /// Sentences on why the comparison may mislead.
   std::vector<std::string> warnings;

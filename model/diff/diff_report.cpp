@@ -49,17 +49,22 @@ std::vector<TotalChange> totalChanges(const Diff& diff) {
 std::string textDiff(const Diff& diff, bool colour) {
   std::string text;
   if (!diff.added.empty()) text += "New:\n" + findingsText(diff.after, diff.added, colour);
-  if (!diff.fixed.empty()) {
-    text += "Fixed:\n";
-    for (const Finding& finding : diff.fixed) text += headlineText(diff.before, finding, colour);
+  const auto list = [&](const char* heading, const std::vector<Finding>& findings) {
+    if (findings.empty()) return;
+    text += heading;
+    for (const Finding& finding : findings) text += headlineText(diff.before, finding, colour);
     text += '\n';
-  }
+  };
+  list("Fixed:\n", diff.fixed);
+  list("Not seen again, but the later run may have missed them:\n", diff.unseen);
   text += totalsText(diff) + '\n';
   for (const std::string& warning : diff.warnings) text += wrapped("note: ", warning);
-  text += unusedSuppressionsText(diff.after);
-  return text + fmt::format("{} new, {} fixed, {} unchanged{}.\n", countText(diff.added.size()),
-                            countText(diff.fixed.size()), countText(diff.unchanged.size()),
-                            suppressedText(diff.after));
+  text += unjudgedLines(diff.after.summary) + unusedSuppressionsText(diff.after);
+  return text +
+         fmt::format("{} new, {} fixed, {} unchanged{}{}.{}\n", countText(diff.added.size()),
+                     countText(diff.fixed.size()), countText(diff.unchanged.size()),
+                     diff.unseen.empty() ? "" : ", " + countText(diff.unseen.size()) + " unseen",
+                     suppressedText(diff.after), unjudgedClosing(diff.after.summary));
 }
 
 std::string jsonDiff(const Diff& diff) {
@@ -76,6 +81,7 @@ std::string jsonDiff(const Diff& diff) {
             {"remarks", diff.warnings},
             {"new", findingsAsJson(diff.after, diff.added)},
             {"fixed", findingsAsJson(diff.before, diff.fixed)},
+            {"unseen", findingsAsJson(diff.before, diff.unseen)},
             {"unchanged", findingsAsJson(diff.after, diff.unchanged)}};
   json.update(suppressionsAsJson(diff.after));
   return jsonText(json) + '\n';
@@ -93,6 +99,9 @@ std::string sarifDiff(const Diff& diff, const SourceRoot& root) {
                        diff.knownSuppressed.contains(finding.id) ? "unchanged" : "new"});
   for (const Finding& finding : diff.fixed)
     results.push_back({&diff.before, &finding, nullptr, "absent"});
+  // A viewer would close an alert that the log leaves out.
+  for (const Finding& finding : diff.unseen)
+    results.push_back({&diff.before, &finding, nullptr, "unchanged"});
   return sarifLog(diff.after, results, diff.warnings, root);
 }
 

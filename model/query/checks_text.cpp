@@ -26,10 +26,33 @@ std::string coverageShareText(const Summary& summary) {
 std::string checksText(const Summary& summary) {
   std::string level = fmt::format("Checked {}.", checkLevelText(summary));
   if (summary.handedOverBytes == 0) return level;
-  const bool sampled = summary.fingerprintedBytes < summary.handedOverBytes;
-  return fmt::format("{} Fingerprints covered {} of the {} handed over{}.", level,
-                     coverageShareText(summary), bytesText(summary.handedOverBytes),
-                     sampled ? ", so they may miss a change or count too few" : "");
+  return fmt::format("{} Fingerprints covered {} of the {} handed over.", level,
+                     coverageShareText(summary), bytesText(summary.handedOverBytes));
+}
+
+std::string unjudgedSubjects(const Summary& summary) {
+  constexpr std::size_t kMostNamed = 4;
+  std::vector<std::string> subjects;
+  for (const Unjudged& each : summary.unjudged)
+    if (std::ranges::count(subjects, each.subject) == 0) subjects.push_back(each.subject);
+  if (subjects.size() > kMostNamed) {
+    subjects[kMostNamed - 1] = countText(subjects.size() - kMostNamed + 1) + " more";
+    subjects.resize(kMostNamed);
+  }
+  return listText(subjects);
+}
+
+std::string unjudgedText(const Unjudged& entry) {
+  return entry.count > 1 ? fmt::format("{} ({})", entry.reason, counted(entry.count, "time"))
+                         : entry.reason;
+}
+
+std::vector<std::string> otherRemarks(const Summary& summary) {
+  std::vector<std::string> remarks = summary.remarks;
+  std::erase_if(remarks, [&](const std::string& remark) {
+    return std::ranges::count(summary.unjudged, remark, &Unjudged::reason) != 0;
+  });
+  return remarks;
 }
 
 }  // namespace bufscope

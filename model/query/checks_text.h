@@ -15,6 +15,13 @@ std::string coverageShareText(const Summary& summary);
 /// The level and the coverage, as sentences.
 std::string checksText(const Summary& summary);
 
+/// "lost records, sampled contents". Empty if the rules judged all.
+std::string unjudgedSubjects(const Summary& summary);
+/// Its reason, and how often it came up.
+std::string unjudgedText(const Unjudged& entry);
+/// Those that no unjudged entry repeats.
+std::vector<std::string> otherRemarks(const Summary& summary);
+
 inline constexpr std::string_view kEmulationRemark =
     "This run emulated a non-coherent driver. Its copies, its timing and any wrong results are "
     "not those of the real driver.";

@@ -72,10 +72,24 @@ Summary Session::summary() {
       column<std::string>(database.query("SELECT text FROM arguments ORDER BY position"));
   summary.remarks =
       column<std::string>(database.query("SELECT text FROM remarks ORDER BY position"));
-  if (state_->abandoned && !std::exchange(summary.finished, true))
-    summary.remarks.emplace_back(
-        "The recording was interrupted, so what is judged only at the end, such as leaks, was "
-        "not.");
+  for (Rows rows = database.query("SELECT subject, reason, count, calls_missing FROM unjudged "
+                                  "ORDER BY calls_missing DESC, position");
+       rows.next();) {
+    Unjudged& each = summary.unjudged.emplace_back();
+    rows.into(each.subject, each.reason, each.count, each.callsMissing);
+  }
+  if (state_->abandoned && !std::exchange(summary.finished, true)) {
+    addUnjudged(summary.unjudged, describe(Omission::InterruptedRecording));
+    summary.remarks.push_back(describe(Omission::InterruptedRecording).reason);
+  }
+  // All that a session trimmed by the first release can tell.
+  if (summary.finished && !summary.lacksCalls() &&
+      (summary.lostRecords > 0 || (!summary.complete && !summary.signal)))
+    addUnjudged(summary.unjudged,
+                describe(summary.lostRecords > 0 ? Omission::LostRecords : Omission::CutCapture));
+  if (summary.fingerprintedBytes < summary.handedOverBytes &&
+      !summary.omits(Omission::BusyContents) && !summary.omits(Omission::SampledContents))
+    addUnjudged(summary.unjudged, describe(Omission::SampledContents));
   return summary;
 }
 
@@ -270,6 +284,8 @@ Excerpt Session::excerpt(const Frame& frame, int context) {
     }
     rows.into(excerpt.newerThanProgram, excerpt.lines.emplace_back());
   }
+  // Whatever stands at that line now, it need not be what the program ran.
+  if (excerpt.newerThanProgram) return {.newerThanProgram = true};
   return excerpt.firstLine + std::ssize(excerpt.lines) > frame.line ? excerpt : Excerpt();
 }
 

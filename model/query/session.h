@@ -62,6 +62,7 @@ class Session {
   /// The labels that contain `text`, in any letter case.
   std::vector<LabelId> labelsWith(std::string_view text);
   /// The saved lines within `context` lines of the frame's. Sessions hold 12 on either side.
+  /// There are none for a file that was changed after the build.
   Excerpt excerpt(const Frame& frame, int context);
 
   /// The owners whose track of this kind holds a span, in rising order.

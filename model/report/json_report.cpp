@@ -1,6 +1,7 @@
 #include "model/report/json_report.h"
 
 #include "model/data/wording.h"
+#include "model/query/blind_spots.h"
 #include "model/report/memory_report.h"
 #include "model/report/time_report.h"
 
@@ -84,6 +85,12 @@ Json captureOf(const Report& report) {
     unfinished.push_back({{"call", call.function},
                           {"thread", call.thread},
                           {"location", locationOf(report, call.stack)}});
+  Json unjudged = Json::array();
+  for (const Unjudged& each : summary.unjudged)
+    unjudged.push_back({{"subject", each.subject},
+                        {"reason", each.reason},
+                        {"count", each.count},
+                        {"calls_missing", each.callsMissing}});
   return {{"calls", summary.calls},
           {"lost_records", summary.lostRecords},
           {"complete", summary.complete},
@@ -98,7 +105,9 @@ Json captureOf(const Report& report) {
           {"detached", summary.detached},
           {"processes", report.session.processes().size()},
           {"calls_in_progress", unfinished},
-          {"remarks", summary.remarks}};
+          {"remarks", summary.remarks},
+          {"unjudged", unjudged},
+          {"blind_spots", blindSpots(summary, report.kinds())}};
 }
 
 Json programOf(const Report& report) {

@@ -47,6 +47,12 @@ std::size_t Report::countFrom(Severity severity) const {
       findings, [severity](const Finding& each) { return each.severity >= severity; });
 }
 
+std::set<BufferKind> Report::kinds() const {
+  std::set<BufferKind> all;
+  for (const auto& [id, buffer] : buffers) all.insert(buffer.kind);
+  return all;
+}
+
 std::string Report::shortPath(const std::string& path) const {
   const std::string prefix = summary.directory + "/";
   return prefix.size() > 1 && path.starts_with(prefix) ? path.substr(prefix.size()) : path;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,8 @@ struct Report {
   /// A source path, relative if it lies under the folder in which the program was started.
   std::string shortPath(const std::string& path) const;
   Subject subjectOf(const Finding& finding) const;
+
+  std::set<BufferKind> kinds() const;
 
   Session& session;
   Summary summary;

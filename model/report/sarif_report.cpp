@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/data/wording.h"
+#include "model/query/blind_spots.h"
 #include "model/query/checks_text.h"
 #include "model/report/json.h"
 #include "model/rules/rule_kind.h"
@@ -133,11 +134,20 @@ Json resultOf(const SarifResult& source, const SourceRoot& root) {
 
 Json invocationOf(const Report& report, const std::vector<std::string>& warnings,
                   const SourceRoot& root) {
-  Json invocation{{"executionSuccessful", true}};
+  Json invocation{{"executionSuccessful", !report.summary.lacksCalls()}};
+  for (const Unjudged& each : report.summary.unjudged)
+    invocation["toolExecutionNotifications"].push_back(
+        {{"level", each.callsMissing ? "error" : "warning"},
+         {"message", messageOf("Unjudged: " + unjudgedText(each))},
+         {"properties",
+          {{"subject", each.subject},
+           {"count", each.count},
+           {"calls_missing", each.callsMissing}}}});
   for (const std::string& warning : warnings)
     invocation["toolExecutionNotifications"].push_back(
         {{"level", "warning"}, {"message", messageOf(warning)}});
-  std::vector<std::string> remarks = report.summary.remarks;
+  std::vector<std::string> remarks = otherRemarks(report.summary);
+  remarks.push_back(blindSpotsText(report.summary, report.kinds()));
   if (report.summary.emulated) remarks.emplace(remarks.begin(), kEmulationRemark);
   for (const std::string& remark : remarks)
     invocation["toolExecutionNotifications"].push_back(

@@ -8,6 +8,7 @@
 #include <array>
 
 #include "model/data/wording.h"
+#include "model/query/blind_spots.h"
 #include "model/query/checks_text.h"
 #include "model/query/zero_copy_text.h"
 #include "model/report/memory_report.h"
@@ -29,7 +30,9 @@ class TextWriter {
     addUnfinishedCalls();
     addZeroCopy();
     if (report_.summary.emulated) text_ += wrapped("note: ", kEmulationRemark);
-    for (const std::string& remark : report_.summary.remarks) text_ += wrapped("note: ", remark);
+    for (const std::string& remark : otherRemarks(report_.summary))
+      text_ += wrapped("note: ", remark);
+    text_ += unjudgedLines(report_.summary);
     addClosing();
     return std::move(text_);
   }
@@ -66,9 +69,9 @@ class TextWriter {
   void addSource(StackId stack) {
     const Frame* frame = report_.location(stack);
     const Excerpt excerpt = frame != nullptr ? report_.session.excerpt(*frame, 0) : Excerpt();
+    if (excerpt.newerThanProgram) changedSources_.insert(report_.shortPath(frame->file));
     if (excerpt.lines.empty()) return;
     text_ += fmt::format("{:>7} | {}\n", frame->line, printable(excerpt.lines.front()));
-    sourceIsNewer_ |= excerpt.newerThanProgram;
   }
 
   void addFrame(std::string_view lead, const Frame& frame) {
@@ -104,7 +107,8 @@ class TextWriter {
     for (std::size_t i = stack.userFrame + 1; i < stack.frames.size() && shown < kMaxCallers; ++i) {
       const Frame& frame = stack.frames[i];
       if (stack.frames[i - 1].function == "main") break;
-      if (report_.session.excerpt(frame, 0).lines.empty()) continue;
+      const Excerpt excerpt = report_.session.excerpt(frame, 0);
+      if (excerpt.lines.empty() && !excerpt.newerThanProgram) continue;
       addFrame("called from", frame);
       ++shown;
     }
@@ -186,8 +190,12 @@ class TextWriter {
   void addClosing() {
     const Summary& summary = report_.summary;
     text_ += unusedSuppressionsText(report_);
-    if (sourceIsNewer_)
-      text_ += "note: a source file is newer than the program, so the lines shown may be off.\n";
+    for (const std::string& file : changedSources_)
+      text_ += wrapped(
+          "note: ",
+          file +
+              " is newer than the program, so its lines are not quoted. Build again to see them.");
+
     std::string ending = summary.detached ? "was left running" : "did not end within the capture";
     if (summary.signal) ending = "was ended by " + signalText(*summary.signal);
     if (summary.exitCode) ending = fmt::format("exited with {}", *summary.exitCode);
@@ -196,23 +204,24 @@ class TextWriter {
         summary.argv.empty() ? "The program" : printable(baseName(summary.argv.front())), ending,
         durationText(summary.duration), counted(summary.calls, "call"),
         counted(report_.buffers.size() + summary.droppedBuffers, "buffer"),
-        summary.lostRecords == 0 ? "nothing lost"
-                                 : counted(summary.lostRecords, "record") + " lost");
-    text_ += wrapped("", checksText(summary));
+        summary.lostRecords > 0 ? counted(summary.lostRecords, "record") + " lost"
+        : summary.lacksCalls()  ? "some calls missing"
+                                : "nothing lost");
+    text_ += wrapped("", checksText(summary) + " " + blindSpotsText(summary, report_.kinds()));
 
     const std::size_t errors = report_.countFrom(Severity::Error);
     const std::size_t warnings = report_.countFrom(Severity::Warning) - errors;
     const std::size_t notes = report_.findings.size() - errors - warnings;
-    text_ +=
-        painted(fmt::format("{}, {}, {}{}.", counted(errors, "error"), counted(warnings, "warning"),
-                            counted(notes, "note"), suppressedText(report_)),
-                "1") +
-        '\n';
+    text_ += painted(fmt::format("{}, {}, {}{}.{}", counted(errors, "error"),
+                                 counted(warnings, "warning"), counted(notes, "note"),
+                                 suppressedText(report_), unjudgedClosing(summary)),
+                     "1") +
+             '\n';
   }
 
   const Report& report_;
   bool colour_;
-  bool sourceIsNewer_ = false;
+  std::set<std::string> changedSources_;
   std::string text_;
 };
 
@@ -233,6 +242,19 @@ std::string unusedSuppressionsText(const Report& report) {
                                   entry.text)) +
             '\n';
   return text;
+}
+
+std::string unjudgedLines(const Summary& summary) {
+  std::string text;
+  for (const Unjudged& entry : summary.unjudged) text += wrapped("unjudged: ", unjudgedText(entry));
+  return text;
+}
+
+std::string unjudgedClosing(const Summary& summary) {
+  if (summary.unjudged.empty()) return "";
+  return printable(fmt::format(" {}Unjudged: {}.",
+                               summary.lacksCalls() ? "Calls are missing. " : "",
+                               unjudgedSubjects(summary)));
 }
 
 std::string suppressedText(const Report& report) {

@@ -10,6 +10,10 @@ std::string findingsText(const Report& report, const std::vector<Finding>& findi
 /// A finding's first line.
 std::string headlineText(const Report& report, const Finding& finding, bool colour);
 std::string unusedSuppressionsText(const Report& report);
+std::string unjudgedLines(const Summary& summary);
+/// " Unjudged: sampled contents.", for a last line, or nothing.
+std::string unjudgedClosing(const Summary& summary);
+
 /// "; 2 suppressed", or nothing.
 std::string suppressedText(const Report& report);
 

@@ -152,7 +152,10 @@ void Findings::reconsider(const Patience& patience) {
     for (; !waiting.empty(); waiting.pop_front()) {
       const std::uint64_t before = countAt();
       if (!waiting.front().attempt(patience)) break;
-      if (countAt() > before) bySite_[site]->finding.count += waiting.front().repeats;
+      if (countAt() > before)
+        bySite_[site]->finding.count += waiting.front().repeats;
+      else if (waiting.front().repeats > 0)
+        unjudged_.add(Omission::ManyAwaitingEvidence, waiting.front().repeats);
     }
     each = waiting.empty() ? postponed_.erase(each) : std::next(each);
   }

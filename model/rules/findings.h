@@ -56,6 +56,9 @@ class Findings {
   /// Whether a finding of that rule lists the buffer.
   bool concerns(std::string_view rule, BufferId buffer) const;
 
+  /// What the rules have left unjudged.
+  UnjudgedTally& unjudged() { return unjudged_; }
+
   const StackCatalog& stacks() const { return stacks_; }
   StackCatalog& stacks() { return stacks_; }
   /// One rule at one line of an OpenCL call.
@@ -110,6 +113,7 @@ class Findings {
   std::map<CallId, const RuleKind*> suspected_;
   std::map<Site, std::deque<Postponed>> postponed_;
   std::map<Site, std::function<std::string()>> rewordings_;
+  UnjudgedTally unjudged_;
   Time now_ = 0;
   std::set<Line> changed_;
   std::size_t groupedVersion_ = 0;

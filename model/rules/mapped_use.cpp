@@ -76,7 +76,12 @@ void LiveMappings::add(const Command& command) {
   MappingPtr mapping = command.action() == Action::Map ? command.mapping.lock() : nullptr;
   if (!mapping) return;
   std::vector<MappingPtr>& mappings = byRoot_[&mapping->memory->root()];
-  if (mappings.size() == kMaxMappings) mappings.erase(mappings.begin());
+  if (mappings.size() == kMaxMappings) {
+    const auto closed = std::ranges::find_if(
+        mappings, [](const MappingPtr& each) { return each->unmap != nullptr; });
+    mappings.erase(closed != mappings.end() ? closed : mappings.begin());
+    unjudged_.add(Omission::ManyMaps);
+  }
   mappings.push_back(std::move(mapping));
 }
 
@@ -122,9 +127,15 @@ void MappedUseRule::onAdmit(const CommandPtr& command) {
   if (command->action() == Action::Map) {
     const MappingPtr mapping = command->mapping.lock();
     if (!mapping) return;
-    return uses_.findUnordered(*command, *mapping->memory, [&](const RecentUses::Entry& earlier) {
-      return check(*earlier.command, *earlier.use, *mapping, true);
-    });
+    std::size_t suspects = 0;
+    return uses_.findUnordered(*command, *mapping->memory, {!mapping->forWriting()},
+                               [&](const RecentUses::Entry& earlier) {
+                                 if (!severityOf(*earlier.use, *mapping)) return false;
+                                 // The map has its finding by then.
+                                 constexpr std::size_t kEnough = 1024;
+                                 return check(*earlier.command, *earlier.use, *mapping, true) ||
+                                        ++suspects == kEnough;
+                               });
   }
   for (const Use& use : command->uses) {
     if (!judges(*command, use) || command->action() == Action::QueuedFree) continue;

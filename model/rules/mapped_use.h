@@ -11,6 +11,8 @@ namespace bufscope {
 /// unmap the host does not know to be complete.
 class LiveMappings {
  public:
+  explicit LiveMappings(UnjudgedTally& unjudged) : unjudged_(unjudged) {}
+
   /// For Observer::onEnqueue, which keeps the mapping, and Observer::onComplete.
   void add(const Command& command);
   void forget(const Command& completed);
@@ -26,6 +28,7 @@ class LiveMappings {
     for (auto each = found->second.rbegin(); each != found->second.rend(); ++each) {
       const Mapping& mapping = **each;
       if (!mapping.map->admitted || mapping.map.get() == &command) continue;
+      if (mapping.map->call.call < memory.root().opaquelyUnmapped) continue;
       if (command.completeAt < mapping.map->readyAt) continue;  // See areOrdered().
       if (mapping.unmap && precedes(*mapping.unmap, command)) continue;
       if (visit(mapping)) return;
@@ -34,8 +37,9 @@ class LiveMappings {
 
  private:
   /// Per storage. It bounds the cost of a command in a program that leaks maps.
-  static constexpr std::size_t kMaxMappings = 256;
+  static constexpr std::size_t kMaxMappings = 1024;
 
+  UnjudgedTally& unjudged_;
   std::unordered_map<const Memory*, std::vector<MappingPtr>> byRoot_;
 };
 
@@ -55,8 +59,8 @@ class MappedUseRule : public Rule {
  private:
   bool check(const Command& command, const Use& use, const Mapping& mapping, bool cameFirst);
 
-  LiveMappings mappings_;
-  RecentUses uses_;
+  LiveMappings mappings_{findings().unjudged()};
+  RecentUses uses_{findings().unjudged()};
 };
 
 }  // namespace bufscope

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <functional>
 #include <unordered_map>
 #include <vector>
 
@@ -15,41 +17,53 @@ class RecentUses {
     CommandPtr command;
     const Use* use;
   };
+  /// Which uses can conflict.
+  struct Wanted {
+    bool writersOnly = false;
+    std::uint64_t begin = 0;
+    std::uint64_t end = UINT64_MAX;
+  };
 
+  explicit RecentUses(UnjudgedTally& unjudged) : unjudged_(unjudged) {}
+
+  /// When the command is admitted.
   void add(const CommandPtr& command, const Use& use);
   /// For Observer::onComplete.
   void forget(const Command& completed);
 
-  /// Visits, newest first on each queue, the uses of `memory`'s storage by commands that are not
-  /// ordered with `command`, until `visit` gives true.
-  template <typename Visit>
-  void findUnordered(const Command& command, const Memory& memory, Visit visit) const {
-    const auto found = byRoot_.find(&memory.root());
-    if (found == byRoot_.end()) return;
-    for (const Lane& lane : found->second) {
-      std::size_t looks = lane.entries.size() - lane.first;
-      for (auto entry = lane.entries.rbegin(); looks-- > 0; ++entry) {
-        const Command& other = *entry->command;
-        if (&other == &command) continue;
-        if (other.followsWholeQueue && precedes(other, command)) break;
-        if (!areOrdered(other, command) && visit(*entry)) return;
-      }
-    }
-  }
+  /// Visits the wanted uses of `memory`'s storage by commands that are not ordered with `command`,
+  /// newer ones first, until `visit` gives true.
+  void findUnordered(const Command& command, const Memory& memory, Wanted wanted,
+                     const std::function<bool(const Entry&)>& visit);
 
  private:
-  /// How far back one queue's uses of one object are searched. It bounds the cost of a command.
-  static constexpr std::size_t kMaxLooks = 1024;
+  /// The bytes that some entries use and write, so that a search can pass over them together.
+  struct Extent {
+    void add(const Use& use);
+    bool has(const Wanted& wanted) const;
 
-  struct Lane {
-    const Queue* queue;
-    /// Not a deque, which allocates much for the few that most lanes ever hold.
+    std::array<std::uint64_t, 2> begins{UINT64_MAX, UINT64_MAX};  ///< Of all, and of writers.
+    std::array<std::uint64_t, 2> ends{};
+  };
+  /// Uses in the order of their admission. In a chain each follows the one before, so a search ends
+  /// at the first that is ordered.
+  struct Group {
+    void push(Entry entry);
+    void dropComplete();
+    /// How many entries before `end` hold nothing that is wanted.
+    std::size_t skippable(std::size_t end, const Wanted& wanted) const;
+
+    bool isChain = true;
     std::vector<Entry> entries;
     std::size_t first = 0;  ///< Those before it have been let go.
-
-    void dropFirst();
+    std::size_t sweepAt = 64;
+    std::array<std::vector<Extent>, 3> extents;  ///< For each 16, 256 and 4,096 entries.
   };
-  std::unordered_map<const Memory*, std::vector<Lane>> byRoot_;
+
+  UnjudgedTally& unjudged_;
+  std::unordered_map<const Memory*, std::vector<Group>> byRoot_;
+  /// Each search adds to it and each look takes from it, which bounds the cost of a command.
+  std::int64_t credit_ = std::int64_t{1} << 25;
 };
 
 }  // namespace bufscope

@@ -45,6 +45,9 @@ class Rule : public Observer, public GroupingHints {
     findings_.attach(blamed.call, {std::move(role), at});
   }
 
+  /// Counts something that a limit of the rule leaves unjudged.
+  void omit(Omission why) const { findings_.unjudged().add(why); }
+
   const RuleKind& kind() const { return kind_; }
   Findings& findings() const { return findings_; }
   /// "camera.c:88".

@@ -34,7 +34,10 @@ Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchiv
 
 void Analysis::feed(const wire::Record& record) {
   constexpr std::size_t kLastOutput = 1 << 14;
+  stopped_ = stopped_ || (isToStop_ && isToStop_());
+  if (stopped_) return;
   limits_.admit(record);
+  if (work_) work_->check(stacks_.lookUpTime());
   started_ |= record.kind == wire::Kind::ProcessStart || record.kind == wire::Kind::RunEnd;
   if (record.kind == wire::Kind::Output) {
     if (onOutput_) onOutput_(record.get(wire::Field::Index) == 2 ? 2 : 1, record.text);
@@ -49,8 +52,10 @@ void Analysis::feed(const wire::Record& record) {
 }
 
 bool Analysis::add(std::string_view frame) {
-  limits_.admitFrame(frame);
+  if (!stopped_) limits_.admitFrame(frame);
+  if (work_) work_->addBytes(frame.size());
   writer_.addFrame(frame);
+  if (stopped_) return true;
   if (!wire::decodeFrame(frame, [this](const wire::Record& record) { feed(record); }))
     damage_ = damageOf(frame);
   copies_.reconsider(false);
@@ -59,11 +64,17 @@ bool Analysis::add(std::string_view frame) {
   return damage_.empty();
 }
 
+Summary Analysis::summarise() {
+  Summary summary = tracker_.summary();
+  findings_.unjudged().appendTo(summary.unjudged);
+  return summary;
+}
+
 bool Analysis::publish(std::chrono::milliseconds period) {
   using Steady = std::chrono::steady_clock;
   const Steady::time_point start = Steady::now();
   if (start < nextCommit_ && !writer_.trimmer().isDue()) return false;
-  const Summary summary = tracker_.summary();
+  const Summary summary = summarise();
   memory_.flush();
   const bool hasNews = writer_.commit(summary, tracker_, findings_);
   published_ = summary.calls > 0;
@@ -73,10 +84,10 @@ bool Analysis::publish(std::chrono::milliseconds period) {
 
 Summary Analysis::finish() {
   if (!tracker_.failure().empty()) throw Error(tracker_.failure());
-  tracker_.finish();
+  tracker_.finish(stopped_);
   copies_.reconsider(true);
   findings_.reconsider({tracker_.now(), true});
-  Summary summary = tracker_.summary();
+  Summary summary = summarise();
   if (summary.calls == 0)
     throw Error(!damage_.empty() ? "the capture is damaged before its first OpenCL call: " + damage_
                                  : "the capture ends before the program's first OpenCL call");
@@ -85,6 +96,7 @@ Summary Analysis::finish() {
     summary.complete = false;
     summary.remarks.push_back(
         "The capture is damaged, and is shown as far as it is good: " + damage_ + ".");
+    addUnjudged(summary.unjudged, {"damage", summary.remarks.back(), 1, true});
   }
   memory_.flush();
   writer_.commit(summary, tracker_, findings_);

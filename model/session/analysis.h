@@ -7,6 +7,7 @@
 #include "model/store/memory_writer.h"
 #include "model/store/session_writer.h"
 #include "model/stream/limits.h"
+#include "model/stream/work_limit.h"
 
 namespace bufscope {
 
@@ -21,6 +22,11 @@ class Analysis {
   void listenToOutput(std::function<void(int, std::string_view)> listener) {
     onOutput_ = std::move(listener);
   }
+  /// For a file, which may be anyone's. From the thread that calls add().
+  void limitWork() { work_.emplace(); }
+  /// Asked before each record. Once it gives true, frames are stored and no longer analysed.
+  void stopWhen(std::function<bool()> isToStop) { isToStop_ = std::move(isToStop); }
+
   /// False if the frame is damaged. Nothing after it can be trusted. Throws Error past a limit.
   bool add(std::string_view frame);
   /// The stream cannot be read further, for this reason.
@@ -35,6 +41,7 @@ class Analysis {
 
   /// Whether the file is of some use even if nothing more can be written.
   bool hasPublishedCalls() const { return published_ && tracker_.failure().empty(); }
+  bool hasCalls() const { return tracker_.summary().calls > 0 && tracker_.failure().empty(); }
   /// Whether the program was run at all.
   bool hasStarted() const { return started_; }
   bool hasDetached() const { return tracker_.summary().detached; }
@@ -42,6 +49,7 @@ class Analysis {
 
  private:
   void feed(const wire::Record& record);
+  Summary summarise();
 
   SessionWriter writer_;
   StackCatalog stacks_;
@@ -54,6 +62,9 @@ class Analysis {
   std::string lastOutput_;
   bool started_ = false;
   StreamLimits limits_;
+  std::optional<WorkLimit> work_;
+  std::function<bool()> isToStop_;
+  bool stopped_ = false;
   std::string damage_;
   std::vector<std::string> remarks_;
   bool published_ = false;

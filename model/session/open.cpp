@@ -44,6 +44,8 @@ std::shared_ptr<Session> analyse(const FrameSource& source, std::optional<Symbol
   {
     Analysis analysis(file, std::move(archive), options.symbols);
     analysis.setStreamVersion(source.version);
+    analysis.limitWork();
+    analysis.stopWhen([&options] { return options.stop.stop_requested(); });
     for (auto frame = source.next(); frame && analysis.add(*frame); frame = source.next()) {
       if (options.stop.stop_requested()) throw Cancelled();
       if (options.progress) options.progress(source.fraction());
@@ -117,7 +119,8 @@ bool isTrimmed(Database& database) {
   bool trimmed = false;
   survives([&] {
     trimmed = schema::isOurs(database, "run") &&
-              database.value<bool>("SELECT detail_from > 0 FROM run") == true;
+              database.value<bool>("SELECT detail_from > 0 FROM run") == true &&
+              !(schema::isOurs(database, "stream") && database.value<bool>("SELECT 1 FROM stream"));
   });
   return trimmed;
 }
@@ -126,12 +129,16 @@ bool isTrimmed(Database& database) {
 std::shared_ptr<Session> openAsItIs(const fs::path& file) {
   constexpr Time kLongestRun = Time{1} << 62;
   Database database(file, Database::Mode::Read);
-  schema::migrate(database);
+  const bool isMigrated = schema::migrate(database);
   if (!schema::areAllOurs(database)) return nullptr;
   const bool isFinished = database.value<bool>("SELECT finished FROM run") == true;
+  if (!isMigrated && (isFinished || database.value<bool>("SELECT 1 FROM checksums")))
+    schema::verifyChecksums(database);
   const bool isCurrent = database.value<std::int64_t>("SELECT analysis_version FROM session") ==
-                         schema::kAnalysisVersion;
+                             schema::kAnalysisVersion &&
+                         database.value<bool>("SELECT analysis_stopped FROM run_end") != true;
   if (!(isFinished && isCurrent) && !isTrimmed(database)) return nullptr;
+
   schema::checkBriefly(database, file);
   auto session = std::make_shared<Session>(file, !isFinished);
   if (const Time duration = session->summary().duration; duration < 0 || duration > kLongestRun)
@@ -169,7 +176,8 @@ std::shared_ptr<Session> analyseAfresh(Database& database, std::uint32_t version
   };
   if (isDamaged)
     source.remarks.emplace_back(
-        "The session file is damaged, and was analysed afresh from the capture in it.");
+        "The session file is damaged or has been changed, and was analysed afresh from the capture "
+        "in it.");
   SymbolArchive archive;
   if (!readSymbolArchive(database, archive))
     source.remarks.emplace_back("Damage to the session file has cost names or lines of source.");
@@ -182,7 +190,9 @@ std::shared_ptr<Session> openDatabase(const fs::path& file, const OpenOptions& o
   std::shared_ptr<Session> session;
   const bool isDamaged = options.isDamaged || !survives([&] { session = openAsItIs(file); });
   if (isTrimmed(database)) {
-    if (!session) database.refuse("--max-size has left no capture in it to rebuild it from");
+    if (!session)
+      database.refuse(
+          "its tables have changed, and --max-size has left no capture in it to rebuild it from");
     return session;
   }
   if (session && !options.symbols.hasPlaces()) return session;

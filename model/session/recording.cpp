@@ -4,13 +4,17 @@
 #include <csignal>
 
 #include <sys/resource.h>
+#include <atomic>
 #include <future>
 #include "capture/posix/output_file.h"
+#include "capture/posix/quantities.h"
 #include "capture/wire/checks.h"
+#include "capture/wire/clock.h"
 #include "capture/wire/stream_format.h"
 #include "model/data/error.h"
 #include "model/remote/module_cache.h"
 #include "model/session/analysis.h"
+#include "model/session/raw_copy.h"
 #include "model/session/saving.h"
 #include "model/session/target_process.h"
 #include "model/session/temporary_session.h"
@@ -37,7 +41,11 @@ RemoteJob jobOf(const RecordOptions& options) {
     if (given[i] == "--check" && level != wire::kCheckLevelNames.end())
       job.bits |= level - wire::kCheckLevelNames.begin() + 1;
     if (given[i] == "--emulate") job.bits |= link::kEmulate;
+    if (given[i] == "--budget")
+      job.bits |= std::uint64_t{posix::parsePercent(given[i + 1], given[i]) + 1}
+                  << link::kBudgetShift;
   }
+  if (std::ranges::count(given, "--thorough") != 0) job.bits |= link::kThorough;
   return job;
 }
 
@@ -59,13 +67,23 @@ struct Recording::State {
         niceness(options.live ? 3 : 15),
         onCatchingUp(options.onCatchingUp),
         onFindings(options.onFindings),
-        output(destination.empty() ? temporary.emplace().file() : destination) {
+        output(destination.empty() ? temporary.emplace().file() : destination,
+               posix::OutputFile::IfBusy::TakeAnotherName) {
     removeLogs(output.path());
+    if (!temporary && RawCopy::isNeededFor(output.path())) {
+      raw.emplace(output);
+      draft.emplace(standIn.emplace().file());
+    }
     omitsOutput = options.omitsOutput;
     SymbolOptions symbols = options.symbols;
     if (options.remote.isSet())
       symbols.fetch = [this](const ModuleImage& module) { return modules->fetch(module); };
-    analysis.emplace(output.path(), std::nullopt, symbols, options.maxSize);
+    try {
+      analysis.emplace(file(), std::nullopt, symbols, options.maxSize);
+    } catch (const Error& error) {
+      if (!raw) throw;
+      giveUpAnalysis(error);
+    }
     if (!options.remote.isSet()) {
       target = std::make_unique<TargetProcess>(options);
       return;
@@ -74,7 +92,8 @@ struct Recording::State {
         std::make_unique<RemoteTarget>(options.remote, jobOf(options), options.onLinkStatus);
     modules.emplace(*board);
     target = std::move(board);
-    if (!options.keepsOutput) analysis->listenToOutput(onOutput = posix::writeQuietly);
+    if (!options.keepsOutput) onOutput = posix::writeQuietly;
+    if (analysis) analysis->listenToOutput(onOutput);
   }
   State(const State&) = delete;
   ~State() {
@@ -82,18 +101,55 @@ struct Recording::State {
     if (!worthKeeping) removeLogs(output.path());
   }
 
+  const fs::path& file() const { return draft ? draft->path() : output.path(); }
+
+  /// The raw capture goes on, and gets the room.
+  void giveUpAnalysis(const Error& error) {
+    analysisFailure = error.what();
+    analysis.reset();
+    removeLogs(file());
+    std::error_code ignored;
+    fs::remove(file(), ignored);
+  }
+
+  /// False if nothing after it can be trusted.
+  bool take(const std::string& frame) {
+    if (raw) raw->add(frame);
+    try {
+      if (!analysis) return true;
+      if (!analysis->add(frame)) return false;
+      if (analysis->publish(period) && onFindings) onFindings(file());
+    } catch (const Error& error) {
+      if (!raw) throw;
+      giveUpAnalysis(error);
+    }
+    return true;
+  }
+
+  /// What is left after the program's end gets a little time, since most runs need no more.
+  bool isToStop(const Spool& spool) {
+    if (!spool.hasEnded()) return false;
+    if (streamEndedAt == 0) streamEndedAt = wire::now();
+    const std::uint64_t asked = askedToEndAt;
+    if (asked < streamEndedAt && !isTerminated) return false;
+    return wire::now() >
+           (asked < streamEndedAt ? streamEndedAt + 3 * wire::kSecond : asked + wire::kSecond);
+  }
+
   void analyse() try {
-    Spool spool(target->stream(), output.path().parent_path());
+    Spool spool(target->stream(), file().parent_path());
     FrameReader reader([&spool](void* into, std::size_t size) { return spool.read(into, size); },
                        "the output of bufscope-target");
-    analysis->setStreamVersion(reader.version());
+    if (analysis) {
+      analysis->setStreamVersion(reader.version());
+      analysis->stopWhen([&] { return isToStop(spool); });
+    }
     const auto work = [&] {
       // The stream is spooled, so where cores are short the program can come first.
       setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
       while (auto frame = reader.next()) {
         if (omitsOutput) frame = withoutOutput(std::move(*frame), onOutput);
-        if (!analysis->add(*frame)) break;
-        if (analysis->publish(period) && onFindings) onFindings(output.path());
+        if (!take(*frame)) break;
         if (const auto fraction = spool.caughtUp(); fraction && onCatchingUp)
           onCatchingUp(*fraction);
       }
@@ -115,7 +171,16 @@ struct Recording::State {
   std::function<void(const fs::path&)> onFindings;
   std::optional<TemporarySession> temporary;
   posix::OutputFile output;
+  // On a nearly full disk.
+  std::optional<RawCopy> raw;
+  std::optional<TemporarySession> standIn;
+  std::optional<posix::OutputFile> draft;
+  std::string analysisFailure;
+
   std::optional<Analysis> analysis;
+  std::atomic<std::uint64_t> askedToEndAt = 0;
+  std::atomic<bool> isTerminated = false;
+  std::uint64_t streamEndedAt = 0;
   std::unique_ptr<StreamSource> target;
   std::optional<ModuleCache> modules;
   std::function<void(int, std::string_view)> onOutput;
@@ -128,12 +193,17 @@ Recording::Recording(const RecordOptions& options, const fs::path& output)
 
 Recording::~Recording() = default;
 
-const fs::path& Recording::file() const { return state_->output.path(); }
+const fs::path& Recording::file() const { return state_->file(); }
+
+const fs::path& Recording::destination() const { return state_->output.destination(); }
+
+const std::string& Recording::detourNotice() const { return state_->output.detourNotice(); }
 
 Summary Recording::run() {
   State& state = *state_;
   try {
     state.analyse();
+    if (!state.analysis) throw Error(state.analysisFailure);
     if (state.analysis->hasDetached()) state.target->noteDetached();
     state.target->finish();
     Summary summary = state.analysis->finish();
@@ -142,20 +212,30 @@ Summary Recording::run() {
     return summary;
   } catch (const std::runtime_error& error) {
     std::string message = state.target->finish();  // A local program runs on, unrecorded.
-    if (message.empty() || state.analysis->hasPublishedCalls()) message = error.what();
-    if (state.analysis->hasPublishedCalls() && !state.temporary) {
+    const Analysis* analysis = state.analysis ? &*state.analysis : nullptr;
+    const bool isOfUse =
+        analysis == nullptr || analysis->hasPublishedCalls() || (state.raw && analysis->hasCalls());
+    if (message.empty() || isOfUse) message = error.what();
+    if (isOfUse && !state.temporary) {
       state.leave();
-      message += "; what was recorded until then is in " + file().string();
+      message += "; what was recorded until then is in " + state.output.path().string();
     }
-    throw RecordingFailed(message, state.analysis->hasStarted(), state.analysis->lastOutput());
+    throw RecordingFailed(message, analysis == nullptr || analysis->hasStarted(),
+                          analysis != nullptr ? analysis->lastOutput() : "");
   }
 }
 
-void Recording::stop() { state_->target->request(wire::kStopRequest); }
+void Recording::stop() {
+  state_->askedToEndAt = wire::now();
+  state_->target->request(wire::kStopRequest);
+}
 
 void Recording::detach() { state_->target->request(wire::kDetachRequest); }
 
 void Recording::relaySignal(int signal) {
+  if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT)
+    state_->askedToEndAt = wire::now();
+  if (signal == SIGTERM) state_->isTerminated = true;
   state_->target->request(static_cast<std::uint8_t>(signal));
 }
 
@@ -171,8 +251,11 @@ void Recording::keep() {
     if (state_->output.path() != state_->output.destination())
       removeLogs(state_->output.destination());
     state_->output.commit();
+    if (state_->raw) state_->raw->replaceWith(file());
   });
 }
+
+void Recording::release() { state_->output.release(); }
 
 void Recording::saveAs(const fs::path& destination) const {
   asError([&] {

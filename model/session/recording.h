@@ -59,6 +59,11 @@ class Recording {
   /// The file being written. A Session may read it from now on.
   const std::filesystem::path& file() const;
 
+  /// Where keep() leaves the session: `output`, unless another bufscope is writing that.
+  const std::filesystem::path& destination() const;
+  /// A sentence on that, or empty.
+  const std::string& detourNotice() const;
+
   /// Analyses until the program has ended. Throws RecordingFailed if it could not be started, made
   /// no OpenCL call, or the session could not be written; the program has ended then too.
   Summary run();
@@ -68,13 +73,15 @@ class Recording {
   void stop();
   /// Ends the capture, and leaves the program running. May be called from any thread.
   void detach();
-  /// Passes on a signal that this process received. May be called from a signal handler.
+  /// Passes on a signal that this process received. Once the program has ended, one that asks to
+  /// end stops the analysis. May be called from a signal handler.
   void relaySignal(int signal);
 
   /// After run(), and with no Session open on file(): moves the session to `output`, which only
-  /// now replaces a file of that name. Afterwards file() is `output`. Does nothing if that is
-  /// empty.
+  /// now replaces a file of that name. Does nothing if that is empty.
   void keep();
+  /// After keep(): lets other runs replace it, which they otherwise may only when this has gone.
+  void release();
   /// After run(): writes a copy of the session, replacing `destination` only on success.
   void saveAs(const std::filesystem::path& destination) const;
 

@@ -3,6 +3,7 @@
 #include "capture/posix/output_file.h"
 #include "capture/wire/frame_codec.h"
 #include "capture/wire/packing.h"
+#include "model/database/inspection.h"
 #include "model/database/sqlite.h"
 #include "model/session/temporary_session.h"
 
@@ -13,10 +14,12 @@ void endAsDetached(const std::filesystem::path& file) {
   Database database(file, Database::Mode::Write);
   const Summary summary = Session(file).summary();
   if (summary.hasEnded()) return;
-  if (summary.detailFrom != 0)
-    return database.execute(
-        "UPDATE run SET finished = 1, complete = lost_records = 0; UPDATE run_end SET detached = "
-        "1");
+  if (summary.detailFrom != 0) {
+    database.run("UPDATE run SET finished = 1, complete = ?", !summary.lacksCalls());
+    database.run("UPDATE run_end SET detached = 1");
+    return schema::storeChecksums(database);
+  }
+
   const std::array fields{wire::Field::Flags};
   const std::array<std::uint64_t, 1> values{wire::kDetached};
   wire::FrameEncoder end;

@@ -112,7 +112,7 @@ ZeroCopy verdictOn(const Memory& memory, const Device* device, bool emulated) {
   if (root.isAllocation() && emulated)
     return unknown("The emulation leaves SVM to the real driver.");
   if (root.adopted) return unknown("Its creation was not seen.");
-  if (root.exposed && !root.opaquelyUsed)
+  if (root.exposed && !root.opaquelyTaken)
     return unknown("It was made with properties that the probe does not try.");
   if (emulated && root.hostAddress != 0 && root.info.zeroCopy.copiedBytes == 0)
     return unknown("The emulation left its array to the real driver.");

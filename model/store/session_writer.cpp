@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include "capture/wire/frame_codec.h"
 #include "model/data/wording.h"
+#include "model/database/inspection.h"
 #include "model/database/schema.h"
 
 namespace bufscope {
@@ -90,7 +91,11 @@ void SessionWriter::write(const Summary& summary) {
       summary.emulated, summary.finished, summary.complete, summary.calls, summary.lostRecords,
       summary.duration, summary.handedOverBytes, summary.fingerprintedBytes, summary.keepsOutput,
       summary.timeRanOut, summary.detailFrom);
-  database_.run("REPLACE INTO run_end VALUES(1, ?)", summary.detached);
+  database_.run("REPLACE INTO run_end VALUES(1, ?, ?)", summary.detached, summary.analysisStopped);
+  database_.run("DELETE FROM unjudged");
+  for (const Unjudged& each : summary.unjudged)
+    database_.run("INSERT INTO unjudged VALUES(NULL, ?, ?, ?, ?)", each.subject, each.reason,
+                  each.count, each.callsMissing);
   database_.run("DELETE FROM arguments");
   for (const std::string& text : summary.argv)
     database_.run("INSERT INTO arguments VALUES(NULL, ?)", text);
@@ -122,6 +127,8 @@ bool SessionWriter::commit(Summary summary, const Tracker& tracker, Findings& fi
   if (trimmer_.isOverLimit())
     summary.remarks.emplace_back("Findings and live objects alone take more than --max-size.");
   write(summary);
+  if (summary.finished) schema::storeChecksums(database_);
+
   // The checkpoint keeps the file itself up to date, for whoever copies it after a crash.
   database_.execute("COMMIT; PRAGMA wal_checkpoint(PASSIVE); BEGIN");
   return hasNews;

@@ -3,11 +3,23 @@
 #include <fcntl.h>
 #include <sys/socket.h>
 
+#include <sys/statvfs.h>
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
 namespace bufscope {
+
+namespace {
+
+/// The session needs the disk more.
+bool leavesRoom(int file) {
+  constexpr std::uint64_t kReserve = 32 << 20;
+  struct statvfs disk {};
+  return fstatvfs(file, &disk) != 0 || std::uint64_t{disk.f_bavail} * disk.f_frsize > kReserve;
+}
+
+}  // namespace
 
 Spool::Spool(int socket, const std::filesystem::path& directory) : socket_(socket) {
   std::string name = directory / ".bufscope-spool-XXXXXX";
@@ -38,7 +50,7 @@ void Spool::fill() {
       ended_ = true;
     else if (ended_)
       continue;  // Drained to the end, or a sender that waits for room would never wake.
-    else if (pwrite(file_.get(), bytes.data(), size, written_) == size)
+    else if (leavesRoom(file_.get()) && pwrite(file_.get(), bytes.data(), size, written_) == size)
       written_ += size;
     else
       overflow_.assign(bytes.data(), size);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <optional>
@@ -11,7 +12,7 @@
 namespace bufscope {
 
 /// Takes a socket's bytes as fast as they come and keeps them in a nameless file, so that the
-/// program never waits for the analysis. If the disk is full, the sender waits instead.
+/// program never waits for the analysis. If the disk is nearly full, the sender waits instead.
 class Spool {
  public:
   Spool(int socket, const std::filesystem::path& directory);
@@ -21,6 +22,8 @@ class Spool {
   /// Waits for the bytes. Gives fewer only at the end.
   std::size_t read(void* into, std::size_t size);
 
+  /// Whether the sender has closed its end. Any thread may ask.
+  bool hasEnded() const { return ended_; }
   /// How much of what was waiting when the stream ended has been read. Empty before that end.
   std::optional<double> caughtUp();
 
@@ -35,7 +38,7 @@ class Spool {
   off_t taken_ = 0;
   off_t waitingAtEnd_ = 0;
   std::string overflow_;  ///< Comes after what is in the file.
-  bool ended_ = false;
+  std::atomic<bool> ended_ = false;
   std::thread filler_;
 };
 

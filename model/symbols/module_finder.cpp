@@ -33,10 +33,7 @@ const std::multimap<std::string, std::string>& ModuleFinder::filesByName() {
 
 bool ModuleFinder::consider(const std::string& path, const ModuleImage& image,
                             ModuleFiles& found) const {
-  // On another machine, a file of the same name is most likely another program.
-  const bool foreign = !options_.sysroots.empty() || options_.fetch;
-  auto file =
-      foreign || !image.buildId.empty() ? openBuild(path, image.buildId) : ElfFile::open(path);
+  auto file = openBuild(path, image.buildId);
   if (!file) return false;
   const bool hasOwn = file->hasDebugInfo();
   auto separate = hasOwn ? nullptr : findDebugFile(*file, debugRoots_);

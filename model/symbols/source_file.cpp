@@ -1,6 +1,7 @@
 #include "model/symbols/source_file.h"
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 #include <string_view>
 
@@ -60,6 +61,18 @@ std::optional<std::vector<std::string>> readSourceLines(const std::string& path)
     text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
   return lines;
+}
+
+bool isSourceFile(const std::string& path) {
+  constexpr std::string_view kExtensions =
+      " .c .cc .cp .cpp .cxx .c++ .cppm .ixx .h .hh .hpp .hxx .h++ .inc .inl .ipp .tcc .tpp .txx "
+      ".cl .cu .cuh .hip .m .mm .s .rs .go .zig .d .nim .swift .vala .adb .pas .f .for .f90 .f95 "
+      ".f03 .f08 .py .pyx .pxd .l .y ";
+  std::error_code error;
+  std::string extension = std::filesystem::canonical(path, error).extension();
+  for (char& letter : extension)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return kExtensions.find(" " + extension + " ") != std::string_view::npos;
 }
 
 bool isNewerThan(const std::string& source, const std::string& module) {

@@ -14,6 +14,9 @@ inline constexpr std::size_t kMaxSourceLineBytes = 2000;
 /// Nothing if the file is missing, not regular, binary or larger than kMaxSourceBytes.
 std::optional<std::vector<std::string>> readSourceLines(const std::string& path);
 
+/// Whether the file behind any links is named as source code is. Debug information can name any.
+bool isSourceFile(const std::string& path);
+
 /// Whether `source` was modified after `module`. False if either is missing.
 bool isNewerThan(const std::string& source, const std::string& module);
 

@@ -28,6 +28,8 @@ class Symbolizer::Module {
     if (const ElfFile* file = bestFile()) debugInfo_ = DebugInfo::open(*file, debugRoots);
   }
 
+  std::string path() const { return bestFile() != nullptr ? bestFile()->path() : ""; }
+
   std::vector<Frame> framesAt(std::uint64_t returnAddress) {
     if (!bestFile() || returnAddress < 2) return {Frame{}};
     // The return address itself may belong to the next line, or even to the next function.
@@ -75,9 +77,7 @@ Symbolizer::Symbolizer(SymbolOptions options)
 
 Symbolizer::~Symbolizer() = default;
 
-std::string Symbolizer::sourcePath(const std::string& file) const {
-  return finder_->sourcePath(file);
-}
+std::string Symbolizer::fileOf(const ModuleImage& module) { return open(module).path(); }
 
 Symbolizer::Module& Symbolizer::open(const ModuleImage& module) {
   std::unique_ptr<Module>& opened = modules_[{module.path, module.buildId}];
@@ -96,7 +96,7 @@ std::vector<Frame> Symbolizer::resolve(const ModuleImage& module, std::uint64_t 
   for (Frame& frame : frames) {
     frame.module = module.path;
     frame.offset = offset;
-    frame.file = sourcePath(installedExampleSource(frame).value_or(frame.file));
+    frame.file = finder_->sourcePath(installedExampleSource(frame).value_or(frame.file));
   }
   return frames;
 }

@@ -29,8 +29,8 @@ class Symbolizer {
   std::vector<std::uint64_t> tailCallsBetween(const ModuleImage& module, std::uint64_t offset,
                                               const std::string& reached);
 
-  /// Where a file that debug information names lies on this machine. resolve() has applied it.
-  std::string sourcePath(const std::string& file) const;
+  /// The file on this machine that its debug information came from. Empty if there is none.
+  std::string fileOf(const ModuleImage& module);
 
  private:
   class Module;

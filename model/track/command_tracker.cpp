@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "capture/wire/opaque.h"
 #include "model/track/fact_tracker.h"
 #include "model/track/uses.h"
 
@@ -20,7 +21,8 @@ CommandTracker::CommandTracker(Process& process, ObjectTracker& objects, Observe
             const auto command = std::static_pointer_cast<Command>(node);
             if (command->queue && !command->refused) observers_.notify<&Observer::onAdmit>(command);
           },
-          [this](const NodePtr& node) { completed(static_cast<Command&>(*node)); }) {}
+          [this](const NodePtr& node) { completed(static_cast<Command&>(*node)); },
+          [this] { process_.unjudged->add(Omission::ManyQueues); }) {}
 
 void CommandTracker::advance(Time time, bool endsLastCall) {
   ++sequence_;
@@ -86,7 +88,9 @@ void CommandTracker::beginEnqueue(Call& call) {
   command->followed = inputs.get(Field::Followed);
   command->contentsChecked = process_.checks.level >= wire::CheckLevel::Contents;
   command->hostAddress = hostAddressOf(call, objects);
-  command->uses = usesOf(call, objects);
+  if (!wire::launchesNothing(call.api, inputs)) command->uses = usesOf(call, objects);
+  for (const Use& use : command->uses)
+    if (use.region.isHuge()) process_.unjudged->add(Omission::HugeRectangle);
   if (const Kernel* kernel = objects.find<Kernel>(inputs.get(Field::Kernel))) {
     command->kernel = kernel->signature;
     command->reachesAll = kernel->reachesAll;
@@ -109,9 +113,11 @@ void CommandTracker::place(const CommandPtr& command) {
   objects_.announce(queue);
   std::vector<NodePtr> waits(command->waits.begin(), command->waits.end());
   // What cannot be seen might be anything, so it is taken to be everything.
-  if (command->waitsUnknown)
+  if (command->waitsUnknown) {
+    process_.unjudged->add(Omission::UnknownWait);
     for (const auto& [id, other] : busyQueues_)
       std::ranges::copy(Order::latest(other->order), std::back_inserter(waits));
+  }
 
   const Action action = command->action();
   const bool synchronises = action == Action::Marker || action == Action::Barrier;
@@ -184,6 +190,9 @@ void CommandTracker::endEnqueue(Call& call, const wire::Record& outputs) {
   command->refused = call.status != 0;
   if (command->refused) {
     if (unplaced_ == command) unplaced_ = nullptr;
+    // An older driver takes an empty launch for a mistake, and the program misses its result.
+    if (!command->inQueue.strand && wire::launchesNothing(call.api, call.inputs()))
+      command->uses = usesOf(call, process_.objects);
     observers_.notify<&Observer::onEnqueue>(command);
     command->waits = {};
     if (command->inQueue.strand) order_.open(command, 0);
@@ -249,7 +258,25 @@ void CommandTracker::endWait(const Call& call, bool returned) {
       const Event* event = process_.objects.find<Event>(handle);
       waitedForUnknown |= event == nullptr || event->adopted;
     });
-  if (waitedForUnknown) finishEverything(call);
+  if (!waitedForUnknown) return;
+  process_.unjudged->add(Omission::UnknownWait);
+  finishEverything(call);
+}
+
+void CommandTracker::endOpaque(const Call& call) {
+  const wire::OpaqueName name(call.text);
+  if (name.isSetter() || call.values.empty()) return;
+  Queue* queue = process_.objects.find<Queue>(call.values[0]);
+  // Without a Count, the capture does not show its wait list.
+  if (name.waitsForAll() || (queue != nullptr && !call.inputs().has(Field::Count)))
+    return finishEverything(call);
+  if (queue != nullptr) {
+    flush(*queue, call);
+    order_.completeQueue(queue->order, queue->length(), sequence_);
+  }
+  call.inputs().forEach(Field::Wait, [this](std::uint64_t event) {
+    if (const CommandPtr awaited = commandOf(event)) order_.complete(*awaited, sequence_);
+  });
 }
 
 void CommandTracker::finishEverything(const Call& call) {
@@ -289,9 +316,8 @@ void CommandTracker::end(Call& call, const wire::Record& outputs) {
     // The change blocks until the queue is empty.
     order_.completeQueue(queue->order, queue->length(), sequence_);
     queue->order.outOfOrder = inputs.get(Field::Value) != 0;
-  } else if (call.action() == Action::Opaque && !call.values.empty() &&
-             process_.objects.find<Queue>(call.values[0]) != nullptr) {
-    finishEverything(call);  // It may have waited, or ordered one queue after another.
+  } else if (call.action() == Action::Opaque) {
+    endOpaque(call);
   }
 }
 
@@ -357,6 +383,9 @@ void CommandTracker::addTimes(const wire::Record& record) {
   if (!waiting) return;
   Command& command = *waiting.mapped();
   command.awaitsTimes = false;
+  command.timesUnread =
+      !record.has(Field::DeviceDuration) &&
+      (!command.isComplete() || (record.get(Field::Flags) & wire::kNotAsked) != 0);
   std::optional<Interval> measured;
   if (Device* device = command.queue->device;
       device != nullptr && record.has(Field::DeviceDuration))
@@ -370,8 +399,10 @@ void CommandTracker::addTimes(const wire::Record& record) {
 
 void CommandTracker::draw(Command& command, std::optional<Interval> measured) {
   if (command.refused || std::exchange(command.timed, true)) return;
-  if (Device* device = command.queue->device)
+  if (Device* device = command.queue->device) {
     ++(measured ? device->info.timedCommands : device->info.estimatedCommands);
+    if (command.timesUnread || command.awaitsTimes) ++device->unreadCommands;
+  }
   const Interval bounds{command.call.time, std::min(now_, command.knownComplete)};
   observers_.notify<&Observer::onTimed>(command, measured.value_or(bounds), !measured);
 }

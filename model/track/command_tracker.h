@@ -40,6 +40,7 @@ class CommandTracker {
   MappingPtr closeMapping(const CommandPtr& command);
   void setUserEvent(const Call& call);
   void endWait(const Call& call, bool returned);
+  void endOpaque(const Call& call);
   void finishEverything(const Call& call);
   void flush(Queue& queue, const Moment& moment);
   void draw(Command& command, std::optional<Interval> measured);

@@ -65,7 +65,9 @@ void DeviceTracker::addRequest(const wire::Record& record, Interval when) {
 }
 
 void DeviceTracker::link(Frame& frame, Time since) {
-  for (auto& [memory, region] : places_.at(frame.place)) {
+  auto matches = places_.at(frame.place);
+  if (matches.size() == SharedPlaces::kMostMatches) process_.unjudged->add(Omission::ManyFrames);
+  for (auto& [memory, region] : matches) {
     if (std::ranges::find(frame.holds, memory, &CameraHold::memory) != frame.holds.end()) continue;
     CameraHold& hold = frame.holds.emplace_back(
         CameraHold{std::move(memory), region, frame.index, frame.queued, {since, kOpenEnd}});
@@ -91,7 +93,7 @@ void DeviceTracker::add(const wire::Record& record, Interval when) {
     if (auto frame = frames_.extract(id)) giveBack(frame.mapped(), when.end);
     return;
   }
-  if (frames_.size() == kMostFrames) return;
+  if (frames_.size() == kMostFrames) return process_.unjudged->add(Omission::ManyFrames);
   Frame& frame = frames_[id];
   frame.place = SharedPlace::of(record);
   frame.index = record.get(Field::Index);

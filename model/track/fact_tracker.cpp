@@ -60,6 +60,7 @@ bool holds(const Observation& seen) {
     case FactKind::OwnTime:
       return true;
     case FactKind::Coverage:
+    case FactKind::Unjudged:
       break;
   }
   return false;
@@ -100,7 +101,21 @@ void FactTracker::add(Observation seen) {
   if (!holds(seen)) return;
   if (seen.memory && seen.memory->root().isAllocation()) seen.emulated = false;
   if (fact.kind == FactKind::KernelEffect) noteEffect(seen);
-  observers_.notify<&Observer::onObservation>(seen);
+  if (seen.during && (fact.kind == FactKind::UnsyncedBytesUsed ||
+                      (fact.kind == FactKind::AfterUnmap && fact.has(wire::kByTransfer))))
+    held_.emplace(seen.during->call, seen);
+  else
+    observers_.notify<&Observer::onObservation>(seen);
+}
+
+void FactTracker::end(const Call& call) {
+  while (const auto held = held_.extract(call.call))
+    if (call.status == 0) observers_.notify<&Observer::onObservation>(held.mapped());
+}
+
+void FactTracker::releaseHeld() {
+  for (const auto& [call, seen] : std::exchange(held_, {}))
+    observers_.notify<&Observer::onObservation>(seen);
 }
 
 void FactTracker::close() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <unordered_map>
 
 #include "model/track/observer.h"
@@ -17,6 +18,10 @@ class FactTracker {
   /// When its call begins.
   void follow(const CommandPtr& command);
   void add(Observation seen);
+  /// A call that the driver refuses touches no memory, so facts on that wait for its result.
+  void end(const Call& call);
+  /// For calls that will never return.
+  void releaseHeld();
   void close();
 
  private:
@@ -28,6 +33,7 @@ class FactTracker {
   /// A fact can come after its command is complete and gone.
   std::deque<CommandPtr> recent_;
   std::size_t sweepAt_ = 0;
+  std::multimap<CallId, Observation> held_;
 };
 
 /// For facts on its pointer, which may come at any time after the unmap.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "capture/wire/opaque.h"
 #include "model/data/wording.h"
 #include "model/track/memory_description.h"
 #include "model/track/uses.h"
@@ -79,6 +80,7 @@ void ObjectTracker::announce(Object& object) {
     info.id = QueueId{++counters_.queues};
     info.process = process_.info.id;
     info.createdAt = object.created.stack;
+    if (object.adopted) process_.unjudged->add(Omission::UnseenObject);
   } else if (object.type == ObjectType::Memory) {
     auto& memory = static_cast<Memory&>(object);
     BufferInfo& info = memory.info;
@@ -88,6 +90,7 @@ void ObjectTracker::announce(Object& object) {
     info.createdAt = object.created.stack;
     info.created = object.created.time;
     memory.exposed |= object.adopted;
+    if (object.adopted) process_.unjudged->add(Omission::UnseenObject);
     nameBySource(memory);
   }
   if (!object.adopted && object.type != ObjectType::Memory) {
@@ -125,15 +128,29 @@ void ObjectTracker::useKernelArguments(const Call& call) {
 }
 
 void ObjectTracker::beginOpaque(const Call& call) {
+  const wire::OpaqueName name(call.text);
+  const std::string function =
+      call.text.empty() ? "an extension function" : call.text.substr(0, 80);
+  process_.unjudged->add(
+      {function,
+       fmt::format("bufscope does not know {}, so its calls were not judged. Each is taken to have "
+                   "written the buffers that it was given{}.",
+                   function,
+                   name.isSetter() ? "" : ", and to have waited for its queue and events")});
   for (const std::uint64_t word : call.values) {
     for (std::size_t type = 0; type < kObjectTypes; ++type)
       if (Object* object = process_.objects.find(static_cast<ObjectType>(type), word))
         object->lastUse = call.call;
-    if (Memory* memory = process_.objects.find<Memory>(word))
-      memory->root().exposed = memory->root().opaquelyUsed = true;
-    // It may free it, or do anything else with it.
-    if (Memory* memory = process_.objects.liveAllocationAt(word))
-      memory->adopted = memory->exposed = memory->opaquelyUsed = true;
+    Memory* memory = process_.objects.liveAllocationAt(word);
+    if (memory == nullptr) memory = process_.objects.find<Memory>(word);
+    if (memory != nullptr) {
+      Memory& root = memory->root();
+      root.opaquelyWritten = true;
+      if (!name.isSetter()) ++root.opaqueMaps;
+      if (name.unmaps()) root.opaquelyUnmapped = call.call;
+      if (name.takesOver()) root.exposed = root.opaquelyTaken = true;
+      memory->adopted |= name.takesOver() && memory->isAllocation();  // It may free it.
+    }
     if (auto* recorded = process_.objects.find<CommandBuffer>(word)) {
       for (const Use& use : std::exchange(recorded->uses, {})) use.memory->root().exposed = true;
     }
@@ -168,6 +185,8 @@ void ObjectTracker::begin(const Call& call) {
   } else if ((action == Action::Retain || action == Action::Release) && !call.fields.empty()) {
     const auto type = typeOf(call.fields[0]);
     Object* object = type ? process_.objects.find(*type, call.values[0]) : nullptr;
+    if (object == nullptr && type && call.values[0] != 0)
+      process_.unjudged->add(Omission::UnseenObject);
     if (object == nullptr || object->adopted) return;
     action == Action::Retain ? retain(*object, call) : release(*object, call);
   }
@@ -317,7 +336,8 @@ void ObjectTracker::createFrom(const Call& call, const wire::Record& outputs) {
 void ObjectTracker::end(const Call& call, const wire::Record& outputs) {
   const Action action = call.action();
   if (action == Action::Create || action == Action::CreateShared) return createFrom(call, outputs);
-  if (action == Action::Opaque) return process_.objects.forgetReleasedBefore(call.call);
+  if (action == Action::Opaque && !wire::OpaqueName(call.text).isSetter())
+    return process_.objects.forgetReleasedBefore(call.call);
   if (call.status != 0) return;
 
   if (action == Action::SetArgument) {

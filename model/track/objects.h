@@ -62,6 +62,8 @@ struct Device {
   DeviceInfo info;
   DeviceClock clock;
   bool profilingLeftOff = false;
+  std::uint64_t unreadCommands =
+      0;  ///< Estimated ones that the driver was not asked about in time.
   std::optional<wire::ProbeResult> probe;  ///< It may come only after the program has ended.
 };
 
@@ -104,6 +106,7 @@ struct Memory : Object {
   bool hasFlag(cl_mem_flags flag) const { return (info.flags & flag) != 0; }
   /// SVM, USM or managed memory: it has an address and no handle, and its one reference is freed.
   bool isAllocation() const { return address != 0; }
+  bool hasUnseenUsers() const { return exposed || opaquelyWritten; }
   /// Whether the host gets at its bytes only through maps and transfers.
   bool needsMaps() const { return !root().isAllocation() || root().info.grain == Grain::Coarse; }
 
@@ -122,8 +125,12 @@ struct Memory : Object {
   bool needsAcquire = false;
   /// Something that the capture does not show may read or write it.
   bool exposed = false;
-  /// It was passed to an unknown extension function, which may have mapped or acquired it.
-  bool opaquelyUsed = false;
+  // What unknown extension functions may have done with it.
+  bool opaquelyWritten = false;
+  bool opaquelyTaken = false;    ///< Mapped, acquired or kept.
+  std::uint32_t opaqueMaps = 0;  ///< At most this many of theirs are open.
+  CallId opaquelyUnmapped{};
+
   std::uint32_t heldEvents = 0;   ///< Of commands that used it.
   std::uint32_t driverCount = 0;  ///< As last read.
 
@@ -250,6 +257,7 @@ struct Command : OrderNode, std::enable_shared_from_this<Command> {
   bool hasFreeCallback = false;  ///< A queued free that leaves the freeing to the program.
   bool waitsUnknown = false;     ///< It waits for something that the capture does not show.
   bool awaitsTimes = false;
+  bool timesUnread = false;
   bool timed = false;
 };
 using CommandPtr = std::shared_ptr<Command>;

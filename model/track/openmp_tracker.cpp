@@ -141,7 +141,8 @@ void OpenMpTracker::addSettings(const Call& call, const Call* outer) {
     if (device && setting.attribute == wire::kHsaAccessible)
       deviceOfAgent_[setting.value] = *device;
   }
-  for (; settings_.size() > kMaxSettings; settings_.pop_front()) forgotSettings_ = true;
+  for (; settings_.size() > kMaxSettings; settings_.pop_front())
+    if (!std::exchange(forgotSettings_, true)) process_.unjudged->add(Omission::ManagedAccess);
 }
 
 void OpenMpTracker::end(Call& call, const wire::Record& outputs, const Call* outer) {

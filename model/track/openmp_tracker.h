@@ -21,8 +21,8 @@ class OpenMpTracker {
   /// `outer` is the call that it was made in, or null.
   void end(Call& call, const wire::Record& outputs, const Call* outer);
 
-  /// Managed memory on HSA was made, and its tool interface told nothing of that.
-  bool missedHsa() const { return missedHsa_; }
+  /// Managed memory on HSA was made, and its tool interface told nothing of that. Says so once.
+  bool missedHsa() { return std::exchange(missedHsa_, false); }
 
  private:
   /// What HSA has been told of a range.

@@ -30,16 +30,14 @@ bool impliedByOwnPosition(const Position& position, const OrderNode& node) {
   return node.followsWholeQueue && position.strand->queue == node.inQueue.strand;
 }
 
-/// Keeps a clock short where many independent commands feed one chain with no wait on the host: the
-/// older half of its chains are taken as all of their queue up to them. That can only hide a race.
-void shorten(std::vector<Position>& positions) {
-  std::map<std::shared_ptr<Strand>, std::uint64_t> prefixes;
-  for (const Position& position : std::span(positions).first(positions.size() / 2)) {
-    if (position.strand->queue == nullptr) continue;
-    std::uint64_t& prefix = prefixes[position.strand->queue];
-    prefix = std::max(prefix, position.indexInQueue);
-  }
-  for (const auto& [queue, index] : prefixes) positions.push_back({queue, index, index});
+/// Keeps the newest positions, and gives the serial up to which the others lie.
+std::uint64_t shorten(std::vector<Position>& positions, std::size_t kept) {
+  const auto cut = positions.begin() + static_cast<std::ptrdiff_t>(kept);
+  std::ranges::nth_element(positions, cut, std::greater(), &Position::serial);
+  const std::uint64_t horizon = cut->serial;
+  positions.erase(cut, positions.end());
+  std::ranges::sort(positions, {}, strandId);
+  return horizon;
 }
 
 void keepLatestOfEachStrand(std::vector<Position>& positions) {
@@ -50,7 +48,8 @@ void keepLatestOfEachStrand(std::vector<Position>& positions) {
   positions.erase(std::unique(positions.begin(), positions.end(), sameStrand), positions.end());
 }
 
-std::shared_ptr<Clock> joinClocks(const OrderNode& node, const std::vector<NodePtr>& predecessors) {
+std::shared_ptr<Clock> joinClocks(const OrderNode& node, const std::vector<NodePtr>& predecessors,
+                                  const std::function<void()>& onAssumption) {
   if (predecessors.size() == 1 && predecessors[0]->inQueue.strand &&
       ownPosition(*predecessors[0]).strand == ownPosition(node).strand)
     return predecessors[0]->clock;
@@ -61,30 +60,29 @@ std::shared_ptr<Clock> joinClocks(const OrderNode& node, const std::vector<NodeP
       all.push_back(position);
   };
   const Clock* lastJoined = nullptr;
+  std::uint64_t horizon = 0;
   for (const NodePtr& predecessor : predecessors) {
     add(ownPosition(*predecessor));
     if (!predecessor->clock || predecessor->clock.get() == lastJoined) continue;
     lastJoined = predecessor->clock.get();
     std::ranges::for_each(lastJoined->positions, add);
+    horizon = std::max(horizon, lastJoined->horizon);
   }
-  if (all.empty()) return nullptr;
-
+  if (all.empty() && horizon == 0) return nullptr;
   keepLatestOfEachStrand(all);
-  if (all.size() > kMaxPositions) {
-    shorten(all);
-    keepLatestOfEachStrand(all);
-  }
-  // A queue's strand is older than its chains, so it is in `clock` by the time they come.
-  auto clock = std::make_shared<Clock>();
-  std::vector<std::pair<const Strand*, std::uint64_t>> queues;
+
+  // A queue's strand is older than its chains, so it is in `queues` by the time they come.
+  auto clock = std::make_shared<Clock>(Clock{.horizon = horizon, .onAssumption = &onAssumption});
+  std::map<const Strand*, std::uint64_t> queues;
   for (Position& position : all) {
-    const bool covered = std::ranges::any_of(queues, [&position](const auto& queue) {
-      return queue.first == position.strand->queue.get() && queue.second >= position.indexInQueue;
-    });
-    if (position.strand->queue == nullptr)
-      queues.emplace_back(position.strand.get(), position.index);
-    if (!covered) clock->positions.push_back(std::move(position));
+    const auto queue = queues.find(position.strand->queue.get());
+    if (queue != queues.end() && queue->second >= position.indexInQueue) continue;
+    if (position.strand->queue == nullptr) queues.emplace(position.strand.get(), position.index);
+    clock->positions.push_back(std::move(position));
   }
+  // Or a long chain of queues would cost the square of its length.
+  if (const std::size_t most = kMaxPositions + predecessors.size(); clock->positions.size() > most)
+    clock->horizon = std::max(horizon, shorten(clock->positions, most));
   return clock;
 }
 
@@ -98,7 +96,7 @@ void sweep(Nodes& nodes, std::size_t& sweepAt) {
 
 }  // namespace
 
-bool precedes(const OrderNode& first, const OrderNode& second) {
+bool surelyPrecedes(const OrderNode& first, const OrderNode& second) {
   if (first.completeAt < second.readyAt) return true;
   const Position& own = ownPosition(second);
   for (const Position* position : {&first.inQueue, &first.inChain})
@@ -108,8 +106,18 @@ bool precedes(const OrderNode& first, const OrderNode& second) {
                           reaches(second.clock->positions, first.inChain));
 }
 
-Order::Order(Notify onAdmit, Notify onComplete)
-    : onAdmit_(std::move(onAdmit)), onComplete_(std::move(onComplete)) {}
+bool precedes(const OrderNode& first, const OrderNode& second) {
+  if (surelyPrecedes(first, second)) return true;
+  if (!second.clock || !first.inQueue.strand || first.inQueue.serial > second.clock->horizon)
+    return false;
+  (*second.clock->onAssumption)();
+  return true;
+}
+
+Order::Order(Notify onAdmit, Notify onComplete, std::function<void()> onAssumption)
+    : onAdmit_(std::move(onAdmit)),
+      onComplete_(std::move(onComplete)),
+      onAssumption_(std::move(onAssumption)) {}
 
 std::shared_ptr<Strand> Order::newStrand(std::shared_ptr<Strand> queue) {
   auto strand = std::make_shared<Strand>();
@@ -132,7 +140,7 @@ void Order::joinChain(const NodePtr& node, const std::vector<NodePtr>& predecess
   });
   auto chain = endsChain != predecessors.end() ? (*endsChain)->inChain.strand : newStrand(queue);
   chain->unfinished.push_back(node);
-  node->inChain = {chain, ++chain->issued, node->inQueue.index};
+  node->inChain = {chain, ++chain->issued, node->inQueue.index, node->inQueue.serial};
 }
 
 void Order::place(const NodePtr& node, QueueOrder& queue, std::vector<NodePtr> waits,
@@ -140,7 +148,7 @@ void Order::place(const NodePtr& node, QueueOrder& queue, std::vector<NodePtr> w
   if (!queue.strand) queue.strand = newStrand(nullptr);
   node->followsWholeQueue = !queue.outOfOrder || placement.followsWholeQueue;
   const std::uint64_t index = ++queue.strand->issued;
-  node->inQueue = {queue.strand, index, index};
+  node->inQueue = {queue.strand, index, index, ++nodeCount_};
   if (queue.outOfOrder) sweep(queue.strand->unfinished, queue.strand->sweepAt);
   queue.strand->unfinished.push_back(node);
 
@@ -151,8 +159,11 @@ void Order::place(const NodePtr& node, QueueOrder& queue, std::vector<NodePtr> w
   }
   std::erase_if(waits, [](const NodePtr& wait) { return wait->admitted && wait->isComplete(); });
   if (!node->followsWholeQueue) joinChain(node, waits);
-  node->clock = joinClocks(*node, waits);
+  node->clock = joinClocks(*node, waits, onAssumption_);
   for (const NodePtr& predecessor : waits) {
+    if (const Position& own = ownPosition(*predecessor);
+        own.strand && !impliedByOwnPosition(own, *node))
+      node->awaited.push_back(own);
     if (predecessor->admitted) continue;
     predecessor->gated.push_back(node);
     ++node->gates;
@@ -202,8 +213,8 @@ void Order::advance(Position position, std::uint64_t now) {
       if (node->isComplete()) continue;
       node->completeAt = now;
       if (node->inChain.strand && !isDone(node->inChain)) further.push_back(node->inChain);
-      if (node->clock && !std::exchange(node->clock->completed, true))
-        further.insert(further.end(), node->clock->positions.begin(), node->clock->positions.end());
+      for (Position& awaited : std::exchange(node->awaited, {}))
+        further.push_back(std::move(awaited));
       onComplete_(node);
       if (node->admitted) node->clock.reset();
     }

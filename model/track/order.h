@@ -30,12 +30,15 @@ struct Position {
   std::shared_ptr<Strand> strand;
   std::uint64_t index = 0;
   std::uint64_t indexInQueue = 0;
+  std::uint64_t serial = 0;  ///< Counts the commands of all queues as they are placed.
 };
 
 /// Sorted by strand, and shared between the commands that follow the same ones.
 struct Clock {
   std::vector<Position> positions;
-  bool completed = false;
+  /// To keep it short, all commands up to this serial are assumed to be among them.
+  std::uint64_t horizon = 0;
+  const std::function<void()>* onAssumption = nullptr;
 };
 
 /// A command, or a user event.
@@ -47,6 +50,7 @@ struct OrderNode {
   Position inQueue;
   Position inChain;  ///< Has a strand only on an out-of-order queue.
   std::shared_ptr<Clock> clock;
+  std::vector<Position> awaited;  ///< What it follows directly on other strands.
   bool followsWholeQueue = false;
 
   // Places in the host's sequence.
@@ -61,6 +65,8 @@ struct OrderNode {
 
 /// Whether `first` is sure to have ended before `second` starts. `second` is the one being
 /// admitted, or one that is not complete yet.
+bool surelyPrecedes(const OrderNode& first, const OrderNode& second);
+/// The same, or it lies beyond the horizon of `second`, which is then counted as unjudged.
 bool precedes(const OrderNode& first, const OrderNode& second);
 
 /// For the node being admitted and one admitted before it. A node that waited behind another
@@ -84,7 +90,7 @@ class Order {
 
   /// Nodes are admitted in an order that agrees with precedes(), once all that they follow is
   /// known.
-  Order(Notify onAdmit, Notify onComplete);
+  Order(Notify onAdmit, Notify onComplete, std::function<void()> onAssumption);
 
   struct Placement {
     bool followsWholeQueue = false;  ///< A marker or barrier with no wait list.
@@ -109,7 +115,9 @@ class Order {
 
   Notify onAdmit_;
   Notify onComplete_;
+  std::function<void()> onAssumption_;
   std::uint64_t strandCount_ = 0;
+  std::uint64_t nodeCount_ = 0;
 };
 
 }  // namespace bufscope

@@ -21,6 +21,7 @@ struct Process {
   ObjectTable objects;
   std::shared_ptr<const Process> forkedFrom;
   wire::Checks checks;
+  UnjudgedTally* unjudged = nullptr;  ///< The whole run's.
   bool hasForked = false;
   bool ranExitHandlers = false;
   /// It ran to its end, with no call in progress: what it still holds, it was never going to

@@ -5,8 +5,6 @@
 namespace bufscope {
 namespace {
 
-constexpr std::uint64_t kMaxRows = 1 << 20;
-
 /// Of `count` runs that begin `pitch` apart, the last that begins at or before `position`.
 std::uint64_t lastBefore(std::uint64_t position, std::uint64_t count, std::uint64_t pitch) {
   return pitch == 0 ? 0 : std::min(position / pitch, count - 1);
@@ -31,7 +29,7 @@ bool overlap(const Region& first, const Region& second) {
   const bool firstIsShorter = first.rows * first.slices < second.rows * second.slices;
   const Region& walked = firstIsShorter ? first : second;
   const Region& other = firstIsShorter ? second : first;
-  if (walked.rows > kMaxRows || walked.slices > kMaxRows / walked.rows) return false;
+  if (walked.isHuge()) return false;
   for (std::uint64_t slice = 0; slice < walked.slices; ++slice) {
     for (std::uint64_t row = 0; row < walked.rows; ++row) {
       const std::uint64_t begin = walked.offset + slice * walked.slicePitch + row * walked.rowPitch;

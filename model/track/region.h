@@ -18,10 +18,14 @@ struct Region {
   std::uint64_t end() const {
     return offset + (slices - 1) * slicePitch + (rows - 1) * rowPitch + rowBytes;
   }
+  bool isHuge() const {
+    constexpr std::uint64_t kMaxRows = 1 << 20;
+    return rows > kMaxRows || (rows != 0 && slices > kMaxRows / rows);
+  }
   bool operator==(const Region&) const = default;
 };
 
-/// Whether they share a byte. Rectangles of over a million rows each are taken to share none.
+/// Whether they share a byte. Two huge ones are taken to share none.
 bool overlap(const Region& first, const Region& second);
 
 }  // namespace bufscope

@@ -7,9 +7,6 @@ namespace {
 
 using wire::Field;
 
-/// A program that leaks imports of one dma-buf must not make each request slower than the last.
-constexpr std::size_t kMostMatches = 64;
-
 std::uint64_t endOf(std::uint64_t start, std::uint64_t size) {
   return start + std::min(size, UINT64_MAX - start);
 }

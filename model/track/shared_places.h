@@ -20,6 +20,9 @@ struct SharedPlace {
 /// Finds the memory objects of one process that lie at a place.
 class SharedPlaces {
  public:
+  /// A program that leaks imports of one dma-buf must not make each request slower than the last.
+  static constexpr std::size_t kMostMatches = 64;
+
   struct Match {
     MemoryPtr memory;
     Region region;

@@ -12,7 +12,7 @@ bool SourceCache::archiveHas(const std::string& source) const {
   return file != archive_->sources.end() && !file->second.lines.empty();
 }
 
-void SourceCache::keep(const Frame& frame) {
+void SourceCache::keep(const Frame& frame, const std::string& binary) {
   const auto [entry, isNew] = kept_.try_emplace(frame.file);
   SymbolArchive::SourceFile& kept = entry->second;
   if (isNew && archiveHas(frame.file)) {
@@ -20,12 +20,13 @@ void SourceCache::keep(const Frame& frame) {
     for (const auto& [line, text] : kept.lines)
       sink_.addSourceLine(frame.file, kept.newerThanProgram, line, text);
   }
-  if (!readsDisk_ || archiveHas(frame.file)) return;
+  if (binary.empty() || archiveHas(frame.file)) return;
 
-  std::vector<std::string>& lines = filesRead_[frame.file];
-  if (isNew) {
+  const auto [read, isUnread] = filesRead_.try_emplace(frame.file);
+  std::vector<std::string>& lines = read->second;
+  if (isUnread && isSourceFile(frame.file)) {
     lines = readSourceLines(frame.file).value_or(std::vector<std::string>());
-    kept.newerThanProgram = isNewerThan(frame.file, frame.module);
+    kept.newerThanProgram = isNewerThan(frame.file, binary);
   }
   if (frame.line > std::ssize(lines)) return;
   const int last = std::min(frame.line + kContext, static_cast<int>(lines.size()));

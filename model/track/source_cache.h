@@ -14,17 +14,16 @@ class SourceCache {
   static constexpr int kContext = 12;
 
   /// `archive` may be null.
-  SourceCache(SymbolSink& sink, const SymbolArchive* archive, bool readsDisk)
-      : sink_(sink), archive_(archive), readsDisk_(readsDisk) {}
+  SourceCache(SymbolSink& sink, const SymbolArchive* archive) : sink_(sink), archive_(archive) {}
 
   bool archiveHas(const std::string& source) const;
-  void keep(const Frame& frame);
+  /// The disk is read only for a frame that comes from `binary`, a file on this machine.
+  void keep(const Frame& frame, const std::string& binary);
   Excerpt excerptOf(const Frame& frame) const;
 
  private:
   SymbolSink& sink_;
   const SymbolArchive* archive_;
-  bool readsDisk_;
   std::map<std::string, SymbolArchive::SourceFile> kept_;
   std::map<std::string, std::vector<std::string>> filesRead_;
 };

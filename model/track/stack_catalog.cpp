@@ -16,7 +16,7 @@ StackCatalog::StackCatalog(SymbolSink& sink, std::optional<SymbolArchive> archiv
       archive_(std::move(archive)),
       readsDisk_(!archive_ || options.hasPlaces()),
       symbolizer_(options),
-      sources_(sink, archive_ ? &*archive_ : nullptr, readsDisk_) {
+      sources_(sink, archive_ ? &*archive_ : nullptr) {
   entries_.push_back({.path = &paths_.add({}, {})});
 }
 
@@ -37,19 +37,27 @@ const StackCatalog::Resolved& StackCatalog::resolve(RawFrame raw) {
   const auto& [image, offset] = raw;
   resolved.address = {image->path, image->buildId, offset};
   if (archive_) resolved.frames = archive_->frames[resolved.address];
-  if (readsDisk_ && (resolved.frames.empty() || resolved.frames.front().file.empty())) {
+  std::string binary;
+  const auto isArchived = [this](const Frame& frame) {
+    return !frame.file.empty() && (isWrapperFrame(frame) || sources_.archiveHas(frame.file));
+  };
+  // A name in an archive may be anything, so only debug information leads to a file on the disk.
+  if (readsDisk_ &&
+      (resolved.frames.empty() || !std::ranges::all_of(resolved.frames, isArchived))) {
+    const auto start = std::chrono::steady_clock::now();
     std::vector<Frame> found = symbolizer_.resolve(*image, offset);
-    if (resolved.frames.empty() || !found.front().function.empty())
+    lookUpTime_ += std::chrono::steady_clock::now() - start;
+    if (resolved.frames.empty() || !found.front().file.empty() ||
+        (resolved.frames.front().file.empty() && !found.front().function.empty())) {
       resolved.frames = std::move(found);
-  } else if (readsDisk_) {
-    for (Frame& frame : resolved.frames)
-      if (!sources_.archiveHas(frame.file)) frame.file = symbolizer_.sourcePath(frame.file);
+      binary = symbolizer_.fileOf(*image);
+    }
   }
   if (resolved.frames.empty()) resolved.frames.push_back({.module = image->path, .offset = offset});
 
   sink_.addAddress(resolved.address, resolved.frames);
   for (const Frame& frame : resolved.frames)
-    if (!frame.file.empty() && !isWrapperFrame(frame)) sources_.keep(frame);
+    if (!frame.file.empty() && !isWrapperFrame(frame)) sources_.keep(frame, binary);
   return resolved;
 }
 

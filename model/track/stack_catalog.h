@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <deque>
 #include <map>
 #include <optional>
@@ -65,6 +66,9 @@ class StackCatalog {
   void blame(StackId id, std::optional<std::size_t> depth);
   /// The same stack under an id whose line stays at that depth.
   StackId pinned(StackId id, std::size_t depth);
+  /// What reading binaries has taken, which no stream is to blame for.
+  std::chrono::nanoseconds lookUpTime() const { return lookUpTime_; }
+
   /// Tells the sink of lines that have moved. False if none can have.
   bool storeLines();
 
@@ -119,6 +123,7 @@ class StackCatalog {
   std::map<std::pair<StackId, std::size_t>, StackId> pinned_;
   mutable std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> sites_;
   std::deque<Entry> entries_;  ///< By id.
+  std::chrono::nanoseconds lookUpTime_{};
   std::size_t calls_ = 0;
   bool linesMayHaveMoved_ = false;
 };

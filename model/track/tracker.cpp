@@ -32,9 +32,15 @@ std::string timesRemark(const Device& device) {
   if (device.profilingLeftOff)
     return fmt::format("Profiling was left off on {}; --device-times always turns it on. {}",
                        info.name, drawn);
+  const std::string all = counted(info.estimatedCommands + info.timedCommands, "command");
+  const std::uint64_t withheld = info.estimatedCommands - device.unreadCommands;
+  if (withheld <= info.timedCommands)
+    return fmt::format(
+        "Device times are missing for {} of {} on {}, mostly since the program had "
+        "let go of them, or had ended, before they could be read. {}",
+        countText(info.estimatedCommands), all, info.name, drawn);
   return fmt::format("{} gave no usable device times for {} of {}. {}", info.name,
-                     countText(info.estimatedCommands),
-                     counted(info.estimatedCommands + info.timedCommands, "command"), drawn);
+                     countText(withheld), all, drawn);
 }
 
 }  // namespace
@@ -129,6 +135,8 @@ void Tracker::feedRun(const wire::Record& record) {
                                            record.get(Field::Index) == 2 ? 2 : 1, record.text);
   } else if (record.kind == Kind::Remark) {
     remark(std::string(record.text));
+  } else if (record.kind == Kind::Unseen) {
+    addUnseen(record);
   } else if (record.kind == Kind::Failure) {
     failure_ = record.text;
   } else if (record.kind == Kind::ProcessStart && record.process != 0) {
@@ -186,7 +194,7 @@ void Tracker::feedProcess(Running& running, const wire::Record& record, Time tim
       running.devices.add(record, {std::min(timeOf(record.get(Field::Since)), time), time});
       break;
     case Kind::Remark:
-      remark(std::string(record.text));
+      omit({"unguarded memory", std::string(record.text)});
       break;
     case Kind::Fork:
       process.hasForked = true;
@@ -199,7 +207,9 @@ void Tracker::feedProcess(Running& running, const wire::Record& record, Time tim
       break;
     case Kind::Unseen:
       process.recordsMissing = cutShort_ = true;
-      remark(fmt::format("{} No rule judges what that process did afterwards.", record.text));
+      omit({"unrecorded calls",
+            fmt::format("{} No rule judges what that process did afterwards.", record.text), 1,
+            true});
       break;
     default:
       break;
@@ -212,6 +222,7 @@ void Tracker::startProcess(const wire::Record& record) {
   process->info = {ProcessId{++processCount_}, static_cast<std::int64_t>(record.get(Field::Id)),
                    std::string(record.text)};
   process->checks = checks_;
+  process->unjudged = &unjudged_;
   const auto parent = static_cast<std::uint32_t>(record.get(Field::Parent));
   if (const auto alive = running_.find(parent); alive != running_.end())
     process->forkedFrom = alive->second.process;
@@ -223,12 +234,18 @@ void Tracker::startProcess(const wire::Record& record) {
   running_.try_emplace(record.process, std::move(process), *this);
 }
 
+void Tracker::addUnseen(const wire::Record& record) {
+  const bool isSure = (record.get(Field::Flags) & wire::kMayBeNone) == 0;
+  cutShort_ |= isSure;
+  omit({"a process that was not followed", std::string(record.text), 1, isSure});
+}
+
 void Tracker::addLoss(Running& running, const wire::Record& record, Time time) {
   Process& process = *running.process;
   process.recordsMissing = true;
   observers_.muteJudges(true);
   summary_.lostRecords += record.get(Field::Count);
-  remark("Records were lost, and no rule judges what their process did after that.");
+  omit(describe(Omission::LostRecords));
   const auto since = record.find(Field::Since);
   observers_.notify<&Observer::onLoss>(
       Interval{std::min(since ? timeOf(*since) : process.lastRecord, time), time},
@@ -261,6 +278,8 @@ void Tracker::endProcess(Running& running, bool seenToEnd) {
   process.ended = summary_.duration;
   process.endedInCall = !unfinished.empty();
   process.endedOrderly = seenToEnd && process.ranExitHandlers && unfinished.empty();
+  if (!process.endedOrderly && !process.threads.empty()) unjudged_.add(Omission::NoOrderlyExit);
+  running.facts.releaseHeld();
   running.devices.close();
   observers_.notify<&Observer::onProcessEnd>(process);
   running.commands.close();
@@ -294,7 +313,10 @@ Thread& Tracker::threadOf(Running& running, const wire::Record& record) {
 void Tracker::beginCall(Running& running, const wire::Record& record, Time time) {
   Process& process = *running.process;
   Thread& thread = threadOf(running, record);
-  if (thread.depth == kMaxNesting) return;
+  if (thread.depth == kMaxNesting) {
+    process.recordsMissing = cutShort_ = true;
+    return unjudged_.add(Omission::DeepNesting);
+  }
   if (thread.depth == thread.calls.size()) thread.calls.emplace_back();
   Call& call = thread.calls[thread.depth++];
   const auto stack = process.stacks.find(record.stack);
@@ -315,6 +337,7 @@ void Tracker::beginCall(Running& running, const wire::Record& record, Time time)
   if (call.isCallback) return running.commands.beginCallback(call);
 
   ++summary_.calls;
+  if (record.has(Field::Unreadable)) unjudged_.add(Omission::UnreadableList);
   if (!process.recordsMissing) stacks_.noteCall(call.stack, call.api);
   running.lastBegun = &thread;
   observers_.notify<&Observer::onCallBegin>(process, call);
@@ -337,10 +360,11 @@ void Tracker::endCall(Running& running, const wire::Record& record, Time time) {
   } else if (call.action() == wire::Action::Offload) {
     running.openMp.end(call, record, thread.depth > 1 ? &thread.calls[thread.depth - 2] : nullptr);
     if (running.openMp.missedHsa())
-      remark(
-          "HSA did not load bufscope's tool library, so which devices may touch managed memory "
-          "is not known.");
+      omit({"access to managed memory",
+            "HSA did not load bufscope's tool library, so which devices may touch managed memory "
+            "is not known."});
   } else {
+    running.facts.end(call);
     running.objects.end(call, record);
     running.commands.end(call, record);
     running.allocations.end(call, record);
@@ -410,8 +434,14 @@ void Tracker::addFact(Running& running, const wire::Record& record, Time time) {
   if (fact.kind == wire::FactKind::Coverage) {
     summary_.handedOverBytes += fact.size;
     summary_.fingerprintedBytes += std::min(fact.bytes, fact.size);
+    if (fact.bytes < fact.size)
+      unjudged_.addOnce(fact.has(wire::kWhole) ? Omission::BusyContents
+                                               : Omission::SampledContents);
     return;
   }
+  if (fact.kind == wire::FactKind::Unjudged)
+    return unjudged_.add(static_cast<wire::Limit>(fact.other));
+
   Observation seen{.fact = fact, .emulated = checks_.emulated};
   seen.when.end = fact.until != 0 ? std::min(timeOf(fact.until), time) : time;
   seen.when.start = fact.since != 0 ? std::min(timeOf(fact.since), seen.when.end) : seen.when.end;
@@ -435,11 +465,19 @@ void Tracker::remark(std::string text) {
     remarks.push_back(std::move(text));
 }
 
-void Tracker::finish() {
-  if (!summary_.hasEnded())
-    remark("The capture was cut short: it ends before the program did.");
+void Tracker::omit(Unjudged entry) {
+  remark(entry.reason);
+  unjudged_.add(std::move(entry));
+}
+
+void Tracker::finish(bool isStopped) {
+  if (isStopped)
+    omit(describe(Omission::StoppedAnalysis));
+  else if (!summary_.hasEnded())
+    omit(describe(Omission::CutCapture));
   else if (!running_.empty() && !summary_.detached)
-    remark("A process that the program started was still running when the capture ended.");
+    omit(describe(Omission::ProcessOutlived));
+  cutShort_ |= summary_.analysisStopped = isStopped;
   cutShort_ |= !running_.empty() && !summary_.detached;
   for (auto& [number, running] : running_) {
     observers_.muteJudges(running.process->recordsMissing);
@@ -454,6 +492,7 @@ void Tracker::finish() {
 
 Summary Tracker::summary() const {
   Summary summary = summary_;
+  unjudged_.appendTo(summary.unjudged);
   for (const Device& device : devices_)
     if (std::string text = timesRemark(device); !text.empty()) summary.remarks.push_back(text);
   return summary;

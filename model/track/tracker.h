@@ -22,7 +22,7 @@ class Tracker {
 
   void feed(const wire::Record& record);
   /// Ends the processes that the stream has not.
-  void finish();
+  void finish(bool isStopped = false);
 
   Time now() const { return summary_.duration; }
   Summary summary() const;
@@ -67,6 +67,9 @@ class Tracker {
   void addFact(Running& running, const wire::Record& record, Time time);
   Time timeOf(std::uint64_t clock) const;
   void remark(std::string text);
+  /// Both a remark and an entry among the unjudged.
+  void omit(Unjudged entry);
+  void addUnseen(const wire::Record& record);
 
   StackCatalog& stacks_;
   Observers observers_;
@@ -84,6 +87,7 @@ class Tracker {
   std::vector<wire::ProbeResult> probeResults_;
   bool cutShort_ = false;
   Summary summary_;
+  UnjudgedTally unjudged_;
   std::string failure_;
 };
 

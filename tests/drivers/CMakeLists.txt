@@ -11,6 +11,7 @@ bufscope_test_library(stand_in_vendor stand_in_vendor.c)
 # For the tail calls, which leave no trace of their caller.
 target_compile_options(stand_in_vendor PRIVATE -O2)
 bufscope_test_library(user_layer user_layer.c)
+bufscope_test_library(stand_in_extensions stand_in_extensions.c)
 bufscope_test_library(user_preload user_preload.c)
 
 bufscope_test_library(stand_in_mali stand_in_mali.c stand_in_board.c)

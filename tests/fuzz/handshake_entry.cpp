@@ -100,7 +100,7 @@ void tryCollector(std::string_view bytes) {
     const posix::Descriptor agent =
         connectLocally(channel.substr(0, channel.find(':')), SOCK_SEQPACKET);
     send(agent.get(), hello.data(), hello.size(), MSG_NOSIGNAL);
-    collector.accept();
+    collector.accept(collector.listeners().front());
     return collector.runningProcesses().size();
   };
   require(greet(bytes) == 0, "a ring needs the secret");

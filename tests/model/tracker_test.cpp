@@ -49,6 +49,53 @@ TEST(Tracker, AWaitForAnUnknownEventMayOrderAnything) {
   EXPECT_THAT(script.faults(), IsEmpty());
 }
 
+/// Each of `count` queues gets a write that waits for the one before. Gives the last event.
+std::uint64_t chainOfQueues(Script& script, std::uint64_t buffer, int count) {
+  std::uint64_t last = 0;
+  for (script.site = 1; count > 0; --count) {
+    const Fields waits = last != 0 ? Fields{{Field::Wait, last}} : Fields();
+    const std::uint64_t queue = script.queue();
+    script.call(Api::clEnqueueWriteBuffer, writeOf(queue, buffer, waits),
+                {{Field::Event, last = script.newHandle()}});
+    script.call(Api::clFlush, {{Field::Queue, queue}});
+  }
+  script.site = 0;
+  return last;
+}
+
+TEST(Tracker, ALongChainOfQueuesIsJudgedWhole) {
+  Script script;
+  const std::uint64_t buffer = script.buffer();
+  script.call(Api::clWaitForEvents, {{Field::Wait, chainOfQueues(script, buffer, 3000)}});
+  script.call(Api::clEnqueueWriteBuffer, writeOf(script.queue(), buffer));
+  EXPECT_THAT(script.faults(), testing::Not(testing::Contains("unordered-access")));
+  EXPECT_THAT(script.tracker().summary().unjudged, IsEmpty());
+}
+
+TEST(Tracker, OrderThatIsOnlyAssumedIsCounted) {
+  Script script;
+  const std::uint64_t early = script.buffer();
+  script.call(Api::clEnqueueWriteBuffer, writeOf(script.queue(), early));
+  const std::uint64_t last = chainOfQueues(script, script.buffer(), 300);
+  script.call(Api::clEnqueueWriteBuffer, writeOf(script.queue(), early, {{Field::Wait, last}}));
+  EXPECT_TRUE(script.tracker().summary().omits(Omission::ManyQueues));
+}
+
+TEST(Tracker, ARaceIsFoundAmongManyQueues) {
+  Script script;
+  const std::uint64_t buffer = script.buffer(1 << 20);
+  const auto writeAt = [&](std::uint64_t offset) {
+    script.call(Api::clEnqueueWriteBuffer, {{Field::Queue, script.queue()},
+                                            {Field::Destination, buffer},
+                                            {Field::DestinationOffset, offset},
+                                            {Field::Size, 64}});
+  };
+  for (std::uint64_t i = 0; i < 5000; ++i) writeAt(64 * i);
+  EXPECT_THAT(script.blamed, IsEmpty());
+  writeAt(std::uint64_t{64} * 20);
+  EXPECT_THAT(script.faults(), testing::Contains("unordered-access"));
+}
+
 TEST(Tracker, NoRuleJudgesAfterALoss) {
   Script script;
   const std::uint64_t buffer = script.buffer();
@@ -57,6 +104,7 @@ TEST(Tracker, NoRuleJudgesAfterALoss) {
   EXPECT_THAT(script.faults(), IsEmpty());
   EXPECT_EQ(script.tracker().summary().lostRecords, 2);
   EXPECT_FALSE(script.tracker().summary().complete);
+  EXPECT_TRUE(script.tracker().summary().lacksCalls());
 }
 
 TEST(Tracker, AnAddressIsReusedBeforeTheReleaseHasReturned) {

@@ -14,17 +14,19 @@
 
 namespace bufscope {
 
-enum class FindingChange : std::uint8_t { New, Fixed, Unchanged };
+enum class FindingChange : std::uint8_t { New, Fixed, Unseen, Unchanged };
+
+/// Such a finding is the other session's.
+constexpr bool isEarlier(FindingChange change) {
+  return change == FindingChange::Fixed || change == FindingChange::Unseen;
+}
 
 struct ComparedFinding {
   FindingChange change{};
   Finding finding;
   QString place;
 
-  /// The ids of fixed findings are the other session's.
-  std::uint64_t key() const {
-    return std::uint64_t{change == FindingChange::Fixed} << 32 | number(finding.id);
-  }
+  std::uint64_t key() const { return std::uint64_t{isEarlier(change)} << 32 | number(finding.id); }
 };
 
 namespace {
@@ -33,7 +35,8 @@ TableCell comparedCell(const ComparedFinding& row, int column) {
   const bool isFixed = row.change == FindingChange::Fixed;
   if (column == 0) {
     if (row.change == FindingChange::New) return {"new", 1, CellTone::Error};
-    return isFixed ? TableCell{"fixed", 2, CellTone::Good} : TableCell{"unchanged", 3};
+    if (row.change == FindingChange::Unseen) return {"unseen", 2};
+    return isFixed ? TableCell{"fixed", 3, CellTone::Good} : TableCell{"unchanged", 4};
   }
   TableCell cell = column == 1   ? TableCell{.text = toQt(row.finding.title),
                                              .mark = row.finding.severity,
@@ -106,16 +109,17 @@ ComparisonPage::Outcome ComparisonPage::compare(const Baseline& baseline, Sessio
   const Diff diff(baseline.report, later);
   Outcome outcome{.totals = totalChanges(diff), .warnings = diff.warnings};
   const auto add = [&](FindingChange change, const std::vector<Finding>& findings) {
-    const bool isFixed = change == FindingChange::Fixed;
     for (const Finding& finding : findings) {
-      if (!isFixed && std::ranges::count(overview.suppressed, finding.id, &Finding::id) > 0)
+      if (!isEarlier(change) &&
+          std::ranges::count(overview.suppressed, finding.id, &Finding::id) > 0)
         continue;
-      const Frame* frame = (isFixed ? diff.before : diff.after).location(finding.stack);
+      const Frame* frame = (isEarlier(change) ? diff.before : diff.after).location(finding.stack);
       outcome.findings.push_back({change, finding, frame ? toQt(placeText(*frame)) : QString()});
     }
   };
   add(FindingChange::New, diff.added);
   add(FindingChange::Fixed, diff.fixed);
+  add(FindingChange::Unseen, diff.unseen);
   add(FindingChange::Unchanged, diff.unchanged);
   return outcome;
 }
@@ -167,7 +171,7 @@ void ComparisonPage::showOutcome(Outcome outcome) {
   }
   rows.cell = [all](std::size_t item, int column) { return comparedCell((*all)[item], column); };
   rows.choose = [this, all](std::size_t item, RowChoice) {
-    if ((*all)[item].change != FindingChange::Fixed) document_.reveal((*all)[item].finding);
+    if (!isEarlier((*all)[item].change)) document_.reveal((*all)[item].finding);
   };
   if (all->empty())
     table_->setEmptyText("No findings in either session", "The totals may still differ.");

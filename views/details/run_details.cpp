@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "model/data/wording.h"
+#include "model/query/blind_spots.h"
 #include "model/query/checks_text.h"
 #include "views/details/details_builder.h"
 #include "views/shared/text.h"
@@ -109,9 +110,15 @@ void describeRun(DetailsBuilder& page) {
   addCallsInProgress(page, {});
   QStringList remarks;
   if (run.emulated) remarks << toQt(kEmulationRemark);
-  for (const std::string& remark : run.remarks) remarks << toQt(remark);
+  for (const std::string& remark : otherRemarks(run)) remarks << toQt(remark);
   page.add({"Remarks", remarks.join('\n')});
-  if (run.calls > 0) page.add({"What was checked", toQt(checksText(run))});
+  QStringList unjudged;
+  for (const Unjudged& each : run.unjudged) unjudged << toQt(unjudgedText(each));
+  page.add({"Unjudged", unjudged.join('\n')});
+  std::set<BufferKind> kinds;
+  for (const BufferInfo& buffer : overview.buffers) kinds.insert(buffer.kind);
+  if (run.calls > 0)
+    page.add({"What was checked", toQt(checksText(run) + " " + blindSpotsText(run, kinds))});
   page.add({"What a deeper check would add", deeperChecks(run)});
   addRunFacts(page);
   for (std::size_t i = 0; i < std::min(overview.devices.size(), kMostDevices); ++i)

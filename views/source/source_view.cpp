@@ -103,6 +103,9 @@ QString SourceView::caveat() const {
   if (missing && (wantsEditor_ || recorded_.lines.empty()))
     return toQt(frame_->file).right(200) +
            " is not on this machine. Locate your copy once, and the files around it are found too.";
+  if (recorded_.newerThanProgram)
+    return "This file was changed after the program was built, so its lines are not shown. Build "
+           "and run again to see them.";
   if (recorded_.lines.empty()) {
     if (!local_) return "Looking for the file…";
     if (local_->excerpt.lines.empty())
@@ -110,8 +113,6 @@ QString SourceView::caveat() const {
           .arg(frame_->line);
     return "This is today's file: the session holds no source for it, so the line may be off.";
   }
-  if (recorded_.newerThanProgram)
-    return "This file was changed after the program was built, so the line may be off.";
   if (local_ && !missing &&
       lineIn(local_->excerpt, frame_->line) != lineIn(recorded_, frame_->line))
     return "Shown as it was recorded. Today's file differs at this line.";
@@ -134,7 +135,8 @@ void SourceView::showCode() {
   locateButton_->setVisible(missing && (wantsEditor_ || recorded_.lines.empty()));
   editorButton_->setVisible(!editorFailure_.isEmpty());
 
-  const Excerpt& excerpt = recorded_.lines.empty() && local_ ? local_->excerpt : recorded_;
+  const bool showsLocal = recorded_.lines.empty() && local_ && !recorded_.newerThanProgram;
+  const Excerpt& excerpt = showsLocal ? local_->excerpt : recorded_;
   code_->setVisible(!excerpt.lines.empty());
   code_->setCode(excerpt, frame_ ? frame_->line : 0, severity_);
 }

@@ -96,6 +96,7 @@ QWidget* SummaryStrip::makeAnswer() {
   row->addWidget(verdict_);
   row->addWidget(reason_);
   row->addStretch();
+  row->addWidget(unjudged_);
 
   auto* answer = new QWidget;
   answer->setBackgroundRole(QPalette::Base);
@@ -125,7 +126,10 @@ void SummaryStrip::displayRun(const Overview& overview) {
 void SummaryStrip::displayAnswer(const Overview& overview) {
   for (const Severity severity : kGravestFirst)
     counts_.at(number(severity))->setCount(findingCountText(overview, severity));
-  const QString soFar = overview.summary.finished ? "" : " so far";
+  const Summary& summary = overview.summary;
+  const QString soFar = !summary.finished      ? " so far"
+                        : summary.lacksCalls() ? " in what was seen"
+                                               : "";
   clean_->setLine(overview.findings.empty() ? "No findings" + soFar
                   : overview.findings.front().severity == Severity::Note
                       ? "No errors or warnings" + soFar
@@ -133,6 +137,13 @@ void SummaryStrip::displayAnswer(const Overview& overview) {
   const std::size_t aside = overview.suppressed.size();
   suppressed_->setLine(aside == 0 ? "" : toQt(countText(aside)) + " suppressed");
   suppressed_->setToolTip(plainTooltip(suppressedTitles(overview)));
+
+  QStringList reasons;
+  for (const Unjudged& each : summary.unjudged) reasons << toQt(unjudgedText(each));
+  const QString subjects = reasons.isEmpty() ? "" : "Unjudged: " + toQt(unjudgedSubjects(summary));
+  summary.lacksCalls() ? unjudged_->setLine(subjects, Severity::Warning)
+                       : unjudged_->setLine(subjects);
+  unjudged_->setToolTip(plainTooltip(reasons.join('\n')));
 
   // "Zero-copy: no." stands out from the rest of the sentence.
   static const QRegularExpression kEndOfVerdict(R"((?<=\.) | (?=for |until ))");

@@ -31,6 +31,7 @@ class SummaryStrip : public QWidget {
   std::array<CountButton*, 3> counts_{};  ///< By Severity.
   LineLabel* clean_ = new LineLabel(TextRole::Strong);
   LineLabel* suppressed_ = new LineLabel(TextRole::Body, QPalette::PlaceholderText);
+  LineLabel* unjudged_ = new LineLabel(TextRole::Body, QPalette::PlaceholderText);
   LineLabel* verdict_ = new LineLabel(TextRole::Strong);
   LineLabel* reason_ = new LineLabel(TextRole::Body, QPalette::PlaceholderText);
   QLabel* remarks_ = paragraphLabel(TextRole::Body);

@@ -27,7 +27,9 @@ QString factsText(const Overview& overview) {
   const Summary& summary = overview.summary;
   const std::uint64_t lost = summary.lostRecords;
   return dotted({toQt(durationText(summary.duration)), toQt(counted(summary.calls, "call")),
-                 lost == 0 ? "none lost" : toQt(counted(lost, "record")) + " lost"});
+                 lost > 0               ? toQt(counted(lost, "record")) + " lost"
+                 : summary.lacksCalls() ? "some missing"
+                                        : "none lost"});
 }
 
 QString zeroCopyText(const Overview& overview) {
@@ -66,7 +68,9 @@ QStringList remarkLines(const Overview& overview) {
                    (place.isEmpty() ? "" : " at " + place) + '.';
     }
   }
-  for (const std::string& remark : overview.summary.remarks) lines << toQt(remark);
+  for (const Unjudged& each : overview.summary.unjudged)
+    if (each.callsMissing) lines << toQt(each.reason);
+  for (const std::string& remark : otherRemarks(overview.summary)) lines << toQt(remark);
   return lines;
 }
 

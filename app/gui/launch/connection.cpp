@@ -23,7 +23,9 @@ QStringList checkOptionsOf(const Connection& connection) {
   if (!launch.check.isEmpty()) options += QStringList{"--check", launch.check};
   if (launch.emulated && launch.check != "access")
     options += QStringList{"--emulate", "noncoherent"};
-  return connection.overSsh ? options + launch.otherOptions : options;
+  if (connection.overSsh) return options + launch.otherOptions;
+  const qsizetype budget = launch.otherOptions.indexOf("--budget");
+  return budget < 0 ? options : options + launch.otherOptions.mid(budget, 2);
 }
 
 void checkServedBoard(const Connection& connection) {

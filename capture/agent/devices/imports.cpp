@@ -95,6 +95,7 @@ void Import::finish(Call& call) {
   const MemoryLock lock;
   // The tracker joins these to the object when it hears of that.
   tellQueuedFrames();
+  if (!areAllMappingsKnown()) noteUnjudged(wire::Limit::DeviceMappings);
   if (array_ != 0) {
     const Place mapped = Place::at(array_, 0);
     place_.dmaBuf = mapped.dmaBuf;

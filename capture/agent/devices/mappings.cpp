@@ -18,6 +18,7 @@ struct Slot {
 };
 constinit std::array<Slot, kMostMappings> slots{};
 constinit std::atomic<std::size_t> slotsUsed = 0;
+constinit bool hasDroppedAny = false;
 
 }  // namespace
 
@@ -28,12 +29,15 @@ void addMapping(const DeviceMapping& mapping) {
   removeMappingsAt(mapping.addresses);
   std::size_t free = 0;
   while (free < slotsUsed && slots[free].end != 0) ++free;
+  hasDroppedAny |= free == kMostMappings;
   if (free == kMostMappings) return;
   slots[free].begin = mapping.addresses.begin;
   slots[free].end = mapping.addresses.end;
   if (free == slotsUsed) ++slotsUsed;
   immortal<Mappings>().push_back(mapping);
 }
+
+bool areAllMappingsKnown() { return !hasDroppedAny; }
 
 void removeMappingsAt(Range range) {
   for (std::size_t i = 0; i < slotsUsed; ++i)

@@ -19,6 +19,7 @@ struct DeviceMapping {
 
 const std::vector<DeviceMapping>& deviceMappings();
 void addMapping(const DeviceMapping& mapping);
+bool areAllMappingsKnown();
 /// Forgets the whole of each that it meets.
 void removeMappingsAt(Range range);
 /// Needs no lock, since allocators unmap memory while they hold their own.

@@ -117,6 +117,8 @@ void deliverPromptly() {
     if (delivery->finished) deliver(delivery);
 }
 
+bool deliversPromptly() { return immortal<Pending>().promptly; }
+
 void noteDriverDone(const DeliveryPtr& delivery, bool succeeded) {
   std::vector<std::shared_ptr<Errand>> errands;
   {

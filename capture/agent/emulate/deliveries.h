@@ -39,6 +39,7 @@ bool hasRoomToStage(std::size_t bytes);
 
 /// The program can wait in ways that are not seen, so each is made as soon as the driver is done.
 void deliverPromptly();
+bool deliversPromptly();
 
 /// Needs no lock.
 void noteDriverDone(const DeliveryPtr& delivery, bool succeeded);

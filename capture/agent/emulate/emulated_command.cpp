@@ -44,6 +44,8 @@ void EmulatedCommand::planRead() {
                       !command_.hostSideIsLoose && hasRoomToStage(size) &&
                       !isReachedByDevice(to.bounds());
   const PagesPtr pages = stages ? Pages::make(size, to.begin) : nullptr;
+  if (!command_.blocking && (!pages || deliversPromptly()))
+    noteUnjudged(wire::Limit::ReadNotHeldBack);
   if (!pages) {
     std::ranges::copy(deliveriesTo(to), std::back_inserter(needed_));
     return;

@@ -1,39 +1,12 @@
 // ioctl, and the functions that begin and end a mapping or a descriptor. Apart from the agent, so
 // that only a preload stands between a program and libc.
-#include <dlfcn.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <cerrno>
-
-#include "capture/agent/entry/linkage.h"
-
-/// Defines the symbol `name`. Its name in C++ differs, since libc's headers rename these.
-#define INTERPOSE(Result, name, ...)                                            \
-  BUFSCOPE_EXPORT Result interposed_##name(__VA_ARGS__) __asm__(#name);         \
-  static constinit Next<decltype(&interposed_##name)> next_##name{#name};       \
-  __attribute__((constructor)) static void find_##name() { next_##name.get(); } \
-  Result interposed_##name(__VA_ARGS__)
+#include "capture/agent/entry/interpose.h"
 
 namespace {
-
-/// Found at start-up, since the first call may come from a signal handler.
-template <typename Function>
-struct Next {
-  Function get() {
-    if (const Function known = found.load(std::memory_order_relaxed)) return known;
-    const int saved = errno;
-    found = reinterpret_cast<Function>(dlsym(RTLD_NEXT, name));
-    if (found == nullptr) dlerror();
-    errno = saved;
-    return found;
-  }
-
-  const char* name;
-  std::atomic<Function> found = nullptr;
-};
 
 #ifdef SYS_mmap2
 constexpr long kMapCall = SYS_mmap2;

@@ -69,6 +69,9 @@ std::size_t watchedSize(void* block) {
   bufscope_memory_goes(start, size, static_cast<int>(how), __builtin_return_address(0), \
                        __builtin_dwarf_cfa())
 
+// By this the agent knows that it hears of frees.
+BUFSCOPE_EXPORT void bufscope_heap_library() {}
+
 BUFSCOPE_EXPORT void free(void* block) noexcept {
   if (!isReady()) return;
   if (const std::size_t size = watchedSize(block)) BUFSCOPE_GOES(block, size, HowFreed::Free);

@@ -6,9 +6,10 @@
 #include <utility>
 
 #include "capture/agent/call.h"
-#include "capture/agent/follow/follow.h"
+#include "capture/agent/follow/followed_opaque.h"
 #include "capture/agent/locks.h"
 #include "capture/agent/record/channel.h"
+#include "capture/agent/record/readable.h"
 #include "capture/agent/record/stacks.h"
 
 namespace bufscope::agent {
@@ -30,6 +31,21 @@ struct Slot {
 };
 constinit std::array<Slot, kMaxFunctions> slots{};
 
+/// The entries of each list that the words seem to hold: a small count, and then a pointer.
+std::vector<Word> listedIn(const std::array<Word, kWords>& words) {
+  constexpr std::size_t kMostParameters = 14;
+  constexpr std::uint32_t kLongestList = 256;
+  std::vector<Word> entries;
+  for (std::size_t i = 0; i + 1 < kMostParameters; ++i) {
+    const auto count = static_cast<std::uint32_t>(words[i]);
+    const auto* list = reinterpret_cast<const Word*>(words[i + 1]);
+    if (count > 0 && count <= kLongestList && words[i + 1] % sizeof(Word) == 0 &&
+        isReadable(list, count * sizeof(Word)))
+      for (const volatile Word& entry : std::span(list, count)) entries.push_back(Word{entry});
+  }
+  return entries;
+}
+
 template <typename = std::make_index_sequence<kWords>>
 struct Forwarder;
 
@@ -44,19 +60,24 @@ struct Forwarder<std::index_sequence<I...>> {
     if (isNested(thread, nullptr, wire::Api::Opaque, caller)) return real(words[I]...);
 
     const ActiveCall active(thread, wire::Api::Opaque, caller);
+    const wire::OpaqueName name(slot.name);
+    std::vector<Word> given(words.begin(), words.begin() + kRecordedWords);
     RecordBuilder record;
     {
       const Unnoticed unnoticed;
       prepareThread(thread);
-      for (std::size_t i = 0; i < kRecordedWords; ++i) record.add(wire::Field::Value, words[i]);
+      for (const Word word : given) record.add(wire::Field::Value, word);
+      const std::vector<Word> listed = name.isSetter() ? std::vector<Word>() : listedIn(words);
+      record.add(wire::Field::Count, listed.size());
+      for (const Word word : listed) record.add(wire::Field::Wait, given.emplace_back(word));
       record.setText(slot.name);
       record.emit(wire::Kind::CallBegin, wire::Api::Opaque, captureStack(thread, caller).id);
     }
-    beforeOpaque();
+    FollowedOpaque followed(name, given);
     thread.forwarding = true;
     const Word result = real(words[I]...);
     thread.forwarding = false;
-    afterOpaque(slot.name, std::span(words).first(kRecordedWords), result);
+    followed.answered(result);
     record.emit(wire::Kind::CallEnd);
     return result;
   }

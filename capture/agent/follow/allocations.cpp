@@ -63,6 +63,9 @@ void followFree(const Call& call) {
   const Unnoticed unnoticed;
   const MemoryLock lock;
   call.inputs().forEach(wire::Field::Pointer, [&call](std::uint64_t start) {
+    if (call.info().action == wire::Action::QueuedFree && svmAt(start) != nullptr &&
+        call.argument(call.indexOf(wire::Field::Callback)) != 0)
+      noteUnjudged(wire::Limit::QueuedSvmFree);
     stopWatchingSvm(start);
     // Until a queued free has run, or for good if it has a callback, kernels still reach it.
     if (call.info().action == wire::Action::Free) removeSharedMemory(start);

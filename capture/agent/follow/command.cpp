@@ -115,7 +115,7 @@ void describeTransfer(const wire::Record& inputs, Command& command) {
 
 void describeLaunch(const wire::Record& inputs, Command& command) {
   const KernelBindings* bound = bindingsOf(reinterpret_cast<cl_kernel>(inputs.get(Field::Kernel)));
-  if (bound == nullptr) return;
+  if (bound == nullptr || wire::launchesNothing(command.api, inputs)) return;
   for (std::uint32_t index = 0; index < bound->arguments.size(); ++index) {
     const auto [value, declared, pointer] = bound->arguments[index];
     cl_mem handle = pointer != 0 ? svmAt(pointer) : value;

@@ -54,6 +54,7 @@ struct Command {
   /// Only its bounds are known, or a kernel can reach it: it is neither watched nor staged.
   bool hostSideIsLoose = false;
   bool hostSideIsListed = false;
+  bool reachesAllHostMemory = false;  ///< It runs code of the host's, or of an unknown extension.
   std::unique_ptr<Fingerprint> hostPrint;
   std::optional<StackFrame> frame;
   std::vector<LiftId> lifts;

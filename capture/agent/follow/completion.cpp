@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "capture/agent/emulate/deliveries.h"
+#include "capture/agent/follow/shared_memory.h"
+#include "capture/agent/record/channel.h"
 #include "capture/agent/watch/readbacks.h"
 #include "capture/agent/watch/storage_watch.h"
 #include "capture/agent/watch/touches.h"
@@ -19,6 +21,7 @@ struct Touched {
 void endFlight(Command& command, std::vector<Touched>& touched) {
   unguardHostSide(command);
   endHostSide(command);
+  endReachingAll(command);
   const auto touch = [&](const StoragePtr& storage) {
     if (storage->hasHostMemory() || storage->dmaBuf != 0)
       touched.push_back({storage, command.early});
@@ -74,16 +77,19 @@ void completeCommands(Commands& commands, bool forSure) {
   settleAll(touched, forSure);
 }
 
-void abandon(const Commands& commands) {
+void abandon(const Commands& commands, wire::Limit why) {
   std::vector<Touched> touched;
   for (const CommandPtr& command : commands) {
     // One that was accepted may still be running, and nothing will say when it ends.
     const bool running = command->order.ticket != 0;
     for (const Use& use : command->uses)
-      if (running && !use.disturbs.isEmpty()) use.storage->watchable = false;
+      if (running && !use.disturbs.isEmpty()) use.storage->stopWatching(why);
     if (running) {
       for (const StoragePtr& storage : storagesAt(command->hostDestination.bounds()))
-        storage->watchable = false;
+        storage->stopWatching(why);
+      if (command->hostPrint && why != wire::Limit::None && !lookAtHostSide(*command))
+        noteUnjudged(why);
+      if (command->reachesAllHostMemory) shareAllWithKernels();
       if (command->delivery) deliverPromptly();
     }
     for (const Use& use : command->uses) noteNothingWritten(*command, use);

@@ -1,21 +1,16 @@
 #include "capture/agent/follow/follow.h"
 
 #include <algorithm>
-#include <string_view>
 #include <unordered_set>
 
 #include "capture/agent/driver.h"
-#include "capture/agent/emulate/deliveries.h"
 #include "capture/agent/emulate/late_writes.h"
 #include "capture/agent/follow/allocations.h"
 #include "capture/agent/follow/completion.h"
 #include "capture/agent/follow/kernel_arguments.h"
 #include "capture/agent/follow/memory_lock.h"
-#include "capture/agent/follow/shared_memory.h"
 #include "capture/agent/hooks/queues.h"
-#include "capture/agent/watch/dma_buf_watch.h"
-#include "capture/agent/watch/touches.h"
-#include "capture/agent/watch/transfer_watch.h"
+#include "capture/agent/watch/storage_watch.h"
 
 namespace bufscope::agent {
 namespace {
@@ -38,12 +33,6 @@ void noteUserEvent(cl_event event, bool unset) {
     events.erase(event);
   }
   anyUnset = !events.empty();
-}
-
-void stopWatching(Storage& storage) {
-  storage.watchable = false;
-  stopWatchingDmaBuf(storage.dmaBuf);
-  guard(storage);
 }
 
 /// Whether the queue is now sure to be empty, on a driver whose clFinish may return early.
@@ -69,7 +58,8 @@ void beforeHook(Call& call) {
   } else if (call.info().action == Action::RecordTransfer ||
              call.info().action == Action::RecordLaunch) {
     const MemoryLock lock;
-    for (const StoragePtr& storage : storagesRecordedBy(call)) stopWatching(*storage);
+    for (const StoragePtr& storage : storagesRecordedBy(call))
+      stopFollowing(*storage, wire::Limit::CommandBuffer);
   }
 }
 
@@ -149,28 +139,6 @@ void learnOfDestruction(cl_mem memory) {
   completeCommands(complete, true);
 }
 
-void beforeOpaque() {
-  if (emulates()) letWritesGo();
-}
-
-void afterOpaque(const char* name, std::span<const std::uintptr_t> words, std::uintptr_t result) {
-  if (!followsMemory()) return;
-  const Unnoticed unnoticed;
-  const bool onQueue = traitsOf(reinterpret_cast<cl_command_queue>(words[0])).context != nullptr;
-  const MemoryLock lock;
-  for (const std::uintptr_t word : words)
-    for (cl_mem handle : {reinterpret_cast<cl_mem>(word), svmAt(word)})
-      if (const View* view = findView(handle)) stopWatching(*view->storage);
-  // Unified SVM, and the like. Only its start is known, whatever the parameters are.
-  const bool allocates = std::string_view(name).find("Alloc") != std::string_view::npos;
-  if (allocates) addSharedMemory({result, result + 1});
-  if (allocates || onQueue) shareAllWithKernels();
-  if (!onQueue) return;
-  // It may have waited, or may use any host memory.
-  for (Command* transfer : transfersAt({0, UINTPTR_MAX})) loosenHostSide(*transfer);
-  deliverPromptly();
-}
-
 void followExit() {
   if (!checksContents() || MemoryLock::isHeldByThisThread()) return;
   const MemoryLock lock;
@@ -181,8 +149,10 @@ void stopFollowingInChild() {
   if (!followsMemory()) return;
   forgetWritesInChild();
   const MemoryLock lock;
-  abandon(commandsInFlight());
-  for (const StoragePtr& storage : storagesAt({0, UINTPTR_MAX})) storage->watchable = false;
+  // Any use of what it has inherited is a mistake already.
+  abandon(commandsInFlight(), wire::Limit::None);
+  for (const StoragePtr& storage : storagesAt({0, UINTPTR_MAX}))
+    storage->stopWatching(wire::Limit::None);
 }
 
 }  // namespace bufscope::agent

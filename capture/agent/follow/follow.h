@@ -28,10 +28,6 @@ void learnIfComplete(const Route& route, cl_event event);
 void finishAndLearn(Call& call);
 void learnOfDestruction(cl_mem memory);
 
-/// An extension function that the agent does not know is about to be called, or has returned.
-void beforeOpaque();
-void afterOpaque(const char* name, std::span<const std::uintptr_t> words, std::uintptr_t result);
-
 void followExit();
 void stopFollowingInChild();
 

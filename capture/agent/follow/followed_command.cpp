@@ -104,10 +104,8 @@ void FollowedCommand::begin(cl_command_queue queue, const std::vector<cl_event>&
   beginSuccession(command, waits,
                   (action == Action::Marker || action == Action::Barrier) && waits.empty());
 
-  if (command.api == Api::clEnqueueNativeKernel) {
-    shareAllWithKernels();
-    for (Command* transfer : transfersAt({0, UINTPTR_MAX})) loosenHostSide(*transfer);
-  }
+  if (command.api == Api::clEnqueueNativeKernel) beginReachingAll(command);
+
   if (action == Action::Unmap && !command.uses.empty()) {
     Use& use = command.uses.front();
     command.window =
@@ -141,7 +139,7 @@ void FollowedCommand::openWindow() {
   if (use.storage->isSvm && use.storage->freed) return;
   const Rows drivers = driversRows(call_, use);
   if (drivers.begin == 0 || map.hostSideIsLoose || !drivers.isSound()) {
-    use.storage->watchable = false;
+    use.storage->stopWatching(wire::Limit::UnknownLayout);
     return;
   }
   const auto window = map.window = std::make_shared<Window>();
@@ -157,7 +155,7 @@ void FollowedCommand::openWindow() {
     if (map.delivery)
       givePitches(call_, use, *window);
     else
-      use.storage->watchable = false;
+      use.storage->stopWatching(wire::Limit::UnknownLayout);
   }
   lookAtHostSidesAt(window->bounds());
   agent::openWindow(*use.storage, window);
@@ -177,6 +175,7 @@ bool FollowedCommand::isDoneForSure(cl_event event) const {
 
 void FollowedCommand::accept(cl_event event, const Readbacks& reading, bool forSure) {
   Command& command = *command_;
+  noteHostSideAccepted(command);
   if (command.action() == Action::Unmap && command.window) {
     Storage& storage = *command.uses.front().storage;
     retireWindow(storage, std::exchange(command.window, nullptr));

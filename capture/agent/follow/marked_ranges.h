@@ -15,14 +15,16 @@ class MarkedRanges {
     Mark mark;
   };
 
-  explicit MarkedRanges(std::size_t limit = 128) : limit_(limit) {}
+  explicit MarkedRanges(std::size_t limit = 2048) : limit_(limit) {}
 
-  /// In place of whatever was there.
-  void set(Range range, Mark mark) {
-    if (range.isEmpty()) return;
+  /// In place of whatever was there. False if another had to be forgotten for it.
+  bool set(Range range, Mark mark) {
+    if (range.isEmpty()) return true;
     erase(range);
-    if (entries_.size() >= limit_) entries_.erase(entries_.begin());
+    const bool hasRoom = entries_.size() < limit_;
+    if (!hasRoom) entries_.erase(entries_.begin());
     entries_.push_back({range, std::move(mark)});
+    return hasRoom;
   }
 
   void erase(Range range) {

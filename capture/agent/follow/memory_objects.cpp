@@ -148,7 +148,8 @@ void addChild(cl_mem memory, View view, const View& parent) {
   for (const cl_mem_flags group : {kKernelAccess, kHostAccess})
     if ((view.flags & group) == 0) view.flags |= parent.flags & group;
   // An image over another in a layout of its own.
-  if (!parent.storage->whole.contains(view.rows.bounds())) parent.storage->watchable = false;
+  if (!parent.storage->whole.contains(view.rows.bounds()))
+    parent.storage->stopWatching(wire::Limit::UnknownLayout);
   addView(memory, std::move(view));
 }
 
@@ -159,10 +160,13 @@ void addStorage(const Call& call, const Request& request, View view, bool emulat
   storage->whole = view.rows.bounds();
   storage->privateCopy = std::move(copy);
   storage->emulated = emulated;
-  storage->watchable = !request.isForeign && view.rows.isSound();
+  if (request.isForeign) storage->stopWatching(wire::Limit::ForeignMemory);
+  if (!view.rows.isSound()) storage->stopWatching(wire::Limit::UnknownLayout);
   const Rows host = view.rows.movedTo(request.pointer);
-  if (request.hasArray() && (isSharedAllocation(host.bounds()) || emulated != emulates())) {
-    storage->watchable = false;
+  if (request.hasArray() && isSharedAllocation(host.bounds())) {
+    storage->stopWatching(wire::Limit::None);  // The host may touch it at any time.
+  } else if (request.hasArray() && emulated != emulates()) {
+    storage->stopWatching(wire::Limit::UnknownLayout);
   } else if (request.hasArray()) {
     storage->array = std::make_unique<Array>();
     storage->array->print = Fingerprint(host);

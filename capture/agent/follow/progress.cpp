@@ -13,6 +13,8 @@ namespace {
 
 /// On one queue. A program that never waits must not make the agent grow.
 constexpr std::size_t kMaxInFlight = 1 << 13;
+/// While the oldest is an upload whose source is watched.
+constexpr std::size_t kMaxInFlightWatched = 1 << 16;
 /// The emulation owes the program the results of those that it gives up on.
 constexpr std::size_t kMaxInFlightEmulated = 1 << 20;
 
@@ -97,7 +99,10 @@ Commands enterSuccession(const CommandPtr& command, cl_event event) {
   queue.inFlight.emplace_hint(queue.inFlight.end(), order.ticket, command);
   if (order.holdsBackQueue) queue.barrier = command;
   ++inFlightCount;
-  if (queue.inFlight.size() <= (emulates() ? kMaxInFlightEmulated : kMaxInFlight)) return {};
+  const std::size_t limit = emulates()                                  ? kMaxInFlightEmulated
+                            : queue.inFlight.begin()->second->hostPrint ? kMaxInFlightWatched
+                                                                        : kMaxInFlight;
+  if (queue.inFlight.size() <= limit) return {};
   Commands oldest{queue.inFlight.begin()->second};
   takeOut(oldest.front());
   return oldest;

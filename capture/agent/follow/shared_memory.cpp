@@ -2,6 +2,7 @@
 
 #include "capture/agent/follow/storage.h"
 #include "capture/agent/locks.h"
+#include "capture/agent/watch/transfer_watch.h"
 
 namespace bufscope::agent {
 namespace {
@@ -9,6 +10,7 @@ namespace {
 struct Allocations : std::map<std::uintptr_t, std::uintptr_t> {};  ///< Ends by starts.
 
 constinit bool allIsShared = false;
+constinit std::size_t commandsReachingAll = 0;
 
 }  // namespace
 
@@ -28,10 +30,21 @@ void shareWithKernels(std::uintptr_t pointer) {
   const Range byte{pointer, pointer + 1};
   if (pointer == 0 || isSharedAllocation(byte)) return;
   allIsShared = true;
-  for (const StoragePtr& storage : storagesAt(byte)) storage->watchable = false;
+  for (const StoragePtr& storage : storagesAt(byte))
+    storage->stopWatching(wire::Limit::ReachedByPointer);
 }
 
 void shareAllWithKernels() { allIsShared = true; }
+
+void beginReachingAll(Command& command) {
+  command.reachesAllHostMemory = true;
+  ++commandsReachingAll;
+  for (Command* transfer : transfersAt({0, UINTPTR_MAX})) loosenHostSide(*transfer, true);
+}
+
+void endReachingAll(Command& command) {
+  if (std::exchange(command.reachesAllHostMemory, false)) --commandsReachingAll;
+}
 
 Range sharedAllocationAt(std::uintptr_t address) {
   const auto& allocations = immortal<Allocations>();
@@ -46,6 +59,8 @@ bool isSharedAllocation(Range range) {
   return next != allocations.begin() && std::prev(next)->second > range.begin;
 }
 
-bool isSharedWithKernels(Range range) { return allIsShared || isSharedAllocation(range); }
+bool isSharedWithKernels(Range range) {
+  return allIsShared || commandsReachingAll > 0 || isSharedAllocation(range);
+}
 
 }  // namespace bufscope::agent

@@ -6,6 +6,8 @@
 
 #include "capture/agent/guard/guards.h"
 #include "capture/agent/locks.h"
+#include "capture/agent/record/channel.h"
+#include "capture/agent/settings.h"
 #include "capture/agent/watch/freed_memory.h"
 
 namespace bufscope::agent {
@@ -34,6 +36,20 @@ Range Activity::add(Range offsets) {
 void Activity::remove(Range offsets) {
   const auto known = std::ranges::find(counts_, offsets, &std::pair<Range, std::size_t>::first);
   if (known != counts_.end() && --known->second == 0) counts_.erase(known);
+}
+
+void Array::addStray(Range range, const Stray& stray) {
+  if (!strays.set(range, stray)) noteUnjudged(wire::Limit::ChangedRanges);
+}
+
+void Array::addDeviceWrite(Range range, DeviceWrite write) {
+  if (!deviceWrites.set(range, std::move(write))) noteUnjudged(wire::Limit::ChangedRanges);
+}
+
+void Storage::stopWatching(wire::Limit why) {
+  if (!std::exchange(watchable, false)) return;
+  limit = why;
+  if (why != wire::Limit::None && hasHostMemory() && checksContents()) noteUnjudged(why);
 }
 
 Storage::~Storage() {
@@ -91,7 +107,9 @@ std::vector<StoragePtr> storagesAt(Range range) {
   immortal<HostMemory>().forEachMeeting(range, [&found](Range, Storage* storage) {
     // A program that leaks buffers over one array must not make each call slower than the last.
     constexpr std::size_t kMost = 64;
-    if (found.size() == kMost) found.back()->watchable = storage->watchable = false;
+    if (found.size() == kMost)
+      for (Storage* each : {found.back().get(), storage})
+        each->stopWatching(wire::Limit::BuffersOverOneArray);
     if (found.size() < kMost && std::ranges::none_of(found, [=](const StoragePtr& known) {
           return known.get() == storage;
         }))

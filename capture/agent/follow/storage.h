@@ -9,6 +9,7 @@
 #include "capture/agent/opencl.h"
 #include "capture/agent/watch/fingerprint.h"
 #include "capture/agent/watch/stack_frames.h"
+#include "capture/wire/limits.h"
 
 // The program's memory objects, and the host memory that stands for them. All need the memory lock.
 namespace bufscope::agent {
@@ -80,6 +81,9 @@ struct Array : Area {
     return {bounds().begin + part.begin, bounds().begin + part.end};
   }
 
+  void addStray(Range range, const Stray& stray);
+  void addDeviceWrite(Range range, DeviceWrite write);
+
   MarkedRanges<Stray> strays;  ///< By address, as below.
   MarkedRanges<DeviceWrite> deviceWrites;
   std::uint64_t handedBackAt = 0;  ///< When a command last used it.
@@ -106,6 +110,8 @@ struct Storage : std::enable_shared_from_this<Storage> {
 
   /// Whether a change in its host memory can be told from the driver's doing.
   bool isWatched() const { return watchable && heldViews > 0 && !freed; }
+  /// For good. Unless `why` is None, each later use counts as unjudged.
+  void stopWatching(wire::Limit why);
   Allowance allowance(bool early) const;
   /// What a change in its host memory may be, if not the host's write.
   std::uint64_t doubts() const;
@@ -116,6 +122,7 @@ struct Storage : std::enable_shared_from_this<Storage> {
   Range whole;
   std::size_t heldViews = 0;
   bool watchable = true;
+  wire::Limit limit{};    ///< Why it is not.
   bool troubled = false;  ///< Something has been found in it.
   bool emulated = false;
   bool isSvm = false;  ///< Coarse-grained. Its array is the allocation, which kernels may work on.
@@ -124,7 +131,7 @@ struct Storage : std::enable_shared_from_this<Storage> {
   Range borrowed;  ///< The program's memory under it: an array, or an import.
   std::optional<StackFrame> frame;
   bool freed = false;
-  std::uint64_t dmaBuf = 0;  ///< The inode of an import that is watched.
+  std::uint64_t dmaBuf = 0;  ///< The inode of an import that the program must sync.
   std::unique_ptr<Array> array;
   std::vector<WindowPtr> windows;
   std::vector<WindowPtr> retired;  ///< The first that were unmapped, and the latest.

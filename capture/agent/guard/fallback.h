@@ -13,7 +13,7 @@ enum class Limit : std::uint8_t {
   SomeUnguarded,  ///< The only one that leaves other guards in use.
 };
 
-/// Needs the lock. Unless it is SomeUnguarded, takes all guards off for good.
+/// Unless it is SomeUnguarded, needs the lock and takes all guards off for good.
 void fallBack(Limit limit);
 bool hasGivenUp();
 

@@ -39,7 +39,7 @@ std::uint16_t nearestSlot(const Exposure& exposure, Range range) {
 using namespace bufscope::agent;
 using namespace bufscope::agent::guard;
 
-void bufscope_guard_expose(Exposure* exposure, Range range, Use use) {
+void bufscope_guard_expose(Exposure* exposure, Range range, guard::Use use) {
   if (range.isEmpty() || hasGivenUp() || isInsideGuards()) return;
   if (exposure->count == exposure->slots.size()) {
     widenExposed(nearestSlot(*exposure, range), range);

@@ -55,10 +55,11 @@ void tell(Touch touch, std::uintptr_t code) {
   if (listen == nullptr || isAgentsOwn(code)) return;
   const Unnoticed unnoticed;
   const std::size_t room = roomOnStack();
-  if (room < kRoomToTell) return;
+  if (room < kRoomToTell) return fallBack(Limit::SomeUnguarded);
   std::array<std::uint64_t, kMaxOwners> owners{};
   const std::size_t count = claim(touch, owners);
   if (count == 0) return;
+  if (count == owners.size()) fallBack(Limit::SomeUnguarded);
 
   // No handler may jump out of the listener, or have its own touches taken for the agent's.
   const sigset_t blocked = asynchronousSignals();

@@ -88,6 +88,7 @@ void wrapContextCallback(Call& call, std::size_t index, std::index_sequence<Slot
     call.record().add(wire::Field::Callback, closure.id);
     return call.replace(index, kTrampolines[slot]);
   }
+  noteUnjudged(wire::Limit::ContextCallbacks);
 }
 
 struct Trampoline {

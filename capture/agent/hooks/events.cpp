@@ -1,4 +1,6 @@
 // Gets an event for every command, and keeps the agent's hold on it out of the program's sight.
+#include <algorithm>
+
 #include "capture/agent/command_timer.h"
 #include "capture/agent/follow/follow.h"
 #include "capture/agent/follow/followed_command.h"
@@ -71,9 +73,13 @@ void enqueue(Call& call) {
 
 void waitForEvents(Call& call) {
   call.forward();
-  if (call.succeeded() || call.status() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
-    learnOfEvents({call.argument<const cl_event*>(1), call.argument<cl_uint>(0)});
+  std::span<const cl_event> ended;
+  if (call.succeeded() || call.status() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
+    ended = {call.argument<const cl_event*>(1), call.argument<cl_uint>(0)};
+    learnOfEvents(ended);
+  }
   call.finish();
+  std::ranges::for_each(ended, collectOrphan);
   collectFinished();
 }
 
@@ -108,7 +114,9 @@ void getEventInfo(Call& call) {
   if (*value <= CL_COMPLETE) learnOfEvents({&event, 1});
   call.record().add(Field::Value, static_cast<std::uint32_t>(*value));
   call.finish();
-  if (*value <= CL_COMPLETE) collectFinished();
+  if (*value > CL_COMPLETE) return;
+  collectOrphan(event);
+  collectFinished();
 }
 
 }  // namespace bufscope::agent

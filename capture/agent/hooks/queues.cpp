@@ -155,7 +155,7 @@ void releaseQueue(Call& call) {
   const auto queue = call.argument<cl_command_queue>(0);
   // Events of the agent's would keep the queue and its context alive.
   if (withQueue(queue, [](QueueFacts& facts) { return facts.programsCount-- == 1; }))
-    collectRegardless(queue);
+    collectFromReleased(queue);
   else
     collectFinished();
   call.forward();

@@ -24,10 +24,10 @@ class RecordedCall {
     if (recorded_) bufscope_end_call(take({}));
   }
 
-  /// Values past the room are dropped.
+  /// Values past the room are dropped, and the last then says so.
   void add(wire::Field field, std::uint64_t value) {
     if (count_ == kRoom) return;
-    fields_[count_] = field;
+    fields_[count_] = count_ + 1 < kRoom ? field : wire::Field::Unreadable;
     values_[count_++] = value;
   }
   void add(wire::Field field, const void* pointer) {
@@ -39,7 +39,7 @@ class RecordedCall {
   }
 
  private:
-  static constexpr std::size_t kRoom = 129;
+  static constexpr std::size_t kRoom = 130;
 
   wire::Record take(wire::Api api) {
     const std::size_t count = count_;

@@ -9,6 +9,7 @@
 
 #include "capture/agent/locks.h"
 #include "capture/agent/record/record_builder.h"
+#include "capture/wire/facts.h"
 #include "capture/wire/handshake.h"
 
 namespace bufscope::agent {
@@ -19,6 +20,7 @@ enum class Setting { Unread, Off, On };
 constinit std::atomic<Setting> setting = Setting::Unread;
 /// A copy, since the program may change its environment.
 constinit std::array<char, 160> channelVariable{};
+constinit std::array<char, sizeof sockaddr_un::sun_path> channelPath{};
 constinit std::atomic<wire::Ring*> ring = nullptr;
 constinit bool triedToConnect = false;
 constinit std::uint32_t process = 0;
@@ -30,15 +32,21 @@ std::pair<std::string_view, std::string_view> nameAndSecret() {
 }
 
 /// -1 with errno set if it fails.
-int dial(int flags) {
+int dialAt(std::string_view name, int flags) {
   const int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | flags, 0);
   if (connection < 0) return -1;
-  const wire::ChannelAddress address(nameAndSecret().first);
+  const wire::ChannelAddress address(name);
   if (TEMP_FAILURE_RETRY(connect(connection, address.get(), address.size)) == 0) return connection;
   const int cause = errno;
   close(connection);
   errno = cause;
   return -1;
+}
+
+int dial(int flags) {
+  const int connection = dialAt(nameAndSecret().first, flags);
+  if (connection >= 0 || errno != ECONNREFUSED || channelPath[0] != '/') return connection;
+  return dialAt(channelPath.data(), flags);
 }
 
 wire::Ring* askForRing(int connection) {
@@ -65,7 +73,7 @@ wire::Ring* askForRing(int connection) {
 bool recorderIsGone() {
   const int connection = dial(SOCK_NONBLOCK);
   if (connection >= 0) close(connection);
-  return connection < 0 && errno == ECONNREFUSED;
+  return connection < 0 && (errno == ECONNREFUSED || errno == ENOENT);
 }
 
 [[gnu::noinline]] bool waitForRoom(wire::Ring& full, unsigned round) {
@@ -84,6 +92,9 @@ bool isEnabled() {
     const char* value = std::getenv(wire::kChannelVariable);
     if (setting == Setting::Unread && value != nullptr)
       std::strncpy(channelVariable.data(), value, channelVariable.size() - 1);
+    const char* path = std::getenv(wire::kChannelPathVariable);
+    if (setting == Setting::Unread && path != nullptr)
+      std::strncpy(channelPath.data(), path, channelPath.size() - 1);
     setting = channelVariable[0] != '\0' ? Setting::On : Setting::Off;
   }
   return setting.load(std::memory_order_relaxed) == Setting::On;
@@ -116,6 +127,13 @@ void emit(const wire::Record& record) {
 
 void noteSighting(wire::Sighting sighting) {
   if (wire::Ring* current = ring) current->sightings |= sighting;
+}
+
+void noteUnjudged(wire::Limit limit) {
+  RecordBuilder record;
+  record.add(wire::Field::Type, wire::FactKind::Unjudged);
+  record.add(wire::Field::Index, limit);
+  record.emit(wire::Kind::Fact);
 }
 
 void reportUnseenCalls(const char* why) {

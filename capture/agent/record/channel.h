@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "capture/wire/limits.h"
 #include "capture/wire/ring.h"
 
 // The process's connection to bufscope-target.
@@ -24,6 +25,8 @@ void disconnectInChild();
 /// Keeps errno. Waits while the ring is full.
 void emit(const wire::Record& record);
 void noteSighting(wire::Sighting sighting);
+/// Counts one thing that goes unjudged.
+void noteUnjudged(wire::Limit limit);
 /// Says that some calls will go unseen from now on, and why.
 void reportUnseenCalls(const char* why);
 

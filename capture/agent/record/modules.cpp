@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <unistd.h>
 #include <algorithm>
 #include <cinttypes>
 #include <cstdio>
@@ -124,6 +125,11 @@ std::string pathOf(const Module& module) {
   }
   std::free(line);
   std::fclose(maps);
+  // The kernel writes a newline so, and leaves a backslash as it is.
+  constexpr std::string_view kNewline = "\\012";
+  if (access(path.c_str(), F_OK) != 0)
+    for (auto at = path.find(kNewline); at != path.npos; at = path.find(kNewline, at))
+      path.replace(at, kNewline.size(), "\n");
   return path;
 }
 

@@ -155,6 +155,9 @@ auto& setFor(StackCache& cache, Caller caller) {
   _Unwind_Backtrace(addFrame, &stack);
   // On 32-bit ARM, C has no unwind tables by default, and the unwinder stops short of such a frame.
   if (stack.depth == 0) addFrameOf(caller, stack);
+  if (const std::uintptr_t last = stack.pointers[stack.depth - 1];
+      stack.depth > 1 && thread.stackHolds(last))
+    thread.outermostFrame = std::max(thread.outermostFrame, last);
   const std::span addresses(stack.addresses.data(), stack.depth);
 
   // A callback that ends in an OpenCL call leaves no frame of its own above the driver's.
@@ -233,6 +236,18 @@ std::optional<StackWord> returnAddressAbove([[maybe_unused]] const ThreadState& 
     }
 #endif
   return std::nullopt;
+}
+
+bool isOnFiber(const ThreadState& thread) {
+  std::uintptr_t outermost = 0;
+  _Unwind_Backtrace(
+      [](_Unwind_Context* context, void* out) {
+        if (_Unwind_GetIP(context) == 0) return _URC_END_OF_STACK;
+        *static_cast<std::uintptr_t*>(out) = stackPointerOf(context);
+        return _URC_NO_REASON;
+      },
+      &outermost);
+  return outermost < thread.outermostFrame;
 }
 
 Nesting findNesting(const ThreadState& thread) {

@@ -31,6 +31,10 @@ struct StackWord {
 std::optional<StackWord> returnAddressAbove(const ThreadState& thread, std::uint32_t stack,
                                             std::uintptr_t local);
 
+/// Whether this code's callers end short of the thread's own first frame. A fiber's stack may be an
+/// array in a frame of that thread, with live frames below it.
+bool isOnFiber(const ThreadState& thread);
+
 /// How this code stands to the call that the thread was last known to be in.
 enum class Nesting {
   Inside,

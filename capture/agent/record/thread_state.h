@@ -23,6 +23,7 @@ struct ThreadState {
   std::uint32_t epoch = 0;  ///< The connection to which the thread has introduced itself.
   std::uintptr_t stackLow = 0;
   std::uintptr_t stackHigh = 0;
+  std::uintptr_t outermostFrame = 0;  ///< The highest that unwinding has reached on its stack.
   StackCache* stacks = nullptr;
   QuickClock clock;
 

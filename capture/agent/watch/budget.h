@@ -4,7 +4,7 @@
 #include <cstdint>
 
 // What fingerprints may cost: the first hand-overs at each call site are exact, and the rest share
-// a small part of the run's time. All need the memory lock.
+// the part of the run's time that --budget allows. All need the memory lock.
 namespace bufscope::agent {
 
 /// How many bytes one pass over memory may read.
@@ -19,6 +19,8 @@ bool canSpare(std::size_t bytes);
 /// For a pass that has just ended.
 void spend(std::uint64_t nanoseconds, std::size_t bytes);
 
+/// A pass has run out of its allowance.
+void noteSampled();
 void countCoverage(std::size_t handedOver, std::size_t compared);
 void tellCoverage();
 

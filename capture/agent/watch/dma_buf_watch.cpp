@@ -7,6 +7,7 @@
 #include "capture/agent/devices/requests.h"
 #include "capture/agent/follow/command.h"
 #include "capture/agent/follow/memory_lock.h"
+#include "capture/agent/record/channel.h"
 #include "capture/agent/settings.h"
 
 namespace bufscope::agent {
@@ -104,10 +105,10 @@ void noteDmaBufMade(std::uint64_t inode) {
 }
 
 void watchDmaBuf(Storage& storage, std::uint64_t inode) {
-  DmaBuf* buffer = find(inode);
-  if (buffer == nullptr) return;
+  if (!checksContents()) return;
   storage.dmaBuf = inode;
-  buffer->imported = anyWatched = true;
+  anyWatched = true;
+  if (DmaBuf* buffer = find(inode)) buffer->imported = true;
   settleDmaBuf(inode);
 }
 
@@ -172,6 +173,11 @@ void settleDmaBuf(std::uint64_t inode) {
 void beginDmaBufUse(const Command& command, const Use& use) {
   const std::uint64_t inode = use.storage->dmaBuf;
   DmaBuf* buffer = find(inode);
+  if (inode != 0 && (buffer == nullptr || buffer->stale) && !use.replaces() &&
+      std::ranges::any_of(deviceMappings(), [inode](const DeviceMapping& each) {
+        return each.of.identity == inode && each.programWrites;
+      }))
+    noteUnjudged(wire::Limit::DmaBufNotWatched);
   if (buffer == nullptr) return;
   // The driver maintains the caches for what is written through its own maps.
   if (use.role == Role::Maps) return stopWatchingDmaBuf(inode);

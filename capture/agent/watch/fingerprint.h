@@ -10,6 +10,9 @@ namespace bufscope::agent {
 
 /// Hashes of host memory, block by block, of which any number may be known at a time. All ranges
 /// are addresses, and stand for each block that they meet. Needs the memory lock.
+///
+/// Whatever the allowance, a comb of short pieces is hashed across the whole range, so that memory
+/// which has been rewritten is never missed.
 class Fingerprint {
  public:
   enum class State : std::uint8_t {
@@ -41,6 +44,8 @@ class Fingerprint {
   /// Hashes blank blocks outside `excluded`. Each pass that runs out goes on where the last did.
   /// False if some could not be read.
   bool take(Allowance allowance, std::span<const Range> excluded = {});
+  /// The same without the comb, where a change is no mistake.
+  bool takeBlocks(Allowance allowance, std::span<const Range> excluded = {});
   /// Hashes again the blocks that are in `state`, which are Taken from then on.
   Difference compare(Range range, Allowance allowance, State state = State::Taken);
   void change(Range range, State from, State to);
@@ -51,13 +56,21 @@ class Fingerprint {
 
  private:
   struct Block {
-    static Block taken(std::uint64_t hash, std::uint64_t time) {
-      return {hash, time, State::Taken};
+    void set(std::optional<std::uint64_t> newHash, std::uint64_t now) {
+      hash = newHash.value_or(0);
+      time = now;
+      state = newHash ? State::Taken : State::Blank;
     }
 
     std::uint64_t hash = 0;
     std::uint64_t time = 0;
     State state = State::Blank;
+  };
+  /// The comb's piece of one block.
+  struct Tooth {
+    std::size_t block = 0;
+    std::uint64_t hash = 0;
+    std::uint64_t time = 0;
   };
 
   Range blocksOf(Range addresses) const;
@@ -67,9 +80,19 @@ class Fingerprint {
   template <typename Wanted, typename Visit>
   void hashSome(Range blocks, Allowance allowance, std::size_t& cursor, Wanted wanted, Visit visit);
 
+  Range addressesOfTooth(std::size_t block) const;
+  /// Hashes them afresh. False if they cannot be read.
+  bool hashTeeth(std::span<Tooth> teeth) const;
+  void takeComb(std::span<const Range> excluded);
+  /// Gives the teeth in those blocks that have changed, as they were.
+  std::vector<Tooth> compareComb(Range blocks, Difference& difference);
+
   Rows rows_;
   std::size_t blockSize_ = 1;
   std::vector<Block> blocks_;  ///< Empty until one is taken.
+  std::vector<Tooth> comb_;    ///< By block.
+  /// The fewest blocks that were compared at once, such as one frame of a ring.
+  std::size_t finestRange_ = SIZE_MAX;
   std::size_t takeCursor_ = 0;
   std::size_t compareCursor_ = 0;
 };

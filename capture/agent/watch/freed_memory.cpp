@@ -7,8 +7,12 @@
 #include "capture/agent/entry/linkage.h"
 #include "capture/agent/follow/memory_lock.h"
 #include "capture/agent/record/stacks.h"
+#include "capture/agent/settings.h"
 #include "capture/agent/watch/storage_watch.h"
 #include "capture/agent/watch/transfer_watch.h"
+
+/// Null unless libbufscope-heap.so is preloaded.
+BUFSCOPE_EXPORT __attribute__((weak)) void bufscope_heap_library();
 
 namespace bufscope::agent {
 namespace {
@@ -42,6 +46,9 @@ bool isAgentAtWork() {
 }  // namespace
 
 void expectFree(std::uintptr_t address) {
+  static constinit bool said = false;
+  if (bufscope_heap_library == nullptr && checksContents() && !std::exchange(said, true))
+    noteUnjudged(wire::Limit::FreesUnseen);
   ++counterOf(address >> kGranuleBits);
   ++expectedCount;
 }

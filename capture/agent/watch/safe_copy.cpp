@@ -4,6 +4,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 
@@ -15,12 +16,20 @@ namespace {
 /// Sandboxes and qemu refuse the system call.
 constinit std::atomic<bool> kernelCopies = true;
 
-bool copyThroughKernel(void* to, Range from) {
-  const iovec local{to, from.size()};
-  const iovec remote{reinterpret_cast<void*>(from.begin), from.size()};
-  const long copied = syscall(SYS_process_vm_readv, getpid(), &local, 1UL, &remote, 1UL, 0UL);
+bool copyThroughKernel(void* to, std::span<const Range> pieces) {
+  if (!kernelCopies) return false;
+  iovec local{to, 0};
+  std::array<iovec, kMostPieces> remote;
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    remote[i] = {reinterpret_cast<void*>(pieces[i].begin), pieces[i].size()};
+    local.iov_len += pieces[i].size();
+  }
+  const int saved = errno;
+  const long copied =
+      syscall(SYS_process_vm_readv, getpid(), &local, 1UL, remote.data(), pieces.size(), 0UL);
   if (copied < 0 && (errno == ENOSYS || errno == EPERM)) kernelCopies = false;
-  return copied == static_cast<long>(from.size());
+  errno = saved;
+  return copied == static_cast<long>(local.iov_len);
 }
 
 /// Not memcpy, in which a sanitizer in the program would report a read of freed memory.
@@ -34,16 +43,18 @@ void copyUnseen(char* to, const char* from, std::size_t size) {
 
 }  // namespace
 
-bool copySafely(void* to, Range from) {
-  const int saved = errno;
-  const bool copied = kernelCopies && copyThroughKernel(to, from);
-  errno = saved;
-  if (copied) return true;
+bool gatherSafely(char* to, std::span<const Range> pieces) {
+  if (copyThroughKernel(to, pieces)) return true;
   // The kernel also declines a device's memory, which is how drivers on boards map buffers.
-  const auto* start = reinterpret_cast<const char*>(from.begin);
-  if (!isReadable(start, from.size())) return false;
-  copyUnseen(static_cast<char*>(to), start, from.size());
+  for (const Range piece : pieces) {
+    const auto* start = reinterpret_cast<const char*>(piece.begin);
+    if (!isReadable(start, piece.size())) return false;
+    copyUnseen(to, start, piece.size());
+    to += piece.size();
+  }
   return true;
 }
+
+bool copySafely(void* to, Range from) { return gatherSafely(static_cast<char*>(to), {&from, 1}); }
 
 }  // namespace bufscope::agent

@@ -13,7 +13,7 @@ std::optional<StackFrame> frameHolding(std::uintptr_t address, std::uint32_t sta
 bool isLeft(const StackFrame& frame) {
   const ThreadState& thread = threadState();
   if (thread.stackHolds(frame.local) && thread.stackHolds(thread.activeFrame) &&
-      frame.local < thread.activeFrame)
+      frame.local < thread.activeFrame && !isOnFiber(thread))
     return true;
   // Another function's frame may lie there by now.
   if (!frame.returnAddress) return false;

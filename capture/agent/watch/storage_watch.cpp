@@ -4,6 +4,7 @@
 
 #include "capture/agent/emulate/deliveries.h"
 #include "capture/agent/follow/memory_lock.h"
+#include "capture/agent/record/channel.h"
 #include "capture/agent/record/record_builder.h"
 #include "capture/agent/settings.h"
 #include "capture/agent/watch/dma_buf_watch.h"
@@ -80,7 +81,7 @@ void judgeLenders(const Storage& storage, Area& area, bool early) {
     // No read can show what a kernel did to SVM, so guards learn it from here.
     if (storage.isSvm && checksAccess())
       for (const Range run : difference.changed)
-        storage.array->deviceWrites.set(run, {lender.command, true});
+        storage.array->addDeviceWrite(run, {lender.command, true});
     // A window may show more than the kernel was given, and whatever changed it is then unknown.
     const bool amongOthers =
         &lender != &area.lenders.front() || !isRepeat(area, lender) ||
@@ -172,6 +173,9 @@ void beginUse(Command& command, Use& use) {
   beginDmaBufUse(command, use);
   const Range disturbed = disturbedBy(use);
   if (storage.isWatched() && checksContents()) watchUse(command, use, disturbed);
+  if (storage.limit != wire::Limit::None && checksContents() &&
+      (storage.hasHostMemory() || use.role == Role::Maps || (use.flags & CL_MEM_USE_HOST_PTR) != 0))
+    noteUnjudged(storage.limit);
 
   if (!disturbed.isEmpty()) use.disturbs = storage.disturbances.add(disturbed);
   ++storage.uses;
@@ -204,11 +208,9 @@ void noteHostSide(const Command& transfer) {
   for (const StoragePtr& storage : storagesAt(range)) {
     if (!storage->isWatched() || !checksContents()) continue;
     bool inWindow = false;
-    bool inWriteWindow = false;
     for (const WindowPtr& window : storage->windows) {
       if (!window->bounds().meets(range)) continue;
       inWindow = true;
-      inWriteWindow |= window->forWriting();
       if (!stores) continue;
       lookAtReadWindow(*storage, *window);
       window->print.forget(window->bounds());
@@ -222,15 +224,30 @@ void noteHostSide(const Command& transfer) {
                     {.range = range, .stores = stores, .stack = transfer.stack},
                     wire::kByTransfer));
     }
-    if (!storage->array || !storage->array->bounds().meets(range)) continue;
-    if (!stores) {
-      if (!inWindow && !storage->isSvm) noteLoadByTransfer(*storage, transfer);
-      continue;
-    }
+    if (!stores || !storage->array || !storage->array->bounds().meets(range)) continue;
     lookAtArray(*storage, range, kExact);
     storage->array->print.forget(range);
-    if (!inWriteWindow && !storage->isSvm) noteTransferIntoArray(*storage, transfer);
   }
+}
+
+void noteHostSideAccepted(const Command& transfer) {
+  const bool stores = !transfer.hostDestination.isEmpty();
+  const Range range = stores ? transfer.hostDestination.bounds() : transfer.hostSource.bounds();
+  for (const StoragePtr& storage : storagesAt(range)) {
+    const auto allows = [&](const WindowPtr& window) {
+      return window->bounds().meets(range) && (!stores || window->forWriting());
+    };
+    if (!storage->isWatched() || !checksContents() || !storage->array || storage->isSvm ||
+        !storage->array->bounds().meets(range) || std::ranges::any_of(storage->windows, allows))
+      continue;
+    stores ? noteTransferIntoArray(*storage, transfer) : noteLoadByTransfer(*storage, transfer);
+  }
+}
+
+void stopFollowing(Storage& storage, wire::Limit why) {
+  storage.stopWatching(why);
+  stopWatchingDmaBuf(storage.dmaBuf);
+  guard(storage);
 }
 
 void settle(Storage& storage, bool early) {

@@ -11,6 +11,10 @@ void beginUse(Command& command, Use& use);
 void endUse(const Use& use);
 /// A transfer is about to read or write host memory, which may be a storage's.
 void noteHostSide(const Command& transfer);
+/// One that is refused touches none of it.
+void noteHostSideAccepted(const Command& transfer);
+/// Something that the agent does not see may use it from now on.
+void stopFollowing(Storage& storage, wire::Limit why);
 
 /// Takes the fingerprints that have become possible.
 void settle(Storage& storage, bool early);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "capture/agent/follow/memory_lock.h"
+#include "capture/agent/record/channel.h"
 #include "capture/agent/record/record_builder.h"
 
 namespace bufscope::agent {
@@ -10,9 +11,6 @@ namespace {
 
 using wire::FactKind;
 using Entries = std::vector<MarkedRanges<Array::Stray>::Entry>;
-
-/// Each line that stores gets its own finding.
-constexpr std::size_t kMostStacks = 8;
 
 wire::Fact factOn(const Storage& storage, FactKind kind, Range addresses, std::size_t bytes,
                   const Array::Stray& stray) {
@@ -48,11 +46,8 @@ void noteStrayChange(Storage& storage, const Fingerprint::Difference& difference
     if (entry.mark.stack != 0 && entry.range.meets(all)) caught.push_back(entry);
   const Array::Stray stray{
       .since = difference.since, .until = wire::now(), .flags = storage.doubts()};
-  constexpr std::size_t kMostRuns = 32;
-  for (const Range run :
-       std::span(difference.changed).first(std::min(difference.changed.size(), kMostRuns)))
-    strays.set(run, stray);
-  for (const auto& [range, mark] : caught) strays.set(range, mark);
+  for (const Range run : difference.changed) storage.array->addStray(run, stray);
+  for (const auto& [range, mark] : caught) storage.array->addStray(range, mark);
   if (caught.empty())
     tell(factOn(storage, FactKind::HostAccess, all, difference.changedBytes, stray));
 }
@@ -65,7 +60,7 @@ void noteStrayStore(Storage& storage, const Touch& touch) {
   const bool isNews = std::ranges::none_of(array.strays.entries(), [&](const auto& entry) {
     return entry.mark.stack == touch.stack && entry.mark.until >= array.handedBackAt;
   });
-  array.strays.set(range, stray);
+  array.addStray(range, stray);
   if (isNews) tell(factOn(storage, FactKind::HostAccess, range, range.size(), stray));
 }
 
@@ -77,7 +72,7 @@ void noteTransferIntoArray(Storage& storage, const Command& transfer) {
   const std::uint64_t now = wire::now();
   const Range firstRow = Range{rows.begin, rows.begin + rows.rowBytes}.shared(array.bounds());
   if (array.print.rows().meets(firstRow))
-    array.strays.set(firstRow, {now, now, transfer.stack, wire::kByTransfer});
+    array.addStray(firstRow, {now, now, transfer.stack, wire::kByTransfer});
 }
 
 void judgeStrays(const Command& command, const Use& use) {
@@ -89,23 +84,20 @@ void judgeStrays(const Command& command, const Use& use) {
     return;
   if (use.replaces()) return array.strays.erase(array.print.blocksAround(used));
   // They may lie between the rows of a rectangle.
-  if (use.rows.bytes() != array.print.rows().placesOf(used).size()) return;
-
-  const Entries found = straysIn(array, used);
-  if (found.empty()) return;
+  const bool hasGaps = use.rows.bytes() != array.print.rows().placesOf(used).size();
+  const Entries found = hasGaps ? Entries() : straysIn(array, used);
+  if (found.empty()) return noteUnjudged(wire::Limit::ChangeNearUse);
   Range all;
   std::size_t bytes = 0;
   Array::Stray merged = found.front().mark;
-  Entries caught;
+  Entries caught;  // Each line that stores gets its own finding.
   for (const auto& entry : found) {
     all = all.joined(entry.range);
     bytes += entry.range.size();
     merged.since = std::min(merged.since, entry.mark.since);
     merged.until = std::max(merged.until, entry.mark.until);
     const auto hasItsStack = [&](const auto& each) { return each.mark.stack == entry.mark.stack; };
-    if (entry.mark.stack != 0 && caught.size() < kMostStacks &&
-        std::ranges::none_of(caught, hasItsStack))
-      caught.push_back(entry);
+    if (entry.mark.stack != 0 && std::ranges::none_of(caught, hasItsStack)) caught.push_back(entry);
   }
   if (caught.empty()) caught.push_back({all, merged});
   for (const auto& [range, stray] : caught) {

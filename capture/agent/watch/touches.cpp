@@ -37,17 +37,20 @@ wire::Fact factOn(FactKind kind, const Touch& touch, Range within) {
       .stack = touch.stack};
 }
 
-void noteLoad(Storage& storage, const Touch& touch, std::uint64_t flags = 0) {
+/// `transfer` is the command that loads, if one does.
+void noteLoad(Storage& storage, const Touch& touch, const Command* transfer = nullptr) {
   Array& array = *storage.array;
   for (const auto& [range, write] : array.deviceWrites.entries()) {
-    if (!range.meets(touch.range) || (!write.certain && !write.readback)) continue;
+    if (!range.meets(touch.range) || (!write.certain && !write.readback) ||
+        (transfer != nullptr && write.command >= transfer->id))
+      continue;
     Touch part = touch;
     part.range = range.shared(touch.range);
     part.range.end = std::min(part.range.end, part.range.begin + kMostCompared);
     wire::Fact fact = factOn(FactKind::StaleLoad, part, array.bounds());
     fact.memory = toWord(storage.handle);
     fact.command = write.command;
-    fact.flags |= flags;
+    if (transfer != nullptr) fact.flags |= wire::kByTransfer;
     if (write.certain) return tell(fact);
 
     Readback& readback = *write.readback;
@@ -57,6 +60,8 @@ void noteLoad(Storage& storage, const Touch& touch, std::uint64_t flags = 0) {
     endLift(lift);
     if (read && readback.loads.size() < kMostLoadsKept)
       readback.loads.push_back({fact, std::move(seen)});
+    else
+      noteUnjudged(wire::Limit::LoadsNotCompared);
     if (readback.finished) judgeLoads(readback);
   }
 }
@@ -199,7 +204,9 @@ void noteDeviceWrite(const Command& command, const Use& use, std::shared_ptr<Rea
   const bool certain = use.role == Use::Role::Writes &&
                        use.rows.bytes() == array->print.rows().placesOf(addresses).size();
   if (certain || readback)
-    array->deviceWrites.set(addresses, {command.id, certain, std::move(readback)});
+    array->addDeviceWrite(addresses, {command.id, certain, std::move(readback)});
+  else if (use.storage->emulated && use.storage->watchable)
+    noteUnjudged(wire::Limit::LoadsNotCompared);
 }
 
 void noteArrayRefreshed(const Command& command, const Use& use) {
@@ -214,7 +221,7 @@ void noteLoadByTransfer(Storage& storage, const Command& transfer) {
   const bool publishes = !transfer.uses.empty() && transfer.uses.back().withOwnArray;
   if (publishes || isIncoming(source) || hasDeliveryTo(source)) return;
   const Range firstRow{source.begin, source.begin + transfer.hostSource.rowBytes};
-  noteLoad(storage, {.range = firstRow, .stack = transfer.stack}, wire::kByTransfer);
+  noteLoad(storage, {.range = firstRow, .stack = transfer.stack}, &transfer);
 }
 
 void noteNothingWritten(const Command& command, const Use& use) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "capture/agent/follow/memory_lock.h"
+#include "capture/agent/follow/shared_memory.h"
+#include "capture/agent/record/channel.h"
 #include "capture/agent/settings.h"
 #include "capture/agent/watch/freed_memory.h"
 #include "capture/wire/clock.h"
@@ -10,21 +12,17 @@
 namespace bufscope::agent {
 namespace {
 
-/// With a fingerprint at one time.
-constexpr std::size_t kMostWatched = 128;
-
 struct HostSides {
   RangeIndex<Command*> sources;
   RangeIndex<Command*> destinations;
-  std::vector<Command*> watched;
+  RangeIndex<Command*> watched;  ///< Those with a fingerprint.
 };
 
 void watch(Command& command, const Rows& rows) {
-  auto& watched = immortal<HostSides>().watched;
-  if (!checksContents() || watched.size() == kMostWatched) return;
+  if (!checksContents()) return;
   command.hostPrint = std::make_unique<Fingerprint>(rows);
   command.hostPrint->take(allowance(command.early));
-  watched.push_back(&command);
+  immortal<HostSides>().watched.add(rows.bounds(), &command);
 }
 
 /// Whether nothing but the host can change it, as things stand. `command` itself is counted in.
@@ -53,6 +51,8 @@ void beginHostSide(Command& transfer) {
     if ((!source.isEmpty() || transfer.delivery) && isQuiet(transfer, rows.bounds()))
       watch(transfer, rows);
     transfer.frame = frameHolding(rows.begin, transfer.stack);
+  } else if (!transfer.blocking && checksContents() && !isSharedAllocation(rows.bounds())) {
+    noteUnjudged(wire::Limit::ReachedByPointer);
   }
   HostSides& sides = immortal<HostSides>();
   sides.sources.add(source, &transfer);
@@ -92,11 +92,13 @@ bool lookAtHostSide(Command& command) {
 
 void forgetHostSide(Command& command) {
   if (!command.hostPrint) return;
+  immortal<HostSides>().watched.remove(command.hostPrint->bounds(), &command);
   command.hostPrint = nullptr;
-  std::erase(immortal<HostSides>().watched, &command);
 }
 
-void loosenHostSide(Command& transfer) {
+void loosenHostSide(Command& transfer, bool counts) {
+  if (counts && transfer.hostPrint && !lookAtHostSide(transfer))
+    noteUnjudged(wire::Limit::ReachedByPointer);
   transfer.hostSideIsLoose = true;
   forgetHostSide(transfer);
   dropGuards(transfer.id);
@@ -113,9 +115,10 @@ void endHostSide(Command& command) {
 }
 
 void lookAtHostSidesAt(Range range) {
-  const auto& watched = immortal<HostSides>().watched;
-  for (std::size_t index = watched.size(); index-- > 0;)
-    if (watched[index]->hostPrint->bounds().meets(range)) lookAtHostSide(*watched[index]);
+  std::vector<Command*> found;
+  immortal<HostSides>().watched.forEachMeeting(
+      range, [&found](Range, Command* each) { found.push_back(each); });
+  for (Command* command : found) lookAtHostSide(*command);
 }
 
 std::vector<Command*> transfersAt(Range range) {

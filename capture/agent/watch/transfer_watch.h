@@ -12,8 +12,9 @@ void beginHostSideOfMap(Command& map);
 /// Tells of a change, and compares no more. True if there was one.
 bool lookAtHostSide(Command& command);
 void forgetHostSide(Command& command);
-/// From now on, what happens to that memory is not the host's fault.
-void loosenHostSide(Command& transfer);
+/// From now on, what happens to that memory is not the host's fault. With `counts`, a watch that
+/// ends so is compared first, and counted as unjudged.
+void loosenHostSide(Command& transfer, bool counts = false);
 void endHostSide(Command& command);
 
 /// Something other than the host is about to change that memory.

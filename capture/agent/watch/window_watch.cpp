@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "capture/agent/follow/memory_lock.h"
+#include "capture/agent/record/channel.h"
 #include "capture/agent/record/record_builder.h"
+#include "capture/agent/settings.h"
 #include "capture/agent/watch/storage_watch.h"
 #include "capture/agent/watch/strays.h"
 #include "capture/agent/watch/transfer_watch.h"
@@ -17,7 +19,7 @@ using wire::FactKind;
 constexpr std::ptrdiff_t kFirstRetired = 16;
 constexpr std::ptrdiff_t kLatestRetired = 3;
 /// Windows past this many on one storage are leaks, and are not looked at.
-constexpr std::size_t kMostWindows = 256;
+constexpr std::size_t kMostWindows = 1024;
 
 wire::Fact factAt(const Storage& storage, const Window& window, FactKind kind, Range addresses) {
   const Range inside = addresses.shared(window.bounds());
@@ -114,7 +116,7 @@ void openWindow(Storage& storage, const WindowPtr& window) {
     }
   }
   if (storage.windows.size() >= kMostWindows) {
-    storage.watchable = false;
+    storage.stopWatching(wire::Limit::OpenMaps);
     // The emulation needs every one to undo it.
     if (!storage.emulated) return;
   }
@@ -163,8 +165,9 @@ void retireWindow(Storage& storage, const WindowPtr& window) {
       window->isFirst = false;
   }
   retired.push_back(window);
-  if (std::ranges::count(retired, false, &Window::isFirst) > kLatestRetired)
-    dropRetired(storage, std::ranges::find(retired, false, &Window::isFirst) - retired.begin());
+  if (std::ranges::count(retired, false, &Window::isFirst) <= kLatestRetired) return;
+  dropRetired(storage, std::ranges::find(retired, false, &Window::isFirst) - retired.begin());
+  if (checksContents()) noteUnjudged(wire::Limit::OldMapPointers);
 }
 
 void settleWindow(Storage& storage, Window& window) {
@@ -177,8 +180,10 @@ void settleWindow(Storage& storage, Window& window) {
     return;
   // Later, the host may have written it already, which would then go unseen.
   if (window.forWriting() && !window.justReady) return;
-  window.print.take(
-      storage.allowance(window.early || (window.forWriting() && hasStrays(storage, window))));
+  if (window.forWriting())
+    window.print.takeBlocks(storage.allowance(window.early || hasStrays(storage, window)));
+  else
+    window.print.take(storage.allowance(window.early));
 }
 
 void lookAtReadWindow(Storage& storage, Window& window) {

@@ -23,6 +23,7 @@ class AccessFlagIgnored : public Rule {
       return;
     postpone(seen.command->call, [this, seen](const Patience& patience) {
       const std::optional<bool> holds = isBorneOut(seen, patience);
+      if (holds == false) omit(Omission::UnprovenChange);
       if (holds == true && !sharesHostMemory(*seen.memory))
         report({Severity::Error, seen.command->call, {seen.memory.get()}, Evidence::Measured},
                [&] { return explainChange(seen); });

@@ -20,7 +20,8 @@ class AvoidableCopy : public Rule {
     const Memory& root = use.memory->root();
     // Between a buffer and its own array, a driver that aliases has nothing to copy.
     const bool ownArray = command.hostAddress - root.hostAddress < root.info.bytes;
-    if (use.region.bytes() < kLarge || ownArray || root.exposed || root.isAllocation()) return;
+    if (use.region.bytes() < kLarge || ownArray || root.hasUnseenUsers() || root.isAllocation())
+      return;
 
     Site& site = sites_[siteOf(command.call)];
     if (!site.first) site.first = command.shared_from_this();

@@ -11,7 +11,7 @@ class BadUnmap : public Rule {
 
   void onEnqueue(const CommandPtr& command) override {
     if (command->action() != wire::Action::Unmap || command->uses.empty()) return;
-    const Memory& memory = *command->uses.front().memory;
+    Memory& memory = *command->uses.front().memory;
     if (!memory.needsMaps()) return;
     const std::uint64_t pointer = command->hostAddress;
     if (!command->mapping.expired()) {
@@ -20,8 +20,11 @@ class BadUnmap : public Rule {
     }
     // An unmap that failed for another reason, or the null pointer of a map that failed.
     if (memory.openMaps.contains(pointer) || (pointer == 0 && failedMaps_ > 0)) return;
-    if (memory.adopted || memory.root().opaquelyUsed || !memory.isHeld() || isBlamed(command->call))
+    if (memory.adopted || !memory.isHeld() || isBlamed(command->call)) return;
+    if (!command->refused && memory.root().opaqueMaps > 0) {
+      --memory.root().opaqueMaps;
       return;
+    }
     const StackId leftOpen =
         memory.openMaps.empty() ? StackId{} : memory.openMaps.begin()->second->map->call.stack;
     report(

@@ -126,7 +126,10 @@ class CreatedInLoop : public HabitRule<RemakeTally> {
     if (object->type == ObjectType::Program) programs_.erase(object->handle);
     const auto likeness = likenessOf(*object, life);
     if (!likeness) return;
-    if (kinds_.size() == kMostKinds && !kinds_.contains(*likeness)) kinds_.clear();
+    if (kinds_.size() == kMostKinds && !kinds_.contains(*likeness)) {
+      omit(Omission::ManyHabits);
+      kinds_.clear();
+    }
     Rounds& rounds = kinds_.try_emplace(*likeness, Rounds{release.call}).first->second;
     if (object->created.call > rounds.latestRound) {
       rounds.latestRound = release.call;

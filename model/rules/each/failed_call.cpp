@@ -130,7 +130,9 @@ class FailedCall : public Rule {
   using Rule::Rule;
 
   void onCallEnd(const Call& call) override {
-    if (call.isCallback || (call.status == 0 && undecided_.empty())) return;
+    if (call.isCallback) return;
+    const bool isTrial = noteLaunch(call);
+    if (call.status == 0 && undecided_.empty()) return;
     bool isConsequence = false;
     for (auto failure = undecided_.begin(); failure != undecided_.end();) {
       const Sequel sequel =
@@ -146,7 +148,10 @@ class FailedCall : public Rule {
     }
     if (call.status == 0 || isConsequence) return;
     if (isBlamed(call)) return attach(call, "the call fails with " + statusText(call.status), call);
-    if (isReported(call)) add(call);
+    if (isTrial)
+      blame({call, call.command->uses}, nullptr, Severity::Note);
+    else if (isReported(call))
+      add(call);
   }
 
   void onSetArgument(const Kernel& kernel, std::uint32_t index, const Call& call) override {
@@ -173,6 +178,27 @@ class FailedCall : public Rule {
   /// It bounds the cost of each call. The oldest then counts as handled.
   static constexpr std::size_t kMaxUndecided = 32;
 
+  /// Whether it is a launch whose sizes the device refuses, right after the same kernel has run
+  /// with others. A tuner does that, and its buffers hold the earlier result.
+  bool noteLaunch(const Call& call) {
+    if (!call.command) return false;
+    const bool followsItself = call.command->kernel && call.command->kernel == lastRun_ &&
+                               std::ranges::equal(call.command->uses, lastArguments_, {},
+                                                  [](const Use& use) { return use.memory.get(); });
+    if (call.status == 0 && call.action() == Action::Launch) {
+      lastRun_ = call.command->kernel;
+      lastArguments_.clear();
+      for (const Use& use : call.command->uses) lastArguments_.push_back(use.memory.get());
+    } else if (call.status == 0 &&
+               (std::ranges::any_of(call.command->uses, &Use::writes) ||
+                (call.action() == Action::Unmap && call.command->flags != CL_MAP_READ))) {
+      lastRun_ = nullptr;  // It has new input, so the earlier result is out of date.
+    }
+    return followsItself &&
+           (call.status == CL_INVALID_WORK_GROUP_SIZE || call.status == CL_INVALID_WORK_ITEM_SIZE ||
+            call.status == CL_OUT_OF_RESOURCES);
+  }
+
   void add(const Call& call) {
     Failure& failure = undecided_.emplace_back(Failure{call});
     failure.call.command = nullptr;
@@ -185,6 +211,7 @@ class FailedCall : public Rule {
         std::erase_if(failure.uses, [](const Use& use) { return !use.writes(); });
     }
     if (undecided_.size() <= kMaxUndecided) return;
+    omit(Omission::ManyFailures);
     decideAtLast(undecided_.front());
     undecided_.pop_front();
   }
@@ -240,6 +267,8 @@ class FailedCall : public Rule {
   }
 
   std::list<Failure> undecided_;
+  std::shared_ptr<const KernelSignature> lastRun_;
+  std::vector<const Memory*> lastArguments_;
 };
 
 }  // namespace
@@ -255,7 +284,8 @@ RuleKind failed_call() {
           "was "
           "not set, or passes the null handle on. It is a note when the program retries, falls "
           "back "
-          "or stops. A failed launch whose kernel only may write is at most a warning.",
+          "or stops, and when a kernel that has just run on the same input is refused other "
+          "work-group sizes. A failed launch whose kernel only may write is at most a warning.",
       .lookAlikes =
           "Queries that fail. A failure that another rule explains is added to that finding.",
       .fix = "Check each status, and correct the arguments.",

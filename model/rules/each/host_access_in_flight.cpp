@@ -14,6 +14,10 @@ class HostAccessInFlight : public Rule {
     if (!seen.fact.has(wire::kIfAliased)) suspect(seen.command->call);
     postpone(at, [this, seen, at](const Patience& patience) {
       const std::optional<bool> holds = isBorneOut(seen, patience);
+      // A driver that copies fills a map's window itself.
+      if (holds == false && seen.memory &&
+          mapMemoryOf(*seen.memory, patience) == wire::MapMemory::Unknown)
+        omit(Omission::UnprovenChange);
       if (holds != true || (seen.memory && sharesHostMemory(*seen.memory)))
         return holds.has_value();
       Occurrence occurrence{

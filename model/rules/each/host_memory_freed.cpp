@@ -20,9 +20,7 @@ class HostMemoryFreed : public Rule {
       if (root.hostAddress == 0 && root.info.kind != BufferKind::Import) continue;
       if (const auto freed = freed_.find(root.info.id); freed != freed_.end())
         blame(freed->second, *command, false);
-      std::vector<CommandPtr>& users = users_[root.info.id];
-      if (users.size() == kMaxUsers) users.erase(users.begin());
-      if (!command->isComplete()) users.push_back(command);
+      if (!command->isComplete()) users_[root.info.id][command->call.call] = command;
     }
   }
 
@@ -30,7 +28,7 @@ class HostMemoryFreed : public Rule {
     for (const Use& use : command.uses) {
       const auto users = users_.find(use.memory->root().info.id);
       if (users == users_.end()) continue;
-      std::erase_if(users->second, [](const CommandPtr& user) { return user->isComplete(); });
+      users->second.erase(command.call.call);
       if (users->second.empty()) users_.erase(users);
     }
   }
@@ -45,16 +43,14 @@ class HostMemoryFreed : public Rule {
     freed_[seen.memory->info.id] = seen;
     const auto users = users_.find(seen.memory->info.id);
     if (users == users_.end() || users->second.empty()) return;
-    const auto works = [](const CommandPtr& user) {
-      return user->action() != Action::Map && user->action() != Action::Unmap;
+    const auto works = [](const auto& user) {
+      return user.second->action() != Action::Map && user.second->action() != Action::Unmap;
     };
     const auto worker = std::find_if(users->second.rbegin(), users->second.rend(), works);
-    blame(seen, worker != users->second.rend() ? **worker : *users->second.back(), true);
+    blame(seen, *(worker != users->second.rend() ? worker : users->second.rbegin())->second, true);
   }
 
  private:
-  static constexpr std::size_t kMaxUsers = 16;
-
   void blame(const Observation& seen, const Command& command, bool inFlight) {
     // No known driver copies anything for it, though any may.
     const bool harmless =
@@ -113,7 +109,7 @@ class HostMemoryFreed : public Rule {
   }
 
   /// By storage.
-  std::unordered_map<BufferId, std::vector<CommandPtr>> users_;
+  std::unordered_map<BufferId, std::map<CallId, CommandPtr>> users_;
   std::unordered_map<BufferId, Observation> freed_;
 };
 

@@ -17,6 +17,7 @@ class HostWriteOutsideMap : public Rule {
     postpone(at, [this, seen, at](const Patience& patience) {
       const std::optional<bool> holds = isBorneOut(seen, patience);
       if (!holds || (seen.command->returned == kOpenEnd && !patience.over)) return false;
+      if (!*holds) omit(Omission::UnprovenChange);
       if (*holds && !seen.command->refused && !sharesHostMemory(*seen.memory) &&
           !findings().isBlamedOn(seen.command->call.call, *seen.memory))
         report({.severity = mayBeOutput(seen) ? Severity::Warning : Severity::Error,

@@ -26,6 +26,7 @@ class InvalidateDiscardsData : public Rule {
         return result.command->call.stack == command->call.stack &&
                result.use->region == use.region && result.use->parameter == use.parameter;
       });
+      states_[root].forgotAny |= results.size() == kMaxResults;
       if (results.size() == kMaxResults) results.erase(results.begin());
       results.push_back({command, &use});
     }
@@ -47,12 +48,13 @@ class InvalidateDiscardsData : public Rule {
     for (const Result& result : state->second.results)
       if (overlap(result.use->region, discard.region)) discard.results.push_back(result);
     auto& discards = state->second.discards;
+    if (state->second.forgotAny || discards.size() == kMaxResults) omit(Omission::ManyResults);
     if (!discard.results.empty() && discards.size() < kMaxResults)
       discards.push_back(std::move(discard));
   }
 
  private:
-  static constexpr std::size_t kMaxResults = 8;
+  static constexpr std::size_t kMaxResults = 32;
   /// Fewer may be equal by chance.
   static constexpr std::uint64_t kFewestBytes = 4;
   /// Faster than any one thread fills memory.
@@ -72,6 +74,7 @@ class InvalidateDiscardsData : public Rule {
   struct State {
     std::vector<Result> results;
     std::vector<Discard> discards;
+    bool forgotAny = false;
   };
 
   static bool invalidates(const Command& command) {
@@ -163,7 +166,9 @@ class InvalidateDiscardsData : public Rule {
       const bool reaches = discard.seen.fact.has(wire::kWhole) || !reader->isKernels(use);
       const bool proven = worst == Loss::Certain && reaches &&
                           (reader->reads(use) || reader->action() == Action::Map);
-      report({proven ? Severity::Error : Severity::Warning,
+      report({proven    ? Severity::Error
+              : reaches ? Severity::Warning
+                        : Severity::Note,
               at,
               {discard.seen.memory.get()},
               Evidence::Measured},
@@ -226,7 +231,8 @@ RuleKind invalidate_discards_data() {
           "way to sync caches. Fingerprints cannot tell an unwritten window from one that was "
           "written "
           "with the same bytes, so this is a warning unless emulation, which poisons the window, "
-          "proves it.",
+          "proves it. It is a note when the host wrote a part and a kernel follows, which may keep "
+          "to that part.",
       .lookAlikes =
           "Replacing every byte. Writing the same input again, where no kernel wrote. A shorter "
           "input "

@@ -53,7 +53,7 @@ class MapLeak : public LeakRule {
   }
 
   bool isGrowthALeak(const std::vector<Held>& maps, const History&) const override {
-    return maps.size() >= kPile && !open_.at(maps.front().made.call).memory->root().opaquelyUsed;
+    return maps.size() >= kPile && !open_.at(maps.front().made.call).memory->root().opaquelyTaken;
   }
 
   bool isLeftoverALeak(const std::vector<Held>& maps, const History& history,

@@ -32,6 +32,8 @@ class MapPointerMoved : public Rule {
     if (same == maps.end()) {
       if (maps.size() < kMostRegions)
         maps.push_back({mapping->region, mapping->pointer, command->call});
+      else
+        omit(Omission::ManyHabits);
       return;
     }
     if (same->pointer != mapping->pointer)
@@ -45,7 +47,7 @@ class MapPointerMoved : public Rule {
   }
 
  private:
-  static constexpr std::size_t kMostRegions = 8;
+  static constexpr std::size_t kMostRegions = 256;
 
   struct Earlier {
     Region region;

@@ -16,7 +16,9 @@ class MissingFlush : public Rule {
     for (const CommandPtr& producer : command->waits) {
       if (!producer->queue || producer->queue == command->queue || isSubmitted(*producer)) continue;
       edges_.push_back({producer, command});
-      if (edges_.size() > kMaxEdges) edges_.pop_front();
+      if (edges_.size() <= kMaxEdges) continue;
+      if (!isSubmitted(*edges_.front().producer)) omit(Omission::ManyUnflushed);
+      edges_.pop_front();
     }
   }
 
@@ -25,7 +27,7 @@ class MissingFlush : public Rule {
       if (isSubmitted(*edge.producer)) return true;
       const bool needed = std::ranges::any_of(targets, [&edge](const NodePtr& target) {
         return target == edge.consumer ||
-               (!target->isComplete() && precedes(*edge.consumer, *target));
+               (!target->isComplete() && surelyPrecedes(*edge.consumer, *target));
       });
       if (needed) blocked(edge, wait);
       return needed;
@@ -80,6 +82,8 @@ class MissingFlush : public Rule {
       blame(edge, wait);
     else if (doubts_.size() < kMaxEdges)
       doubts_.push_back({edge, wait, wait.end != kOpenEnd});
+    else
+      omit(Omission::ManyUnflushed);
   }
 
   void blame(const Edge& edge, const Moment& wait) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <unordered_map>
 
@@ -17,20 +18,21 @@ class OverlappingHostMemory : public Rule {
     if (memory->hasParent || memory->hostAddress == 0) return;
     Arrays& arrays = arrays_[memory->info.process];
     const Region range = hostRange(*memory);
-    arrays.longest = std::max(arrays.longest, range.bytes());
-
-    std::size_t looks = kMaxNeighbours;
-    for (auto next = arrays.byStart.lower_bound(range.end());
-         next != arrays.byStart.begin() && looks-- > 0;) {
-      const MemoryPtr& earlier = (--next)->second;
-      if (next->first + arrays.longest <= range.offset) break;
-      if (!earlier->isAlive())
-        next = arrays.byStart.erase(next);
-      else if (overlap(hostRange(*earlier), range))
-        pairUp(earlier, memory);
+    std::size_t overlaps = 0;
+    for (auto& [sizeClass, byStart] : arrays.bySize) {
+      for (auto next = byStart.lower_bound(range.end());
+           next != byStart.begin() && overlaps <= kMaxNeighbours;) {
+        const MemoryPtr& earlier = (--next)->second;
+        if (next->first + longestOf(sizeClass) <= range.offset) break;
+        if (!earlier->isAlive())
+          next = byStart.erase(next);
+        else if (overlap(hostRange(*earlier), range) && ++overlaps <= kMaxNeighbours)
+          pairUp(earlier, memory);
+      }
     }
-    arrays.byStart.emplace(range.offset, memory);
-    if (arrays.byStart.size() >= arrays.sweepAt) sweep(arrays);
+    if (overlaps > kMaxNeighbours) omit(Omission::ManyOverlaps);
+    arrays.bySize[std::bit_width(range.bytes())].emplace(range.offset, memory);
+    if (++arrays.count >= arrays.sweepAt) sweep(arrays);
   }
 
   void onEnqueue(const CommandPtr& command) override {
@@ -71,10 +73,15 @@ class OverlappingHostMemory : public Rule {
     std::vector<std::shared_ptr<Pair>> pairs;
   };
   struct Arrays {
-    std::multimap<std::uint64_t, MemoryPtr> byStart;
-    std::uint64_t longest = 0;
+    /// By the bit width of their size, so that one huge array does not make each search a long one.
+    std::map<std::uint64_t, std::multimap<std::uint64_t, MemoryPtr>> bySize;
+    std::size_t count = 0;
     std::size_t sweepAt = 64;
   };
+
+  static std::uint64_t longestOf(std::uint64_t width) {
+    return std::uint64_t{1} << std::min<std::uint64_t>(width, 62);
+  }
 
   /// Of an image only the first row is sure: a driver may report a pitch of its own.
   static Region hostRange(const Memory& memory) {
@@ -82,16 +89,26 @@ class OverlappingHostMemory : public Rule {
   }
 
   void sweep(Arrays& arrays) {
-    std::erase_if(arrays.byStart, [](const auto& entry) { return !entry.second->isAlive(); });
+    arrays.count = 0;
+    for (auto& [sizeClass, byStart] : arrays.bySize) {
+      std::erase_if(byStart, [](const auto& entry) { return !entry.second->isAlive(); });
+      arrays.count += byStart.size();
+    }
     std::erase_if(states_, [](const auto& entry) { return !entry.second.memory->isAlive(); });
-    arrays.sweepAt = 2 * std::max(arrays.byStart.size(), states_.size()) + 64;
+    arrays.sweepAt = 2 * std::max(arrays.count, states_.size()) + 64;
   }
 
   void pairUp(const MemoryPtr& earlier, const MemoryPtr& later) {
     const auto pair = std::make_shared<Pair>(Pair{{earlier}, {later}});
     for (const MemoryPtr& memory : {earlier, later}) {
       auto& pairs = stateOf(*memory).pairs;
-      if (pairs.size() == kMaxNeighbours) pairs.erase(pairs.begin());
+      std::erase_if(pairs, [](const auto& each) {
+        return !each->first.memory->isAlive() || !each->second.memory->isAlive();
+      });
+      if (pairs.size() == kMaxNeighbours) {
+        omit(Omission::ManyOverlaps);
+        pairs.erase(pairs.begin());
+      }
       pairs.push_back(pair);
     }
     const Touch& last = stateOf(*earlier).last;

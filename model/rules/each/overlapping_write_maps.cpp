@@ -57,7 +57,7 @@ class OverlappingWriteMaps : public Rule {
     return text;
   }
 
-  LiveMappings mappings_;
+  LiveMappings mappings_{findings().unjudged()};
 };
 
 }  // namespace

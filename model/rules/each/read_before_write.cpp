@@ -82,8 +82,9 @@ class ReadBeforeWrite : public Rule {
     for (const Use& use : command->uses) {
       const Memory& root = use.memory->root();
       const auto found = command->reads(use) ? written_.find(root.info.id) : written_.end();
-      if (found == written_.end() || root.exposed || (anyReachesAll_ && root.isAllocation()) ||
-          use.region.bytes() == 0 || found->second.meets(use.region) || isBlamed(command->call))
+      if (found == written_.end() || root.hasUnseenUsers() ||
+          (anyReachesAll_ && root.isAllocation()) || use.region.bytes() == 0 ||
+          found->second.meets(use.region) || isBlamed(command->call))
         continue;
       report({Severity::Warning, command->call, {use.memory.get()}},
              [&] { return explain(*command, use, found->second.isEmpty()); });

@@ -50,7 +50,7 @@ class RedundantTransfer : public HabitRule<UploadTally> {
   }
 
  private:
-  static constexpr std::size_t kMostPlaces = 64;
+  static constexpr std::size_t kMostPlaces = 4096;
   static constexpr std::uint64_t kFewestProven = 2;
 
   /// An upload whose bytes are still in the buffer.
@@ -67,28 +67,40 @@ class RedundantTransfer : public HabitRule<UploadTally> {
     std::int64_t lead = 0;  ///< Of comparisons that found the same bytes over those that did not.
   };
 
+  struct Places {
+    std::multimap<std::uint64_t, Standing> byOffset;
+    std::uint64_t longest = 0;
+  };
+
   Standing* standingAt(const Use& use) {
     const auto places = standing_.find(use.memory->root().info.id);
     if (places == standing_.end()) return nullptr;
-    const auto found = std::ranges::find(places->second, use.region, &Standing::region);
-    return found != places->second.end() ? &*found : nullptr;
+    for (auto [each, last] = places->second.byOffset.equal_range(use.region.offset); each != last;
+         ++each)
+      if (each->second.region == use.region) return &each->second;
+    return nullptr;
   }
 
   void forget(const Use& use) {
-    if (const auto places = standing_.find(use.memory->root().info.id); places != standing_.end())
-      std::erase_if(places->second,
-                    [&use](const Standing& each) { return overlap(each.region, use.region); });
+    const auto found = standing_.find(use.memory->root().info.id);
+    if (found == standing_.end()) return;
+    auto& [byOffset, longest] = found->second;
+    for (auto each = byOffset.lower_bound(use.region.offset - std::min(use.region.offset, longest));
+         each != byOffset.end() && each->first < use.region.end();)
+      each = overlap(each->second.region, use.region) ? byOffset.erase(each) : std::next(each);
   }
 
   void upload(const Command& command, const Use& use) {
     const Memory& root = use.memory->root();
-    if (root.exposed || !root.isHeld()) return;
+    if (root.hasUnseenUsers() || !root.isHeld()) return;
     Standing* last = standingAt(use);
     if (last == nullptr) {
       forget(use);
-      std::vector<Standing>& places = standing_[root.info.id];
-      if (places.size() < kMostPlaces)
-        places.push_back({use.region, command.followed, command.call});
+      Places& places = standing_[root.info.id];
+      if (places.byOffset.size() == kMostPlaces) return omit(Omission::ManyHabits);
+      places.byOffset.emplace(use.region.offset,
+                              Standing{use.region, command.followed, command.call});
+      places.longest = std::max(places.longest, use.region.end() - use.region.offset);
       return;
     }
     const bool compared = last->next.id != 0 && last->next.id == command.followed;
@@ -139,7 +151,7 @@ class RedundantTransfer : public HabitRule<UploadTally> {
         .related = {{"uploaded before here", tally.first}}};
   }
 
-  std::unordered_map<BufferId, std::vector<Standing>> standing_;
+  std::unordered_map<BufferId, Places> standing_;
   std::unordered_set<CallId> untimed_;
 };
 

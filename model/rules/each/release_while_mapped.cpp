@@ -13,7 +13,7 @@ class ReleaseWhileMapped : public Rule {
   void onRelease(Object& object, const Moment& release) override {
     if (object.type != ObjectType::Memory || object.isHeld()) return;
     const auto& memory = static_cast<const Memory&>(object);
-    if (memory.openMaps.empty() || memory.root().opaquelyUsed || memory.isAllocation()) return;
+    if (memory.openMaps.empty() || memory.root().opaquelyTaken || memory.isAllocation()) return;
     const Mapping& open = *memory.openMaps.begin()->second;
     const Moment& map = open.map->call;
     const auto repeats = std::ranges::count_if(memory.openMaps, [&](const auto& other) {

@@ -33,7 +33,7 @@ class ResultNeverFetched : public Rule {
       const Command& launch = *result.launch->command;
       if (memory.info.process != process.info.id) return false;
       // Without a wait the host cannot be reading the array: the work was simply dropped.
-      if (!result.isExcused() && memory.hostAddress != 0 && !memory.root().exposed &&
+      if (!result.isExcused() && memory.hostAddress != 0 && !memory.root().hasUnseenUsers() &&
           launch.isComplete() && (process.endedOrderly || !memory.root().isAlive()) &&
           !fetchedFrom_.contains({siteOf(launch.call), result.use->parameter}) &&
           !sharesHostMemory(memory) &&

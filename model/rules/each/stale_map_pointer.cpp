@@ -20,6 +20,7 @@ class StaleMapPointer : public Rule {
     }
     postpone(*at, [this, seen, at = *at](const Patience& patience) {
       const std::optional<bool> own = isOwnMemory(seen, patience);
+      if (own == false) omit(Omission::UnprovenChange);
       if (own != true) return own.has_value();
       report({.severity = Severity::Error,
               .at = at,

@@ -49,14 +49,18 @@ class UnorderedAccess : public Rule {
   void check(const Side& side) {
     std::optional<RecentUses::Entry> worst;
     bool proven = false;
-    uses_.findUnordered(side.command, *side.use.memory, [&](const RecentUses::Entry& other) {
-      if ((!side.use.writes() && !other.use->writes()) ||
-          !overlap(surelyTouched(side.use), surelyTouched(*other.use)))
-        return false;
-      proven = isProven(side, {*other.command, *other.use});
-      if (proven || !worst) worst = other;
-      return proven;
-    });
+    std::size_t conflicts = 0;
+    const Region touched = surelyTouched(side.use);
+    const RecentUses::Wanted wanted{!side.use.writes(), touched.offset, touched.end()};
+    uses_.findUnordered(side.command, *side.use.memory, wanted,
+                        [&](const RecentUses::Entry& other) {
+                          if (!overlap(touched, surelyTouched(*other.use))) return false;
+                          proven = isProven(side, {*other.command, *other.use});
+                          if (proven || !worst) worst = other;
+                          // There is a finding by then, and only its severity is at stake.
+                          constexpr std::size_t kEnough = 256;
+                          return proven || ++conflicts == kEnough;
+                        });
     if (!worst) return;
     const Side other{*worst->command, *worst->use};
     const bool isLater = side.command.call.call > other.command.call.call;
@@ -127,7 +131,7 @@ class UnorderedAccess : public Rule {
     return text;
   }
 
-  RecentUses uses_;
+  RecentUses uses_{findings().unjudged()};
 };
 
 }  // namespace

@@ -24,7 +24,9 @@ class UsedWhileCameraOwns : public Rule {
     }
     if (!mayBeShared) return;
     inFlight_[command->call.call] = command;
-    if (inFlight_.size() > kMostInFlight) inFlight_.erase(inFlight_.begin());
+    if (inFlight_.size() <= kMostInFlight) return;
+    forgotAny_ = true;
+    inFlight_.erase(inFlight_.begin());
   }
 
   void onComplete(const Command& command) override { inFlight_.erase(command.call.call); }
@@ -35,6 +37,7 @@ class UsedWhileCameraOwns : public Rule {
                     [&](const auto& each) { return each.second.queued.call == hold.queued.call; });
       return;
     }
+    if (std::exchange(forgotAny_, false)) omit(Omission::ManyFrames);
     holds_.emplace(hold.memory->info.id, hold);
     std::erase_if(inFlight_, [&](const auto& entry) {
       const CommandPtr command = entry.second.lock();
@@ -96,6 +99,7 @@ class UsedWhileCameraOwns : public Rule {
 
   std::multimap<BufferId, CameraHold> holds_;
   std::map<CallId, std::weak_ptr<Command>> inFlight_;
+  bool forgotAny_ = false;
 };
 
 }  // namespace

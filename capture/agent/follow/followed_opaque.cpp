@@ -1,0 +1,81 @@
+#include "capture/agent/follow/followed_opaque.h"
+
+#include <algorithm>
+
+#include "capture/agent/emulate/deliveries.h"
+#include "capture/agent/emulate/late_writes.h"
+#include "capture/agent/follow/completion.h"
+#include "capture/agent/follow/follow.h"
+#include "capture/agent/follow/memory_lock.h"
+#include "capture/agent/follow/shared_memory.h"
+#include "capture/agent/hooks/queues.h"
+#include "capture/agent/locks.h"
+#include "capture/agent/watch/storage_watch.h"
+#include "capture/agent/watch/touches.h"
+
+namespace bufscope::agent {
+namespace {
+
+/// By handle, or by a pointer into their host memory.
+std::vector<StoragePtr> storagesAmong(const std::vector<std::uintptr_t>& words) {
+  std::vector<StoragePtr> found;
+  for (const std::uintptr_t word : words) {
+    if (const View* view = findView(reinterpret_cast<cl_mem>(word))) found.push_back(view->storage);
+    for (const StoragePtr& storage : storagesAt({word, word + 1})) found.push_back(storage);
+  }
+  std::ranges::sort(found);
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
+}
+
+}  // namespace
+
+FollowedOpaque::FollowedOpaque(wire::OpaqueName name, const std::vector<std::uintptr_t>& words)
+    : name_(name) {
+  if (!followsMemory()) return;
+  const Unnoticed unnoticed;
+  if (emulates()) letWritesGo();
+  const auto queue = reinterpret_cast<cl_command_queue>(words.front());
+  const QueueTraits traits = name.isSetter() ? QueueTraits() : traitsOf(queue);
+  const MemoryLock lock;
+  command_ = std::make_shared<Command>(Command{.id = nextId(), .api = wire::Api::Opaque});
+  for (const StoragePtr& storage : storagesAmong(words)) {
+    if (name.takesOver()) {
+      stopFollowing(*storage, wire::Limit::TakenByExtension);
+      continue;
+    }
+    beginUse(*command_, command_->uses.emplace_back(Use{.storage = storage,
+                                                        .handle = storage->handle,
+                                                        .rows = Rows::of(storage->whole),
+                                                        .role = Use::Role::Writes}));
+    // It may bring the array up to date.
+    if (storage->array) storage->array->deviceWrites.erase(storage->array->bounds());
+    guard(*storage);
+  }
+  if (traits.context != nullptr) {
+    command_->order = {.queue = queue, .outOfOrder = traits.outOfOrder};
+    beginSuccession(*command_, {}, false);
+  }
+  if (traits.context == nullptr && !name.waitsForAll()) return;
+  // It may wait, or use any host memory.
+  beginReachingAll(*command_);
+  deliverPromptly();
+}
+
+void FollowedOpaque::answered(std::uintptr_t result) {
+  if (!command_) return;
+  const Unnoticed unnoticed;
+  const MemoryLock lock;
+  // Unified SVM, and the like. Only its start is known, whatever the parameters are.
+  if (name_.allocates()) {
+    addSharedMemory({result, result + 1});
+    shareAllWithKernels();
+  }
+  Commands ended{std::exchange(command_, nullptr)};
+  if (ended.front()->order.queue != nullptr)
+    abandon(enterSuccession(ended.front(), nullptr));
+  else
+    completeCommands(ended, true);
+}
+
+}  // namespace bufscope::agent

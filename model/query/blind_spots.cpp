@@ -1,0 +1,35 @@
+#include "model/query/blind_spots.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace bufscope {
+
+std::vector<std::string> blindSpots(const Summary& summary, const std::set<BufferKind>& kinds) {
+  std::vector<std::string> spots;
+  const auto add = [&spots](bool applies, const char* phrase) {
+    if (applies) spots.emplace_back(phrase);
+  };
+  const bool compares = summary.check != "calls";
+  const bool hasPointers = kinds.contains(BufferKind::Svm) || kinds.contains(BufferKind::Usm);
+  add(!compares, "what the host does to memory");
+  add(summary.check == "contents", "reads by the host");
+  add(summary.check == "access", "reads in a page that is shared, on a stack or open already");
+  add(compares, "writes that change no byte, or come while a command may write there");
+  add(compares, "memory that the program's own pool takes back");
+  add(true, "calls that bypass both the loader and LD_PRELOAD");
+  add(hasPointers, "how far a kernel goes from a pointer");
+  add(kinds.contains(BufferKind::Usm), "which side or device touches device USM");
+  add(kinds.contains(BufferKind::Managed),
+      "managed memory that is used after its free, or through a stored pointer");
+  add(kinds.contains(BufferKind::Import),
+      "camera and cache requests of other processes or by raw system calls");
+  add(kinds.contains(BufferKind::Import), "the CPU's use of a frame that the camera owns");
+  return spots;
+}
+
+std::string blindSpotsText(const Summary& summary, const std::set<BufferKind>& kinds) {
+  return fmt::format("These checks cannot see {}.", fmt::join(blindSpots(summary, kinds), "; "));
+}
+
+}  // namespace bufscope
