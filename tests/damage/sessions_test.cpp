@@ -1,5 +1,6 @@
 #include <sys/stat.h>
 
+#include "model/database/inspection.h"
 #include "model/session/analysis.h"
 #include "tests/damage/damage_test.h"
 
@@ -150,14 +151,12 @@ TEST_F(MailedSession, AStreamThatRepeatsEndsThere) {
   EXPECT_THAT(refusal(), HasSubstr("the session file is cut or broken there"));
 }
 
-TEST_F(MailedSession, ALargeFileIsNotCheckedButItsReportIsSalvaged) {
+TEST_F(MailedSession, ALargeFileHasItsFindingsCheckedToo) {
   alter("CREATE TABLE ballast(x); INSERT INTO ballast VALUES(zeroblob(17000000))");
   std::string bytes = readFile(session());
   bytes[(rootOf("findings") - 1) * kPageBytes] = 99;
   writeFile(session(), bytes);
-  const auto opened = openSession(session());
-  EXPECT_EQ(opened->file(), session());
-  EXPECT_THAT(refusalOf([&] { opened->findings(); }), HasSubstr("test.bufscope is damaged"));
+  EXPECT_NE(openSession(session())->file(), session());
   EXPECT_THAT(report()["capture"]["remarks"].dump(), HasSubstr("was analysed afresh"));
 }
 
@@ -186,6 +185,8 @@ TEST_F(MailedSession, StacksCannotMultiplyOneLongName) {
 
 TEST_F(MailedSession, CyclesOfParentsAndImpossibleLinesDoNoHarm) {
   alter("UPDATE buffers SET parent = id % 4 + 1");
+  Database crafted(session(), Database::Mode::Write);
+  schema::storeChecksums(crafted);
   EXPECT_EQ(report()["buffers"][3]["parent"], 1);
   alter(
       "UPDATE symbols SET line = -line; UPDATE source_lines SET line = -line;"

@@ -13,6 +13,7 @@
 
 #include "capture/agent/guard/guards.h"
 #include "capture/agent/record/readable.h"
+#include "model/symbols/elf_file.h"
 #include "model/symbols/symbolizer.h"
 #include "tests/guard/recorder.h"
 
@@ -102,7 +103,9 @@ class GuardTest : public testing::Test {
   }
   static Frame frameOf(const Touch& touch, std::size_t depth) {
     const RecordedFrame frame = recordedStack(touch.stack).at(depth);
-    return Symbolizer().resolve({frame.module}, frame.offset).back();
+    return Symbolizer()
+        .resolve({frame.module, ElfFile::open(frame.module)->buildId()}, frame.offset)
+        .back();
   }
 
  private:

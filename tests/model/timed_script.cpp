@@ -59,7 +59,8 @@ void TimedScript::enqueue(Lane& lane, Api api, Fields inputs, Time duration, Blo
 
 void TimedScript::launch(Lane& lane, std::uint64_t kernel, std::uint64_t buffer, Time duration) {
   call(Api::clSetKernelArg, {{Field::Kernel, kernel}, {Field::Index, 0}, {Field::Value, buffer}});
-  enqueue(lane, Api::clEnqueueNDRangeKernel, {{Field::Kernel, kernel}}, duration, Blocks::No);
+  enqueue(lane, Api::clEnqueueNDRangeKernel, {{Field::Kernel, kernel}, {Field::WorkSize, 64}},
+          duration, Blocks::No);
 }
 
 void TimedScript::read(Lane& lane, std::uint64_t buffer, Time duration, Blocks blocks) {

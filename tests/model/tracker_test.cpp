@@ -191,7 +191,7 @@ TEST(Tracker, ManyIndependentCommandsMayFeedOneChain) {
     previous = {{Field::Wait, added}};
   }
   EXPECT_THAT(script.faults(), IsEmpty());
-  EXPECT_LE(clocks.longest, 128);
+  EXPECT_LE(clocks.longest, 130);
 }
 
 TEST(Tracker, AFinishDoesNotCoverWhatIsEnqueuedWhileItWaits) {

@@ -52,8 +52,9 @@ TEST_F(FailingLink, TheProgramRunsOnAndTheSpoolKeepsItAll) {
 }
 
 TEST_F(FailingLink, PastTheLimitTheGapIsCountedAndNothingIsBlamed) {
-  EXPECT_EQ(recordAcrossOutage({"--spool-limit", "4K"}).status, 0);
+  EXPECT_EQ(recordAcrossOutage({"--spool-limit", "4K"}).status, 2);
   const Json json = report();
+  EXPECT_EQ(json["capture"]["unjudged"][0]["subject"], "lost records");
   const int lost = json["capture"]["lost_records"];
   const int calls = json["capture"]["calls"];
   // A call is two records, and the agent writes a few others.

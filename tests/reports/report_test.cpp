@@ -43,7 +43,7 @@ TEST_F(ReportChecks, GiveTheLevelTheCoverageAndTheEmulation) {
   const Words lidar{BUFSCOPE_BUILD_DIR "/bin/lidar_pipeline", "--frames", "2", "--fixed"};
   record(lidar, pocl(), {"--check", "calls"});
   std::string text = bufscope({"report", session()}).out;
-  EXPECT_THAT(text, HasSubstr("\nChecked calls only.\n"));
+  EXPECT_THAT(text, HasSubstr("\nChecked calls only. These checks cannot see what the host does"));
   EXPECT_THAT(text, Not(HasSubstr("emulated")));
   EXPECT_EQ(report()["capture"]["handed_over_bytes"], 0);
 

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "model/symbols/elf_file.h"
 #include "model/symbols/function_name.h"
 #include "model/symbols/source_file.h"
 #include "model/symbols/user_frame.h"
@@ -45,11 +46,12 @@ std::vector<Addresses> run(const std::string& name) {
 
 std::vector<Stack> stacksOf(const std::string& name) {
   Symbolizer symbolizer;
+  const ModuleImage image{program(name), ElfFile::open(program(name))->buildId()};
   std::vector<Stack> stacks;
   for (const Addresses& call : run(name)) {
     Stack& stack = stacks.emplace_back();
     for (const std::uint64_t address : call) {
-      for (Frame& frame : symbolizer.resolve({program(name), ""}, address)) {
+      for (Frame& frame : symbolizer.resolve(image, address)) {
         stack.frames.push_back(std::move(frame));
       }
     }

@@ -99,6 +99,7 @@ SCENARIO(refused_write_reads_none_of_its_source) {
   ADD(queue, source, NULL, NULL);
   clFinish(queue);
   require(WRITE(queue, sealed, 0, kBytes, NULL, NULL) == CL_INVALID_OPERATION);
+  FETCH(source);
 }
 
 SCENARIO(refused_read_writes_none_of_its_destination) {

@@ -8,6 +8,7 @@
 #include <QTabBar>
 #include <QTest>
 
+#include "model/database/inspection.h"
 #include "model/database/sqlite.h"
 #include "model/session/open.h"
 
@@ -22,7 +23,9 @@ void TabsTest::SetUp() {
 }
 
 void TabsTest::alter(const std::filesystem::path& file, const char* sql) {
-  Database(file, Database::Mode::Write).execute(sql);
+  Database database(file, Database::Mode::Write);
+  database.execute(sql);
+  schema::storeChecksums(database);
 }
 
 Document::Opener TabsTest::openerOf(const std::filesystem::path& file) {
