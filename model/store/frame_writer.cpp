@@ -79,7 +79,7 @@ void FrameWriter::cut(const Edge& edge) {
     split.parts[i] += edge.sums.parts[i] - last->sums.parts[i];
   std::apply(
       [&](auto... parts) {
-        database_.run("INSERT INTO frames VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", last->time,
+        database_.run("INSERT OR REPLACE INTO frames VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", last->time,
                       edge.time - last->time, edge.sums.overlapped - last->sums.overlapped,
                       parts...);
       },

@@ -280,6 +280,23 @@ TEST_F(JourneyTest, ConnectsToAServedBoardAndRunsItAgain) {
   EXPECT_THAT(kept, testing::Not(HasSubstr(token.toStdString())));
 }
 
+TEST_F(JourneyTest, OffersToCompareEverythingAfterSampling) {
+  window_.record(
+      {.command =
+           {(std::filesystem::path(EXAMPLE_PROGRAM).parent_path() / "lidar_pipeline").string(),
+            "--frames", "12", "--fixed"},
+       .captureArguments = {"--budget", "0"}});
+  awaitSession();
+  EXPECT_TRUE(shows(window_, "Unjudged: sampled contents"));
+  expectDialogs({answer(QMessageBox::Discard)});
+  ASSERT_TRUE(eventually([this] { return shows(window_, "Contents were only sampled"); }));
+  click("Run again with everything compared");
+  awaitReplies();
+  awaitSession();
+  EXPECT_FALSE(shows(window_, "Unjudged"));
+  EXPECT_FALSE(action("Run Again With Everything").isEnabled());
+}
+
 TEST_F(JourneyTest, SaysWhenTheLinkIsLost) {
   const QString printed = serve({EXAMPLE_PROGRAM, "--frames", QString::number(kEndless)});
   expectDialogs({[&](QWidget& dialog) {
