@@ -79,9 +79,9 @@ void FrameWriter::cut(const Edge& edge) {
     split.parts[i] += edge.sums.parts[i] - last->sums.parts[i];
   std::apply(
       [&](auto... parts) {
-        database_.run("INSERT OR REPLACE INTO frames VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", last->time,
-                      edge.time - last->time, edge.sums.overlapped - last->sums.overlapped,
-                      parts...);
+        database_.run("INSERT OR REPLACE INTO frames VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                      last->time, edge.time - last->time,
+                      edge.sums.overlapped - last->sums.overlapped, parts...);
       },
       split.parts);
 }

@@ -226,6 +226,7 @@ void CommandTracker::setUserEvent(const Call& call) {
   if (event == nullptr || !event->unsetUserEvent || status > CL_COMPLETE) return;
   const CommandPtr gate = std::exchange(event->unsetUserEvent, nullptr);
   gate->completeAt = sequence_;
+  gate->cancelled = status < CL_COMPLETE;
   order_.open(gate, sequence_);
 }
 

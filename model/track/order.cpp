@@ -187,6 +187,7 @@ void Order::open(const NodePtr& node, std::uint64_t readyAt) {
     if (next->isComplete()) next->clock.reset();
     for (NodePtr& follower : std::exchange(next->gated, {})) {
       follower->readyAt = std::max(follower->readyAt, next->readyAt);
+      follower->cancelled |= next->cancelled;
       if (--follower->gates == 0) ready.push_back(std::move(follower));
     }
   }

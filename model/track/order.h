@@ -60,6 +60,7 @@ struct OrderNode {
   /// What it still waits for before it can be judged: its own call's return, and unadmitted nodes.
   std::uint32_t gates = 1;
   bool admitted = false;
+  bool cancelled = false;  ///< It follows a user event that was set to an error, and may never run.
   std::vector<NodePtr> gated;
 };
 

@@ -34,7 +34,8 @@ class ResultNeverFetched : public Rule {
       if (memory.info.process != process.info.id) return false;
       // Without a wait the host cannot be reading the array: the work was simply dropped.
       if (!result.isExcused() && memory.hostAddress != 0 && !memory.root().hasUnseenUsers() &&
-          launch.isComplete() && (process.endedOrderly || !memory.root().isAlive()) &&
+          launch.isComplete() && !launch.cancelled &&
+          (process.endedOrderly || !memory.root().isAlive()) &&
           !fetchedFrom_.contains({siteOf(launch.call), result.use->parameter}) &&
           !sharesHostMemory(memory) &&
           !findings().concerns("host-read-outside-map", memory.root().info.id))

@@ -108,3 +108,10 @@ SCENARIO(refused_read_writes_none_of_its_destination) {
   require(FETCH(sealed) == CL_INVALID_OPERATION);
   COPY(queue, target, filled(), NULL, NULL);
 }
+
+SCENARIO(cancelled_launch_has_no_result_to_fetch) {
+  cl_event gate = newUserEvent(), *done = newEvent();
+  ADD(queue, kept(BUFFER(CL_MEM_USE_HOST_PTR, host)), &gate, done);
+  clSetUserEventStatus(gate, -1);
+  clWaitForEvents(1, done);
+}
