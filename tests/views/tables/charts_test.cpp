@@ -6,6 +6,7 @@
 #include <QTest>
 #include <algorithm>
 
+#include "model/database/inspection.h"
 #include "model/database/sqlite.h"
 #include "model/store/track_store.h"
 #include "tests/views/tables/tabs_fixture.h"
@@ -30,6 +31,7 @@ TEST_F(TabsTest, MemoryKeepsABriefPeakAndSetsTheRange) {
       store.add({TrackKind::LiveBytes}, {.start = i, .end = i, .value = value, .peak = value});
     }
     store.flush();
+    schema::storeChecksums(database);
   }
   open(file);
   clickTab("Memory");

@@ -8,6 +8,7 @@
 #include <future>
 
 #include "model/data/error.h"
+#include "model/database/inspection.h"
 #include "model/database/sqlite.h"
 #include "model/store/track_store.h"
 #include "tests/views/tables/tabs_fixture.h"
@@ -106,6 +107,7 @@ TEST_F(TabsTest, CallsOfAllThreadsComeInPagesAndInOrder) {
                  .kind = SpanKind::Call,
                  .call = CallId{100'000 + i}});
     store.flush();
+    schema::storeChecksums(database);
   }
   open(file);
   document_.setRange({0, Time{kAdded} * 5});
