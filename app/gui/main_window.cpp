@@ -173,11 +173,12 @@ void MainWindow::connectWorkspace() {
   });
   connect(&workspace_, &Workspace::runEnded, this, [this] {
     updateCommands();
+    QAction* compare = workspace_.previous() ? commands_.comparePrevious : nullptr;
     if (commands_.runComparingAll->isEnabled())
       tasks_->tell("Contents were only sampled, so a small change may have been missed.",
-                   commands_.runComparingAll);
-    else if (workspace_.previous())
-      tasks_->tell("The run has ended.", commands_.comparePrevious);
+                   commands_.runComparingAll, compare);
+    else if (compare != nullptr)
+      tasks_->tell("The run has ended.", compare);
   });
   connect(&workspace_, &Workspace::runSaved, this, [this] {
     const QString file = fromPath(workspace_.file());

@@ -15,7 +15,6 @@ namespace bufscope {
 TaskBar::TaskBar()
     : message_(new LineLabel(TextRole::Body)),
       progress_(new QProgressBar),
-      offerButton_(new QPushButton),
       closeButton_(new QPushButton) {
   setObjectName("taskBar");
   setAccessibleName("Status");
@@ -24,35 +23,39 @@ TaskBar::TaskBar()
   progress_->setTextVisible(false);
   progress_->setFixedWidth(200);
   progress_->setAccessibleName("Progress");
-  offerButton_->setAccessibleName("Offer");
   closeButton_->setAccessibleName("Dismiss");
 
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(12, 5, 8, 4);
   row->setSpacing(12);
   row->addWidget(message_);
-  row->addWidget(offerButton_);
+  for (Offer& offer : offers_) {
+    row->addWidget(offer.button = new QPushButton);
+    offer.button->setAccessibleName("Offer");
+    connect(offer.button, &QPushButton::clicked, this, [this, &offer] {
+      dismiss();
+      offer.action->trigger();
+    });
+  }
   row->addStretch();
   row->addWidget(progress_);
   row->addWidget(closeButton_);
 
   connect(&ticker_, &QTimer::timeout, this, &TaskBar::showProgress);
   connect(closeButton_, &QPushButton::clicked, this, [this] { busy_ ? cancel() : dismiss(); });
-  connect(offerButton_, &QPushButton::clicked, this, [this] {
-    dismiss();
-    offer_->trigger();
-  });
   hide();
 }
 
-void TaskBar::tell(const QString& message, QAction* offer) {
+void TaskBar::tell(const QString& message, QAction* offer, QAction* secondOffer) {
   if (busy_) return;
   message_->setLine(message);
-  offer_ = offer;
-  offerButton_->setVisible(offer != nullptr);
-  if (offer) {
-    offerButton_->setText(offer->iconText());
-    offerButton_->setAccessibleName(offer->iconText());
+  offers_[0].action = offer;
+  offers_[1].action = secondOffer;
+  for (const auto& [button, action] : offers_) {
+    button->setVisible(action != nullptr);
+    if (action == nullptr) continue;
+    button->setText(action->iconText());
+    button->setAccessibleName(action->iconText());
   }
   progress_->hide();
   closeButton_->setText("Dismiss");

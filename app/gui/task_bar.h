@@ -2,6 +2,7 @@
 
 #include <QFrame>
 #include <QTimer>
+#include <array>
 #include <atomic>
 #include <functional>
 #include <stop_token>
@@ -40,22 +41,26 @@ class TaskBar : public QFrame {
   void start(Task task);
   void cancel() { worker_.request_stop(); }
 
-  /// With a button for `offer`, if there is one. A task in progress keeps the line.
-  void tell(const QString& message, QAction* offer = nullptr);
+  /// With a button for each of up to two offers. A task in progress keeps the line.
+  void tell(const QString& message, QAction* offer = nullptr, QAction* secondOffer = nullptr);
   void dismiss();
 
  signals:
   void busyChanged();
 
  private:
+  struct Offer {
+    QPushButton* button = nullptr;
+    QAction* action = nullptr;
+  };
+
   void showProgress();
   void finish(const std::exception_ptr& failure);
 
   LineLabel* message_;
   QProgressBar* progress_;
-  QPushButton* offerButton_;
   QPushButton* closeButton_;
-  QAction* offer_ = nullptr;
+  std::array<Offer, 2> offers_;
   QTimer ticker_;
   Task task_;
   bool busy_ = false;
