@@ -8,6 +8,7 @@
 #include <array>
 
 #include "app/gui/appearance.h"
+#include "model/database/inspection.h"
 #include "model/database/sqlite.h"
 #include "model/session/recording.h"
 
@@ -64,8 +65,9 @@ std::filesystem::path ExampleRun::record(const std::vector<std::string>& command
   recording.run();
   recording.keep();
   // Notes on speed come and go with the machine's load.
-  Database(recording.file(), Database::Mode::Write)
-      .execute("DELETE FROM findings WHERE severity = 'note'");
+  Database database(recording.file(), Database::Mode::Write);
+  database.execute("DELETE FROM findings WHERE severity = 'note'");
+  schema::storeChecksums(database);
   return recording.file();
 }
 

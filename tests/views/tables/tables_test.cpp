@@ -188,7 +188,7 @@ TEST_F(TabsTest, ComparisonListsChangesAndSurvivesFailure) {
   };
 
   tabs_.compareWith("<i>other", openerOf(other));
-  ASSERT_TRUE(shows("1 new, 1 fixed, 1 unchanged since <i>other"));
+  ASSERT_TRUE(shows("1 new, 1 fixed, 1 unchanged since <i>other")) << words();
   EXPECT_THAT(cellsOf(0), ElementsAre("new", "fixed", "unchanged"));
   EXPECT_THAT(words(), HasSubstr("(-50.0%)"));
   EXPECT_THAT(words(), HasSubstr("The earlier capture is incomplete"));
