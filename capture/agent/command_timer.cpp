@@ -54,6 +54,10 @@ std::optional<cl_ulong> timeOf(const TimedCommand& command, cl_profiling_info mo
                          moment);
 }
 
+std::optional<cl_ulong> endOf(const TimedCommand& command) {
+  return mayAskDriver() ? timeOf(command, CL_PROFILING_COMMAND_END) : std::nullopt;
+}
+
 void letGo(const TimedCommand& command, std::optional<cl_ulong> end) {
   RecordBuilder record;
   record.add(Field::Command, command.id);
@@ -142,8 +146,7 @@ void timeCommand(cl_command_queue queue, bool outOfOrder, const TimedCommand& co
     ++heldCount;
   }
   if (length > kMaxBacklog) {
-    if (const auto oldest = takeOldest(queue, UINT64_MAX))
-      letGo(*oldest, mayAskDriver() ? timeOf(*oldest, CL_PROFILING_COMMAND_END) : std::nullopt);
+    if (const auto oldest = takeOldest(queue, UINT64_MAX)) letGo(*oldest, endOf(*oldest));
   }
   if (command.id % kCollectEvery == 0) collectFinished();
 }
@@ -164,8 +167,7 @@ void collectAllFinished() {
 void collectRegardless(cl_command_queue queue, std::uint64_t lastId) {
   if (queue == nullptr)
     return forEachQueue([=](cl_command_queue each, bool) { collectRegardless(each, lastId); });
-  while (const auto command = takeOldest(queue, lastId))
-    letGo(*command, mayAskDriver() ? timeOf(*command, CL_PROFILING_COMMAND_END) : std::nullopt);
+  while (const auto command = takeOldest(queue, lastId)) letGo(*command, endOf(*command));
   const TableLock lock;
   auto& backlogs = immortal<Timer>().backlogs;
   const auto found = backlogs.find(queue);
@@ -174,7 +176,7 @@ void collectRegardless(cl_command_queue queue, std::uint64_t lastId) {
 
 void collectFromReleased(cl_command_queue queue) {
   while (const auto command = takeOldest(queue, UINT64_MAX)) {
-    const auto end = mayAskDriver() ? timeOf(*command, CL_PROFILING_COMMAND_END) : std::nullopt;
+    const auto end = endOf(*command);
     if (!end && command->shared) {
       const TableLock lock;
       auto& events = immortal<Timer>().sharedEvents;
@@ -201,7 +203,7 @@ void collectOrphan(cl_event event) {
     command.id = found->second.command;
     ++heldCount;
   }
-  letGo(command, mayAskDriver() ? timeOf(command, CL_PROFILING_COMMAND_END) : std::nullopt);
+  letGo(command, endOf(command));
 }
 
 void noteEventRetained(cl_event event) {

@@ -9,6 +9,7 @@
 
 #include "capture/link/address.h"
 #include "capture/link/token.h"
+#include "capture/posix/signals.h"
 #include "capture/target/probe_command.h"
 #include "capture/wire/stream_format.h"
 
@@ -64,7 +65,7 @@ void Server::waitForWork() {
 void Server::takeSignal(int signal) {
   if (signal == SIGCHLD) return;
   if (run_) run_->request(static_cast<std::uint8_t>(signal));
-  if (!target::asksToEnd(signal)) return;
+  if (!posix::asksToEnd(signal)) return;
   abandoned_ = endedBy_ != 0;
   endedBy_ = signal;
 }

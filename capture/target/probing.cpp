@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "capture/posix/signals.h"
 #include "capture/probe/cache.h"
 #include "capture/probe/runner.h"
 #include "capture/wire/clock.h"
@@ -27,7 +28,7 @@ constexpr std::uint64_t kLongWait = 10 * wire::kSecond;
 
 bool userWantsOut(Signals& signals, int requests, std::uint64_t interruptedAt) {
   while (const auto signal = signals.next())
-    if (asksToEnd(*signal)) return true;
+    if (posix::asksToEnd(*signal)) return true;
   pollfd input{requests, POLLIN, 0};
   if (poll(&input, 1, 0) <= 0) return false;
   std::uint8_t request = 0;
@@ -35,7 +36,7 @@ bool userWantsOut(Signals& signals, int requests, std::uint64_t interruptedAt) {
   // bufscope's word of the Ctrl+C that ended the program may come late.
   if (request == SIGINT && interruptedAt != 0 && wire::now() - interruptedAt < wire::kSecond)
     return false;
-  return request == wire::kStopRequest || asksToEnd(request);
+  return request == wire::kStopRequest || posix::asksToEnd(request);
 }
 
 }  // namespace

@@ -7,10 +7,6 @@
 
 namespace bufscope::target {
 
-inline bool asksToEnd(int signal) {
-  return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
-}
-
 /// Turns the signals that would end this process into input. The program shares its process group
 /// and terminal, so Ctrl+C reaches both, and the recorder must outlive the program.
 class Signals {

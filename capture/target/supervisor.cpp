@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <set>
 
+#include "capture/posix/signals.h"
 #include "capture/target/program.h"
 #include "capture/wire/clock.h"
 #include "capture/wire/handshake.h"
@@ -102,9 +103,9 @@ void Supervisor::waitForWork(std::uint64_t lastTaken) {
 void Supervisor::receive(int signal) {
   if (signal != SIGCHLD && receivedAt_.at(signal) == 0) receivedAt_[signal] = wire::now();
   if (signal == SIGINT) interruptedAt_ = wire::now();
-  toldToEnd_ |= asksToEnd(signal) && signal != SIGINT;
+  toldToEnd_ |= posix::asksToEnd(signal) && signal != SIGINT;
   // A service takes SIGHUP for a request to read its settings again.
-  if (asksToEnd(signal) && signal != SIGHUP) stream_.add(wire::Kind::Interrupt, 0);
+  if (posix::asksToEnd(signal) && signal != SIGHUP) stream_.add(wire::Kind::Interrupt, 0);
 }
 
 void Supervisor::stop() {

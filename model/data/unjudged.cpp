@@ -107,7 +107,6 @@ Unjudged describe(Omission omission) {
               "HSA changed access rights more than 1,024 times, so which devices may touch managed "
               "memory was no longer judged."};
     case Omission::ManyHabits:
-    case Omission::Count:
       break;
   }
   return {"notes on speed",

@@ -45,7 +45,6 @@ enum class Omission : std::uint8_t {
   ManyFrames,
   ManagedAccess,
   ManyHabits,
-  Count
 };
 
 Unjudged describe(Omission omission);

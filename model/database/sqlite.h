@@ -166,6 +166,8 @@ class Database {
   /// Each row's columns, joined by spaces.
   std::vector<std::string> rowsOf(const std::string& sql);
   sqlite3_stmt* prepare(const char* sql);
+  using OwnedStatement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+  OwnedStatement prepareOnce(const std::string& sql);
 
   std::string name_;
   Mode mode_;

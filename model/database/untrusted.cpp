@@ -129,11 +129,16 @@ void Database::requireRoomFor(std::uint64_t bytes) {
     refuse("it gives more rows or text than a file of its size can hold");
 }
 
-std::vector<std::string> Database::rowsOf(const std::string& sql) {
+Database::OwnedStatement Database::prepareOnce(const std::string& sql) {
   sqlite3_stmt* prepared = nullptr;
   if (sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &prepared, nullptr) != SQLITE_OK)
     fail();
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
+  return {prepared, sqlite3_finalize};
+}
+
+std::vector<std::string> Database::rowsOf(const std::string& sql) {
+  const auto statement = prepareOnce(sql);
+  sqlite3_stmt* prepared = statement.get();
   std::vector<std::string> texts;
   for (Rows rows(*this, prepared); rows.next();) {
     std::string& text = texts.emplace_back(rows.take<std::string>());
@@ -155,11 +160,8 @@ std::vector<std::string> Database::columnsOf(const std::string& table) {
 }
 
 std::uint64_t Database::checksumOf(const std::string& table) {
-  const std::string sql = "SELECT * FROM main." + table;
-  sqlite3_stmt* prepared = nullptr;
-  if (sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &prepared, nullptr) != SQLITE_OK)
-    fail();
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
+  const auto statement = prepareOnce("SELECT * FROM main." + table);
+  sqlite3_stmt* prepared = statement.get();
   std::uint64_t sum = 0;
   for (Rows rows(*this, prepared); rows.next(); rows.taken_ = 0) {
     std::uint64_t hash = 0;

@@ -8,6 +8,7 @@
 #include <future>
 #include "capture/posix/output_file.h"
 #include "capture/posix/quantities.h"
+#include "capture/posix/signals.h"
 #include "capture/wire/checks.h"
 #include "capture/wire/clock.h"
 #include "capture/wire/stream_format.h"
@@ -233,8 +234,7 @@ void Recording::stop() {
 void Recording::detach() { state_->target->request(wire::kDetachRequest); }
 
 void Recording::relaySignal(int signal) {
-  if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT)
-    state_->askedToEndAt = wire::now();
+  if (posix::asksToEnd(signal)) state_->askedToEndAt = wire::now();
   if (signal == SIGTERM) state_->isTerminated = true;
   state_->target->request(static_cast<std::uint8_t>(signal));
 }

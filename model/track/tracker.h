@@ -4,6 +4,7 @@
 #include <map>
 
 #include "model/track/command_tracker.h"
+#include "model/track/device_catalog.h"
 #include "model/track/device_tracker.h"
 #include "model/track/fact_tracker.h"
 #include "model/track/openmp_tracker.h"
@@ -28,7 +29,7 @@ class Tracker {
   Summary summary() const;
   /// Why the stream has nothing in it, in the words of bufscope-target. Empty if it has.
   const std::string& failure() const { return failure_; }
-  const std::deque<Device>& devices() const { return devices_; }
+  const std::deque<Device>& devices() const { return devices_.all(); }
   /// Calls and callbacks in progress, now or when their process ended.
   std::vector<const Call*> unfinishedCalls() const;
 
@@ -62,8 +63,6 @@ class Tracker {
   void beginCall(Running& running, const wire::Record& record, Time time);
   void endCall(Running& running, const wire::Record& record, Time time);
   void addStack(Process& process, const wire::Record& record);
-  void addDevice(Process& process, const wire::Record& record);
-  void addProbeResult(const wire::Record& record);
   void addFact(Running& running, const wire::Record& record, Time time);
   Time timeOf(std::uint64_t clock) const;
   void remark(std::string text);
@@ -75,7 +74,7 @@ class Tracker {
   Observers observers_;
   std::map<std::uint32_t, Running> running_;
   std::map<std::uint32_t, std::shared_ptr<const Process>> endedParents_;
-  std::deque<Device> devices_;
+  DeviceCatalog devices_;
   std::deque<Call> abandoned_;
   ObjectTracker::Counters counters_;
   std::uint32_t processCount_ = 0;
@@ -84,7 +83,6 @@ class Tracker {
   Time nextTick_ = 0;
   std::optional<std::uint64_t> origin_;
   wire::Checks checks_;
-  std::vector<wire::ProbeResult> probeResults_;
   bool cutShort_ = false;
   Summary summary_;
   UnjudgedTally unjudged_;
