@@ -60,8 +60,10 @@ class Rule : public Observer, public GroupingHints {
 };
 
 template <typename R>
-std::unique_ptr<Rule> makeRule(const RuleKind& kind, Findings& findings) {
-  return std::make_unique<R>(kind, findings);
+std::unique_ptr<Rule> makeRule(const RuleKind& kind, Findings& findings, Observers& observers) {
+  auto rule = std::make_unique<R>(kind, findings);
+  observers.subscribe(*rule, Observers::Role::Judge);
+  return rule;
 }
 
 }  // namespace bufscope

@@ -9,6 +9,7 @@
 namespace bufscope {
 
 class Findings;
+class Observers;
 class Rule;
 
 /// Where several rules fit one call, the first to hear of it has it, so specific rules hear first.
@@ -25,7 +26,8 @@ struct RuleKind {
   std::string_view drivers;  ///< Where it bites, and why it may work elsewhere.
   std::string_view spec;     ///< The title of a section of the OpenCL API specification.
   Precedence precedence = Precedence::Normal;
-  std::unique_ptr<Rule> (*make)(const RuleKind&, Findings&) = nullptr;
+  /// Makes the rule and subscribes it.
+  std::unique_ptr<Rule> (*make)(const RuleKind&, Findings&, Observers&) = nullptr;
 };
 
 /// In order of precedence, then of id.

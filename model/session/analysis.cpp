@@ -21,15 +21,15 @@ Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchiv
           },
           [this](Memory& memory) { writer_.onChange(memory); }) {
   if (!symbols.keepsSource) writer_.symbols().omitSource();
-  tracker_.add(writer_, Observers::Role::Witness);
-  tracker_.add(writer_.timeline(), Observers::Role::Witness);
-  tracker_.add(writer_.links(), Observers::Role::Witness);
-  tracker_.add(memory_, Observers::Role::Witness);
-  tracker_.add(copies_, Observers::Role::Witness);
-  tracker_.add(writer_.times(), Observers::Role::Witness);
-  tracker_.add(writer_.times().sweep(), Observers::Role::Witness);
-  for (const RuleKind& kind : allRules())
-    tracker_.add(*rules_.emplace_back(kind.make(kind, findings_)), Observers::Role::Judge);
+  Observers& observers = tracker_.observers();
+  observers.subscribe(writer_, Observers::Role::Witness);
+  observers.subscribe(writer_.timeline(), Observers::Role::Witness);
+  observers.subscribe(writer_.links(), Observers::Role::Witness);
+  observers.subscribe(memory_, Observers::Role::Witness);
+  observers.subscribe(copies_, Observers::Role::Witness);
+  observers.subscribe(writer_.times(), Observers::Role::Witness);
+  observers.subscribe(writer_.times().sweep(), Observers::Role::Witness);
+  for (const RuleKind& kind : allRules()) rules_.push_back(kind.make(kind, findings_, observers));
 }
 
 void Analysis::feed(const wire::Record& record) {

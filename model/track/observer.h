@@ -1,8 +1,10 @@
 #pragma once
 
-#include <atomic>
+#include <array>
+#include <bitset>
+#include <concepts>
 #include <span>
-#include <utility>
+#include <typeinfo>
 #include <vector>
 
 #include "model/track/observation.h"
@@ -15,114 +17,146 @@ struct Offload;
 struct Process;
 struct Trespass;
 
-/// What the tracker tells rules and the store. Override what you need.
+/// What the tracker tells rules and the store. To override an event is to subscribe to it.
 class Observer {
  public:
   virtual ~Observer() = default;
 
-  virtual void onProcess(const Process&) { ignore(); }
-  virtual void onThread(const ThreadInfo&) { ignore(); }
+  virtual void onProcess(const Process&) {}
+  virtual void onThread(const ThreadInfo&) {}
   /// Its objects are as it left them, and all of its commands have been admitted that ever will be.
-  virtual void onProcessEnd(const Process&) { ignore(); }
+  virtual void onProcessEnd(const Process&) {}
 
   /// A few times a second. `now` has the time, and the number of the latest call.
-  virtual void onTick(const Process&, const Moment& /*now*/) { ignore(); }
+  virtual void onTick(const Process&, const Moment& /*now*/) {}
   /// It is about to be told to stop, or the capture is about to lose sight of it.
-  virtual void onInterrupt(const Process&, const Moment& /*now*/) { ignore(); }
+  virtual void onInterrupt(const Process&, const Moment& /*now*/) {}
   /// The program, or a child of it, has written to stdout (1) or stderr (2).
-  virtual void onOutput(Time, int /*descriptor*/, std::string_view) { ignore(); }
+  virtual void onOutput(Time, int /*descriptor*/, std::string_view) {}
 
-  virtual void onCallBegin(const Process&, const Call&) { ignore(); }
+  virtual void onCallBegin(const Process&, const Call&) {}
   /// After all else that follows from the call's return. Also for callbacks.
-  virtual void onCallEnd(const Call&) { ignore(); }
+  virtual void onCallEnd(const Call&) {}
 
   /// Also for an adopted object, once a call has accepted it.
-  virtual void onCreate(Object&) { ignore(); }
-  virtual void onRetain(Object&, const Moment&) { ignore(); }
+  virtual void onCreate(Object&) {}
+  virtual void onRetain(Object&, const Moment&) {}
   /// Before the driver gets the call, with the count already lowered.
-  virtual void onRelease(Object&, const Moment&) { ignore(); }
-  virtual void onExcessRelease(Object&, const Call&) { ignore(); }
+  virtual void onRelease(Object&, const Moment&) {}
+  virtual void onExcessRelease(Object&, const Call&) {}
   /// `argument` is set if a launch uses the object through a kernel argument.
-  virtual void onUseAfterRelease(Object&, const Call&, const Kernel::Argument* /*argument*/) {
-    ignore();
-  }
+  virtual void onUseAfterRelease(Object&, const Call&, const Kernel::Argument* /*argument*/) {}
   /// An allocation goes at once, with no wait for its commands. Its onRelease follows.
-  virtual void onFree(Memory&, const Call&) { ignore(); }
+  virtual void onFree(Memory&, const Call&) {}
   /// A free is given an address inside the allocation.
-  virtual void onInteriorFree(Memory&, const Call&, std::uint64_t /*offset*/) { ignore(); }
-  virtual void onTrespass(const Trespass&) { ignore(); }
+  virtual void onInteriorFree(Memory&, const Call&, std::uint64_t /*offset*/) {}
+  virtual void onTrespass(const Trespass&) {}
   /// When a call of OpenMP or HSA that may use managed memory begins, and again when it has ended.
-  virtual void onOffload(const Offload&) { ignore(); }
+  virtual void onOffload(const Offload&) {}
   /// Its name, map count or destruction.
-  virtual void onChange(Memory&) { ignore(); }
-  virtual void onDriverCount(Memory&, const Moment&, std::uint32_t /*count*/) { ignore(); }
+  virtual void onChange(Memory&) {}
+  virtual void onDriverCount(Memory&, const Moment&, std::uint32_t /*count*/) {}
   /// Before the argument is replaced.
-  virtual void onSetArgument(const Kernel&, std::uint32_t /*index*/, const Call&) { ignore(); }
+  virtual void onSetArgument(const Kernel&, std::uint32_t /*index*/, const Call&) {}
 
   /// The enqueue has returned, or never will. In the host's order; `refused` if it failed.
-  virtual void onEnqueue(const CommandPtr&) { ignore(); }
+  virtual void onEnqueue(const CommandPtr&) {}
   /// Accepted commands, in an order that agrees with precedes(): one that a user event holds back
   /// comes when that is set.
-  virtual void onAdmit(const CommandPtr&) { ignore(); }
+  virtual void onAdmit(const CommandPtr&) {}
   /// The host has learnt that it is complete.
-  virtual void onComplete(const Command&) { ignore(); }
-  virtual void onTimed(const Command&, Interval, bool /*estimated*/) { ignore(); }
-  virtual void onFlush(const Queue&, const Moment&) { ignore(); }
+  virtual void onComplete(const Command&) {}
+  virtual void onTimed(const Command&, Interval, bool /*estimated*/) {}
+  virtual void onFlush(const Queue&, const Moment&) {}
   /// A call has waited for these commands, or was still waiting when the process ended.
-  virtual void onWait(const Call&, std::span<const NodePtr>) { ignore(); }
+  virtual void onWait(const Call&, std::span<const NodePtr>) {}
 
   /// The agent has seen something in the program's memory.
-  virtual void onObservation(const Observation&) { ignore(); }
+  virtual void onObservation(const Observation&) {}
 
-  virtual void onCacheRequest(const CacheRequest&) { ignore(); }
+  virtual void onCacheRequest(const CacheRequest&) {}
   /// When a capture device gets the memory, and again when it has given it back.
-  virtual void onCameraHold(const CameraHold&) { ignore(); }
+  virtual void onCameraHold(const CameraHold&) {}
 
-  virtual void onFrameMark(Time) { ignore(); }
-  virtual void onLoss(Interval, std::uint64_t /*records*/) { ignore(); }
-
- private:
-  friend class Observers;
-  /// An observer is not told again of what it has no override for.
-  void ignore() { ignored_ = true; }
-  bool ignored_ = false;
+  virtual void onFrameMark(Time) {}
+  virtual void onLoss(Interval, std::uint64_t /*records*/) {}
 };
 
+// Each of Observer's events. notify() does not compile for one that is missing here.
+// clang-format off
+#define BUFSCOPE_EVENTS(X) \
+  X(onProcess) X(onThread) X(onProcessEnd) X(onTick) X(onInterrupt) X(onOutput) X(onCallBegin) \
+  X(onCallEnd) X(onCreate) X(onRetain) X(onRelease) X(onExcessRelease) X(onUseAfterRelease) \
+  X(onFree) X(onInteriorFree) X(onTrespass) X(onOffload) X(onChange) X(onDriverCount) \
+  X(onSetArgument) X(onEnqueue) X(onAdmit) X(onComplete) X(onTimed) X(onFlush) X(onWait) \
+  X(onObservation) X(onCacheRequest) X(onCameraHold) X(onFrameMark) X(onLoss)
+// clang-format on
+
+/// Calls each observer for the events that its class overrides, in the order of subscription.
 class Observers {
  public:
   /// Judges are told nothing about a process from which records are missing.
   enum class Role { Judge, Witness };
-  void add(Observer& observer, Role role) { all_.push_back({&observer, role}); }
+
+  /// An observer that is given as one of its bases gets every event, since it may override more.
+  template <std::derived_from<Observer> T>
+  void subscribe(T& observer, Role role) {
+    add({&observer, role}, typeid(observer) == typeid(T) ? ~inheritedBy<T>() : ~Events());
+  }
   void muteJudges(bool muted) { judgesMuted_ = muted; }
 
   template <auto Event, typename... Arguments>
   void notify(Arguments&&... arguments) {
-    static const std::size_t kSlot = nextSlot();
-    if (kSlot >= byEvent_.size()) byEvent_.resize(kMaxEvents, all_);
-    auto& entries = byEvent_[kSlot];
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      if (judgesMuted_ && entries[i].role == Role::Judge) continue;
-      Observer& observer = *entries[i].observer;
-      (observer.*Event)(arguments...);
-      if (std::exchange(observer.ignored_, false)) entries.erase(entries.begin() + i--);
+    for (const Subscriber& subscriber : subscribers_[indexOf(Tag<Event>())]) {
+      if (judgesMuted_ && subscriber.role == Role::Judge) continue;
+      (subscriber.observer->*Event)(arguments...);
     }
   }
 
+  template <auto Event>
+  std::size_t subscriberCount() const {
+    return subscribers_[indexOf(Tag<Event>())].size();
+  }
+
  private:
-  struct Entry {
+  struct Subscriber {
     Observer* observer;
     Role role;
   };
-  static constexpr std::size_t kMaxEvents = 64;
+  template <auto Event>
+  struct Tag {};
 
-  static std::size_t nextSlot() {
-    static std::atomic<std::size_t> count = 0;
-    return count++;
+#define BUFSCOPE_INDEX(event) event,
+  enum Index : std::uint8_t { BUFSCOPE_EVENTS(BUFSCOPE_INDEX) kEventCount };
+#undef BUFSCOPE_INDEX
+  using Events = std::bitset<kEventCount>;
+
+#define BUFSCOPE_INDEX_OF(event) \
+  static constexpr Index indexOf(Tag<&Observer::event>) { return event; }
+  BUFSCOPE_EVENTS(BUFSCOPE_INDEX_OF)
+#undef BUFSCOPE_INDEX_OF
+
+  /// `&T::event` is a member of Observer only if no class overrides it. A private override makes it
+  /// ill-formed, which the requirement takes for false too.
+  template <typename T>
+  static consteval Events inheritedBy() {
+    std::uint64_t bits = 0;
+#define BUFSCOPE_INHERITS(event)                                                          \
+  if constexpr (requires {                                                                \
+                  requires std::same_as<decltype(&T::event), decltype(&Observer::event)>; \
+                })                                                                        \
+    bits |= std::uint64_t{1} << (event);
+    BUFSCOPE_EVENTS(BUFSCOPE_INHERITS)
+#undef BUFSCOPE_INHERITS
+    return bits;
   }
 
-  std::vector<Entry> all_;
-  std::vector<std::vector<Entry>> byEvent_;
+  void add(Subscriber subscriber, Events events);
+
+  std::array<std::vector<Subscriber>, kEventCount> subscribers_;
   bool judgesMuted_ = false;
 };
+
+#undef BUFSCOPE_EVENTS
 
 }  // namespace bufscope

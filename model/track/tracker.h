@@ -18,8 +18,8 @@ class Tracker {
   explicit Tracker(StackCatalog& stacks) : stacks_(stacks) {}
   ~Tracker();
 
-  /// Before the first record.
-  void add(Observer& observer, Observers::Role role) { observers_.add(observer, role); }
+  /// To subscribe to, before the first record.
+  Observers& observers() { return observers_; }
 
   void feed(const wire::Record& record);
   /// Ends the processes that the stream has not.

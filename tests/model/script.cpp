@@ -10,9 +10,9 @@ using wire::Kind;
 
 Script::Script(Observer* observer, Observer* another) {
   for (const RuleKind& kind : allRules())
-    tracker_.add(*rules_.emplace_back(kind.make(kind, findings_)), Observers::Role::Judge);
+    rules_.push_back(kind.make(kind, findings_, tracker_.observers()));
   for (Observer* each : {observer, another})
-    if (each != nullptr) tracker_.add(*each, Observers::Role::Witness);
+    if (each != nullptr) tracker_.observers().subscribe(*each, Observers::Role::Witness);
   record(Kind::ProcessStart);
 }
 
