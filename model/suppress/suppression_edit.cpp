@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <iconv.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 
 #include "capture/posix/files.h"
 #include "model/data/error.h"
+#include "model/data/unicode.h"
 #include "model/data/wording.h"
 #include "model/suppress/suppression_file.h"
 #include "model/suppress/text_file.h"
@@ -29,15 +29,13 @@ class RawText {
     std::size_t next = 0;  ///< After its line end, if it has one.
   };
 
-  explicit RawText(std::string content) : bytes(std::move(content)) {
-    if (bytes.starts_with("\xff\xfe")) utf16_ = "UTF-16LE";
-    if (bytes.starts_with("\xfe\xff")) utf16_ = "UTF-16BE";
+  explicit RawText(std::string content) : bytes(std::move(content)), encoding_(bytes) {
     const std::string cr = encoded("\r");
     const std::string lf = encoded("\n");
     const auto has = [this](std::size_t at, const std::string& unit) {
       return bytes.compare(at, unit.size(), unit) == 0;
     };
-    std::size_t at = utf16_ != nullptr ? 2 : bytes.starts_with("\xef\xbb\xbf") ? 3 : 0;
+    std::size_t at = encoding_.markLength();
     while (at + lf.size() <= bytes.size()) {
       Line& line = lines.emplace_back(Line{at});
       while (at + lf.size() <= bytes.size() && !has(at, cr) && !has(at, lf)) at += lf.size();
@@ -48,21 +46,9 @@ class RawText {
     }
   }
 
-  std::string encoded(std::string text) const {
-    if (utf16_ == nullptr) return text;
-    std::string wide(text.size() * 2, '\0');
-    char* in = text.data();
-    char* out = wide.data();
-    std::size_t inLeft = text.size();
-    std::size_t outLeft = wide.size();
-    iconv_t converter = iconv_open(utf16_, "UTF-8");
-    if (converter != reinterpret_cast<iconv_t>(-1)) {
-      iconv(converter, &in, &inLeft, &out, &outLeft);
-      iconv_close(converter);
-    }
-    if (inLeft != 0) throw Error("the entry cannot be written as UTF-16; save the file as UTF-8");
-    wide.resize(wide.size() - outLeft);
-    return wide;
+  std::string encoded(std::string_view text) const {
+    if (auto converted = encoding_.fromUtf8(text)) return std::move(*converted);
+    throw Error("the entry cannot be written as UTF-16; save the file as UTF-8");
   }
 
   std::string lineEnd() const {
@@ -77,7 +63,7 @@ class RawText {
   std::vector<Line> lines;
 
  private:
-  const char* utf16_ = nullptr;
+  TextEncoding encoding_;
 };
 
 [[noreturn]] void refuseWrite(const std::string& file, int cause) {

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <iconv.h>
 
 #include <array>
 #include <cerrno>
@@ -10,28 +9,10 @@
 
 #include "capture/posix/files.h"
 #include "model/data/error.h"
+#include "model/data/unicode.h"
 #include "model/data/wording.h"
 
 namespace bufscope {
-namespace {
-
-std::string fromUtf16(std::string bytes, const std::string& file) {
-  std::string text(bytes.size() * 2, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t inLeft = bytes.size();
-  std::size_t outLeft = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (converter != reinterpret_cast<iconv_t>(-1)) {
-    iconv(converter, &in, &inLeft, &out, &outLeft);
-    iconv_close(converter);
-  }
-  if (inLeft != 0) throw Error(file + " could not be read as UTF-16; save it as UTF-8");
-  text.resize(text.size() - outLeft);
-  return text;
-}
-
-}  // namespace
 
 std::string readFileBytes(const std::string& file, std::size_t maxBytes) {
   const posix::Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC));
@@ -50,14 +31,16 @@ std::string readFileBytes(const std::string& file, std::size_t maxBytes) {
 
 std::vector<std::string> readTextLines(const std::string& file, std::size_t maxBytes) {
   constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
-  std::string text = readFileBytes(file, maxBytes);
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = fromUtf16(text, file);
-  if (text.find('\0') != std::string::npos)
+  const std::string bytes = readFileBytes(file, maxBytes);
+  const TextEncoding encoding(bytes);
+  const auto text = encoding.toUtf8(std::string_view(bytes).substr(encoding.markLength()));
+  if (!text) throw Error(file + " could not be read as UTF-16; save it as UTF-8");
+  if (text->find('\0') != std::string::npos)
     throw Error(file + " is not text, or is in an encoding that cannot be told; save it as UTF-8");
 
   std::vector<std::string> lines;
-  for (std::string_view rest = text; !rest.empty();) {
-    // Not only on the first line, since files get joined with cat.
+  for (std::string_view rest = *text; !rest.empty();) {
+    // Files that are joined with cat have more marks.
     while (rest.starts_with(kUtf8Mark)) rest.remove_prefix(kUtf8Mark.size());
     rest.remove_prefix(lines.emplace_back(rest.substr(0, rest.find_first_of("\r\n"))).size());
     if (rest.starts_with('\r')) rest.remove_prefix(1);

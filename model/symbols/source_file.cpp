@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string_view>
 
+#include "model/data/unicode.h"
 #include "model/symbols/regular_file.h"
 
 namespace bufscope {
@@ -14,28 +15,11 @@ constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 // One byte for one byte, so that the compiler's columns still hold in a Latin-1 file.
 constexpr std::string_view kReplacement = "?";
 
-/// The length of the UTF-8 character that starts `text`, or 0 if it is not a valid one.
-std::size_t characterLength(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc0 || lead > 0xf4 || text.size() < length) return 0;
-  char32_t code = lead & (0x7fU >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    const auto next = static_cast<unsigned char>(text[i]);
-    if ((next & 0xc0) != 0x80) return 0;
-    code = code << 6 | (next & 0x3fU);
-  }
-  constexpr char32_t kSmallestOfLength[] = {0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code < kSmallestOfLength[length] || code > 0x10ffff || surrogate ? 0 : length;
-}
-
 std::string cleanLine(std::string_view raw) {
   if (raw.ends_with('\r')) raw.remove_suffix(1);
   std::string line;
   while (!raw.empty()) {
-    const std::size_t length = characterLength(raw);
+    const std::size_t length = utf8CharacterLength(raw);
     const std::string_view character = length != 0 ? raw.substr(0, length) : kReplacement;
     if (line.size() + character.size() > kMaxSourceLineBytes) break;
     line += character;
