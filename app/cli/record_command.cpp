@@ -108,7 +108,7 @@ int check(const Invocation& invocation) {
   std::optional<SignalRelay> relay(std::in_place);
   std::optional<Progress> progress;
   RecordOptions options = showingProgress(invocation.record, progress);
-  options.captureArguments.emplace_back("--thorough");
+  options.capture.thorough = true;
   LiveFindings live(reporter.suppressions());
   if (reporter.leavesRoomOnStderr())
     options.onFindings = [&live](const std::filesystem::path& file) { live.print(file); };

@@ -38,15 +38,6 @@ constexpr const char* kCautionOnFile =
     "This command comes from the session's file, so read it before you launch it. A session "
     "does not hold the run's environment or driver.";
 
-RecordOptions withWholeBudget(RecordOptions options) {
-  std::vector<std::string>& words = options.captureArguments;
-  if (const auto given = std::ranges::find(words, "--budget"); given != words.end())
-    *std::next(given) = "100";
-  else
-    words.insert(words.end(), {"--budget", "100"});
-  return options;
-}
-
 /// Empty unless it is one local file.
 QString droppedFile(const QMimeData& data) {
   const QList<QUrl> urls = data.urls();
@@ -332,9 +323,12 @@ void MainWindow::editLaunch() {
 }
 
 void MainWindow::runComparingAll() {
-  if (workspace_.options()) return record(withWholeBudget(*workspace_.options()));
+  if (auto options = workspace_.options()) {
+    options->capture.budget = CheckBudget::whole();
+    return record(*options);
+  }
   Launch initial = Launch::of(document().overview()->summary);
-  initial.otherOptions = QStringList{"--budget", "100"};
+  initial.capture.budget = CheckBudget::whole();
   launch(initial, kCautionOnFile);
 }
 

@@ -77,22 +77,21 @@ void addRemoteOptions(CLI::App& command, RecordOptions& record) {
 }
 
 void addCaptureOptions(CLI::App& command, RecordOptions& record) {
-  const auto addPassedOn = [&](const std::string& name, const std::vector<std::string>& choices,
-                               const std::string& description) {
-    addChoice(command, name, choices, description, [&record, name](const std::string& value) {
-      record.captureArguments.insert(record.captureArguments.end(), {name, value});
-    });
-  };
-  addPassedOn("--check", {"calls", "contents", "access"},
-              "Check the calls alone, memory contents too (default), or each load and store");
-  addPassedOn("--emulate", {"noncoherent"},
-              "Act like the least forgiving driver; --check access implies it");
-  addPassedOn("--inject", {"auto", "preload", "layer", "drop-in"},
-              "How the agent gets into the program (default auto)");
-  addPassedOn("--device-times", {"auto", "always", "never"},
-              "Turn profiling on to get device times (default auto)");
+  CaptureSettings& capture = record.capture;
+  addChoice(command, "--check", {"calls", "contents", "access"},
+            "Check the calls alone, memory contents too (default), or each load and store",
+            [&capture](const std::string& level) { capture.check = checkLevelNamed(level); });
+  addChoice(command, "--emulate", {"noncoherent"},
+            "Act like the least forgiving driver; --check access implies it",
+            [&capture](const std::string& /*driver*/) { capture.emulated = true; });
+  addChoice(command, "--inject", {"auto", "preload", "layer", "drop-in"},
+            "How the agent gets into the program (default auto)",
+            [&capture](const std::string& way) { capture.inject = way; });
+  addChoice(command, "--device-times", {"auto", "always", "never"},
+            "Turn profiling on to get device times (default auto)",
+            [&capture](const std::string& when) { capture.deviceTimes = when; });
   command.add_flag_callback(
-      "--no-probe", [&record] { record.captureArguments.emplace_back("--no-probe"); },
+      "--no-probe", [&capture] { capture.probes = false; },
       "Do not measure what the driver does with memory");
   const auto addQuantity = [&command](const char* name, const char* type, const char* description,
                                       const std::function<void(const std::string&)>& take) {
@@ -108,19 +107,16 @@ void addCaptureOptions(CLI::App& command, RecordOptions& record) {
   addQuantity("--budget", "PERCENT",
               "The share of the run that comparing contents may take; 100 compares everything "
               "(default 1.5, but check compares everything while that at most triples the run)",
-              [&record](const std::string& text) {
-                posix::parsePercent(text, "--budget");
-                record.captureArguments.insert(record.captureArguments.end(), {"--budget", text});
-              });
+              [&capture](const std::string& text) { capture.budget.emplace(text); });
   addQuantity("--duration", "TIME",
               "Stop the program as Ctrl+C does after this long, as in 90s or 8h",
-              [&record](const std::string& text) {
+              [&capture](const std::string& text) {
                 posix::parseDuration(text, "--duration");
-                record.captureArguments.insert(record.captureArguments.end(), {"--duration", text});
+                capture.duration = text;
               });
   command
       .add_flag_callback(
-          "--detach", [&record] { record.captureArguments.emplace_back("--detach"); },
+          "--detach", [&capture] { capture.detaches = true; },
           "End the capture after --duration, but leave the program running")
       ->needs("--duration");
   addQuantity(
@@ -149,10 +145,7 @@ void addCaptureOptions(CLI::App& command, RecordOptions& record) {
   addRemoteOptions(command, record);
   command
       .add_option_function<std::string>(
-          "--spool-limit",
-          [&record](const std::string& size) {
-            record.captureArguments.insert(record.captureArguments.end(), {"--spool-limit", size});
-          },
+          "--spool-limit", [&capture](const std::string& size) { capture.spoolLimit = size; },
           "How much --ssh's board keeps while the link is down (default 64M)")
       ->type_name("SIZE")
       ->needs("--ssh");
@@ -278,9 +271,8 @@ void checkServed(const RecordOptions& record) {
     throw CLI::ValidationError(
         "with --connect, the program is the one that `bufscope-target serve` was given; --ssh can "
         "choose one");
-  for (const std::string& word : record.captureArguments)
-    if (word.starts_with("--") && word != "--check" && word != "--emulate" && word != "--budget")
-      throw CLI::ValidationError("with --connect, give " + word + " to `bufscope-target serve`");
+  if (const auto rest = record.capture.withoutChecks().arguments(); !rest.empty())
+    throw CLI::ValidationError("with --connect, give " + rest[0] + " to `bufscope-target serve`");
 }
 
 void checkTogether(const Invocation& invocation) {

@@ -7,9 +7,7 @@
 #include <atomic>
 #include <future>
 #include "capture/posix/output_file.h"
-#include "capture/posix/quantities.h"
 #include "capture/posix/signals.h"
-#include "capture/wire/checks.h"
 #include "capture/wire/clock.h"
 #include "capture/wire/stream_format.h"
 #include "model/data/error.h"
@@ -30,23 +28,18 @@ namespace fs = std::filesystem;
 using std::chrono::milliseconds;
 
 RemoteJob jobOf(const RecordOptions& options) {
-  const std::vector<std::string>& given = options.captureArguments;
+  const CaptureSettings& capture = options.capture;
+  const std::vector<std::string> given = capture.arguments();
   const bool toTerminal = options.keepsOutput || isatty(STDOUT_FILENO) == 1;
   RemoteJob job{.directory = options.directory,
                 .arguments = {"serve", "--take-output", toTerminal ? "terminal" : "pipe"}};
   job.arguments.insert(job.arguments.end(), given.begin(), given.end());
   job.arguments.emplace_back("--");
   job.arguments.insert(job.arguments.end(), options.command.begin(), options.command.end());
-  for (std::size_t i = 0; i + 1 < given.size(); ++i) {
-    const auto* level = std::ranges::find(wire::kCheckLevelNames, given[i + 1]);
-    if (given[i] == "--check" && level != wire::kCheckLevelNames.end())
-      job.bits |= level - wire::kCheckLevelNames.begin() + 1;
-    if (given[i] == "--emulate") job.bits |= link::kEmulate;
-    if (given[i] == "--budget")
-      job.bits |= std::uint64_t{posix::parsePercent(given[i + 1], given[i]) + 1}
-                  << link::kBudgetShift;
-  }
-  if (std::ranges::count(given, "--thorough") != 0) job.bits |= link::kThorough;
+  if (capture.check) job.bits |= static_cast<std::uint64_t>(*capture.check) + 1;
+  if (capture.emulated) job.bits |= link::kEmulate;
+  if (capture.thorough) job.bits |= link::kThorough;
+  if (capture.budget) job.bits |= std::uint64_t{capture.budget->share() + 1} << link::kBudgetShift;
   return job;
 }
 

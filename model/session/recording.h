@@ -9,14 +9,14 @@
 #include "model/data/entities.h"
 #include "model/data/error.h"
 #include "model/remote/remote_options.h"
+#include "model/session/capture_settings.h"
 #include "model/symbols/symbol_options.h"
 
 namespace bufscope {
 
 struct RecordOptions {
   std::vector<std::string> command;
-  /// Passed on to bufscope-target, such as {"--inject", "layer"}.
-  std::vector<std::string> captureArguments;
+  CaptureSettings capture;
   bool live = false;      ///< Publish several times a second, for a window that watches.
   std::string directory;  ///< Where the program starts. Empty for this process's own.
   /// All of the program's "NAME=value", in place of this process's own.

@@ -12,7 +12,7 @@ TargetProcess::TargetProcess(const RecordOptions& options) {
   std::vector<std::string> words{findTarget(), "record", "--stream-fd",
                                  std::to_string(theirs.get())};
   if (options.keepsOutput) words.insert(words.end(), {"--take-output", "terminal"});
-  words.insert(words.end(), options.captureArguments.begin(), options.captureArguments.end());
+  for (std::string& word : options.capture.arguments()) words.push_back(std::move(word));
   words.emplace_back("--");
   words.insert(words.end(), options.command.begin(), options.command.end());
   pid_ = posix::spawn(words, {.descriptors = {{theirs.get(), theirs.get()}},

@@ -98,21 +98,21 @@ void ConnectDialog::fill(const Connection& connection) {
   arguments_->setText(joinWords(connection.launch.arguments));
   directory_->setText(connection.launch.directory);
   sysroot_->setText(connection.sysroot);
-  setChecks(connection.launch.check, connection.launch.emulated, "");
+  setChecks(connection.launch.capture, std::nullopt);
   showWay();
   review();
 }
 
 Connection ConnectDialog::connection() const {
-  Connection connection{.overSsh = overSsh(),
-                        .board = board_->currentText().trimmed(),
-                        .sysroot = withHomeExpanded(sysroot_->text().trimmed()),
-                        .launch = {.check = check(), .emulated = emulated()}};
+  Connection connection{
+      .overSsh = overSsh(),
+      .board = board_->currentText().trimmed(),
+      .sysroot = withHomeExpanded(sysroot_->text().trimmed()),
+      .launch = {.capture = withChecks(overSsh() ? filled_.launch.capture : CaptureSettings())}};
   if (connection.overSsh) {
     connection.launch.program = program_->text().trimmed();
     connection.launch.arguments = splitWords(arguments_->text());
     connection.launch.directory = directory_->text().trimmed();
-    connection.launch.otherOptions = filled_.launch.otherOptions;
   } else {
     connection.token = token_->text().trimmed();
     connection.tokenFile = filled_.tokenFile;

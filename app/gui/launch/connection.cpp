@@ -17,15 +17,9 @@ constexpr const char* kBoardsKey = "boards";
 constexpr qsizetype kBoardsKept = 12;
 
 /// Over TCP the level is always named, since the board may have been given another.
-QStringList checkOptionsOf(const Connection& connection) {
-  const Launch& launch = connection.launch;
-  QStringList options;
-  if (!launch.check.isEmpty()) options += QStringList{"--check", launch.check};
-  if (launch.emulated && launch.check != "access")
-    options += QStringList{"--emulate", "noncoherent"};
-  if (connection.overSsh) return options + launch.otherOptions;
-  const qsizetype budget = launch.otherOptions.indexOf("--budget");
-  return budget < 0 ? options : options + launch.otherOptions.mid(budget, 2);
+CaptureSettings captureSettingsOf(const Connection& connection) {
+  const CaptureSettings capture = simplified(connection.launch.capture);
+  return connection.overSsh ? capture : capture.checksOnly();
 }
 
 void checkServedBoard(const Connection& connection) {
@@ -52,7 +46,6 @@ Connection Connection::of(const RecordOptions& options) {
                         .tokenFile = toQt(remote.tokenFile),
                         .launch = Launch::of(options)};
   if (!options.symbols.sysroots.empty()) connection.sysroot = toQt(options.symbols.sysroots[0]);
-  if (std::ranges::count(options.captureArguments, "--check") == 0) connection.launch.check.clear();
   return connection;
 }
 
@@ -67,9 +60,7 @@ void checkConnection(const Connection& connection) {
 }
 
 RecordOptions recordOptionsOf(const Connection& connection) {
-  RecordOptions options;
-  for (const QString& word : checkOptionsOf(connection))
-    options.captureArguments.push_back(word.toStdString());
+  RecordOptions options{.capture = captureSettingsOf(connection)};
   if (!connection.sysroot.isEmpty())
     options.symbols.sysroots = {QFileInfo(connection.sysroot).canonicalFilePath().toStdString()};
   if (!connection.overSsh) {
@@ -92,7 +83,7 @@ QString commandLineOf(const Connection& connection) {
   const bool hasTokenFile = connection.token.isEmpty() && !connection.tokenFile.isEmpty();
   if (!connection.overSsh && hasTokenFile)
     words += QStringList{"--token-file", connection.tokenFile};
-  words += checkOptionsOf(connection);
+  words += argumentsOf(captureSettingsOf(connection));
   if (!connection.sysroot.isEmpty()) words += QStringList{"--sysroot", connection.sysroot};
   if (!connection.overSsh)
     return (connection.token.isEmpty() ? "" : link::kTokenVariable + QString("=… ")) +

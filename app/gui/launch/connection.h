@@ -12,7 +12,7 @@ struct Connection {
   QString tokenFile;
   QString sysroot;
   /// It has no environment or driver, and over TCP only a check level, which may be the board's.
-  Launch launch{.check = {}};
+  Launch launch;
 
   static Connection of(const RecordOptions& options);
 };

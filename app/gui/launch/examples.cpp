@@ -26,13 +26,17 @@ QList<Example> installedExamples() {
        "Takes a map and an unmap for a way to “sync” a host array. It works on most laptops, and "
        "loses every scan where the driver keeps a copy.",
        {buggy,
-        {"Run as on a board", "Emulate a driver that keeps a copy", {.emulated = true}},
+        {"Run as on a board",
+         "Emulate a driver that keeps a copy",
+         {.capture = {.emulated = true}}},
         fixed}},
       {"mali_camera",
        "A camera goes on writing through the pointer of a map that has ended. Checking each access "
        "names the very store.",
-       {{buggy.title, buggy.effect, {.check = "access"}},
-        {fixed.title, fixed.effect, {.arguments = {"--fixed"}, .check = "access"}}}}};
+       {{buggy.title, buggy.effect, {.capture = {.check = wire::CheckLevel::Access}}},
+        {fixed.title,
+         fixed.effect,
+         {.arguments = {"--fixed"}, .capture = {.check = wire::CheckLevel::Access}}}}}};
 
   for (Example& example : examples) {
     const QString program = QStandardPaths::findExecutable(example.name, folders);

@@ -39,13 +39,10 @@ Launch launchOfCommand(const std::vector<std::string>& command, const std::strin
   return {.program = words.value(0), .arguments = words.mid(1), .directory = toQt(directory)};
 }
 
-QStringList captureOptionsOf(const Launch& launch) {
-  QStringList options;
-  if (launch.check != Launch().check) options << "--check" << launch.check;
-  if (launch.emulated && launch.check != "access")
-    options << "--emulate"
-            << "noncoherent";
-  return options + launch.otherOptions;
+CaptureSettings captureSettingsOf(const Launch& launch) {
+  CaptureSettings capture = simplified(launch.capture);
+  if (capture.check == wire::Checks().level) capture.check.reset();
+  return capture;
 }
 
 /// The user's come last, so that they win.
@@ -95,22 +92,13 @@ void checkProgram(const Launch& launch) {
 
 Launch Launch::of(const Summary& summary) {
   Launch launch = launchOfCommand(summary.argv, summary.directory);
-  launch.check = toQt(summary.check);
-  launch.emulated = summary.emulated;
+  launch.capture = {.check = checkLevelNamed(summary.check), .emulated = summary.emulated};
   return launch;
 }
 
 Launch Launch::of(const RecordOptions& options) {
   Launch launch = launchOfCommand(options.command, options.directory);
-  const QStringList words = toQtList(options.captureArguments);
-  for (qsizetype i = 0; i < words.size(); ++i) {
-    if (words[i] == "--check")
-      launch.check = words.value(++i);
-    else if (words[i] == "--emulate")
-      launch.emulated = !words.value(++i).isEmpty();
-    else
-      launch.otherOptions << words[i];
-  }
+  launch.capture = options.capture;
   if (!options.environment) return launch;
 
   launch.environment = toQtList(*options.environment);
@@ -121,6 +109,13 @@ Launch Launch::of(const RecordOptions& options) {
   launch.environment.removeIf([&implied](const QString& entry) { return implied.contains(entry); });
   return launch;
 }
+
+CaptureSettings simplified(CaptureSettings capture) {
+  if (capture.check == wire::CheckLevel::Access) capture.emulated = false;
+  return capture;
+}
+
+QStringList argumentsOf(const CaptureSettings& capture) { return toQtList(capture.arguments()); }
 
 void checkLaunch(const Launch& launch) {
   if (!launch.directory.isEmpty()) {
@@ -139,7 +134,7 @@ void checkLaunch(const Launch& launch) {
 
 RecordOptions recordOptionsOf(const Launch& launch) {
   return {.command = toStdList(QStringList{launch.program} + launch.arguments),
-          .captureArguments = toStdList(captureOptionsOf(launch)),
+          .capture = captureSettingsOf(launch),
           .directory = launch.directory.toStdString(),
           .environment = wholeEnvironment(launch)};
 }
@@ -152,7 +147,7 @@ QString commandLineOf(const Launch& launch) {
     // A shell takes it for an assignment only if the name is bare.
     parts << quoteWord(entry.section('=', 0, 0)) + '=' + quoteWord(entry.section('=', 1));
   }
-  parts << joinWords(QStringList{"bufscope", "run"} + captureOptionsOf(launch) +
+  parts << joinWords(QStringList{"bufscope", "run"} + argumentsOf(captureSettingsOf(launch)) +
                      QStringList{"--", launch.program} + launch.arguments);
   return parts.join(' ');
 }
@@ -163,8 +158,8 @@ Launch readLaunch(const QSettings& settings) {
           .directory = settings.value("directory").toString(),
           .environment = settings.value("environment").toStringList(),
           .driver = settings.value("driver").toString(),
-          .check = settings.value("check").toString(),
-          .emulated = settings.value("emulated").toBool()};
+          .capture = {.check = checkLevelNamed(settings.value("check").toString().toStdString()),
+                      .emulated = settings.value("emulated").toBool()}};
 }
 
 void writeLaunch(QSettings& settings, const Launch& launch) {
@@ -173,8 +168,8 @@ void writeLaunch(QSettings& settings, const Launch& launch) {
   settings.setValue("directory", launch.directory);
   settings.setValue("environment", launch.environment);
   settings.setValue("driver", launch.driver);
-  settings.setValue("check", launch.check);
-  settings.setValue("emulated", launch.emulated);
+  settings.setValue("check", toQt(checkLevelName(launch.capture.check)));
+  settings.setValue("emulated", launch.capture.emulated);
 }
 
 QList<Launch> launchHistory() {

@@ -16,14 +16,17 @@ struct Launch {
   QString directory;        ///< Empty for bufscope's own.
   QStringList environment;  ///< Each "NAME=value" that is added to bufscope's own.
   QString driver;           ///< Empty for those that the program would find by itself.
-  QString check = "contents";
-  bool emulated = false;
-  QStringList otherOptions;  ///< From a command line, such as "--no-probe". Never remembered.
+  /// Dialogs show, and histories keep, the level and emulation. A command line gives the rest.
+  CaptureSettings capture;
 
   /// What a session knows of its run, which leaves out the environment and the driver.
   static Launch of(const Summary& summary);
   static Launch of(const RecordOptions& options);
 };
+
+/// Without emulation where the level implies it.
+CaptureSettings simplified(CaptureSettings capture);
+QStringList argumentsOf(const CaptureSettings& capture);
 
 /// Throws Error, with a sentence for the user, if the run could not start.
 void checkLaunch(const Launch& launch);

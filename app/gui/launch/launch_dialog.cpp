@@ -39,7 +39,7 @@ LaunchDialog::LaunchDialog(QWidget* parent, const Launch& initial, const QString
 }
 
 void LaunchDialog::fill(const Launch& launch) {
-  otherOptions_ = launch.otherOptions;
+  capture_ = launch.capture;
   {
     const QSignalBlocker quiet(program_);
     program_->setCurrentIndex(program_->findText(launch.program));
@@ -49,7 +49,7 @@ void LaunchDialog::fill(const Launch& launch) {
   directory_->setText(launch.directory);
   environment_->setPlainText(launch.environment.join('\n'));
   driver_->setCurrentIndex(std::max(driver_->findData(launch.driver), 0));
-  setChecks(launch.check, launch.emulated, Launch().check);
+  setChecks(launch.capture, wire::Checks().level);
   review();
 }
 
@@ -62,9 +62,7 @@ Launch LaunchDialog::launch() const {
           .directory = withHomeExpanded(directory_->text().trimmed()),
           .environment = environment,
           .driver = driver_->currentData().toString(),
-          .check = check(),
-          .emulated = emulated(),
-          .otherOptions = otherOptions_};
+          .capture = withChecks(capture_)};
 }
 
 bool LaunchDialog::isBlank() const { return program_->currentText().trimmed().isEmpty(); }

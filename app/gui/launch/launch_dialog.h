@@ -23,7 +23,7 @@ class LaunchDialog : public RunDialog {
   void chooseProgram();
 
   QList<Launch> history_ = launchHistory();
-  QStringList otherOptions_;
+  CaptureSettings capture_;  ///< As filled in, for what has no field.
   QComboBox* program_;
   QLineEdit* arguments_;
   QLineEdit* directory_;

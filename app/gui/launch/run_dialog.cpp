@@ -14,6 +14,7 @@
 #include <QTextDocument>
 
 #include "views/shared/labels.h"
+#include "views/shared/text.h"
 
 namespace bufscope {
 
@@ -154,18 +155,25 @@ void RunDialog::finishForm(const QString& deed) {
   start_->setDefault(true);
 }
 
-QString RunDialog::check() const { return check_->currentData().toString(); }
+std::optional<wire::CheckLevel> RunDialog::check() const {
+  return checkLevelNamed(check_->currentData().toString().toStdString());
+}
 
-bool RunDialog::emulated() const { return emulated_->isChecked(); }
+CaptureSettings RunDialog::withChecks(CaptureSettings capture) const {
+  capture.check = check();
+  capture.emulated = emulated_->isChecked();
+  return capture;
+}
 
-void RunDialog::setChecks(const QString& check, bool emulated, const QString& otherwise) {
-  const int level = check_->findData(check);
-  check_->setCurrentIndex(level < 0 ? check_->findData(otherwise) : level);
-  emulated_->setChecked(emulated || check == "access");
+void RunDialog::setChecks(const CaptureSettings& capture,
+                          std::optional<wire::CheckLevel> otherwise) {
+  check_->setCurrentIndex(
+      check_->findData(toQt(checkLevelName(capture.check ? capture.check : otherwise))));
+  emulated_->setChecked(capture.emulated || capture.check == wire::CheckLevel::Access);
 }
 
 bool RunDialog::review() {
-  const bool implied = check() == "access";
+  const bool implied = check() == wire::CheckLevel::Access;
   if (emulated_->isEnabled() == implied) {
     const QSignalBlocker quiet(emulated_);
     emulated_->setEnabled(!implied);

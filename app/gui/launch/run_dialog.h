@@ -4,6 +4,8 @@
 #include <QHash>
 #include <functional>
 
+#include "model/session/capture_settings.h"
+
 class QCheckBox;
 class QComboBox;
 class QGridLayout;
@@ -40,10 +42,10 @@ class RunDialog : public QDialog {
   void finishForm(const QString& deed);
 
   QComboBox& checkLevels() const { return *check_; }
-  QString check() const;
-  bool emulated() const;
-  /// A level that is not offered becomes `otherwise`.
-  void setChecks(const QString& check, bool emulated, const QString& otherwise);
+  /// With the level and emulation that are chosen.
+  CaptureSettings withChecks(CaptureSettings capture) const;
+  /// No level becomes `otherwise`.
+  void setChecks(const CaptureSettings& capture, std::optional<wire::CheckLevel> otherwise);
   /// Brings the command line and the message up to date, and says whether all is well.
   bool review();
 
@@ -55,6 +57,8 @@ class RunDialog : public QDialog {
   virtual void remember() const = 0;
 
  private:
+  std::optional<wire::CheckLevel> check() const;
+
   QVBoxLayout* column_;
   QGridLayout* grid_;
   int rows_ = 0;

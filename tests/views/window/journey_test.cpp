@@ -285,7 +285,7 @@ TEST_F(JourneyTest, OffersToCompareEverythingAfterSampling) {
       {.command =
            {(std::filesystem::path(EXAMPLE_PROGRAM).parent_path() / "lidar_pipeline").string(),
             "--frames", "12", "--fixed"},
-       .captureArguments = {"--budget", "0"}});
+       .capture = {.budget = CheckBudget("0")}});
   awaitSession();
   EXPECT_TRUE(shows(window_, "Unjudged: sampled contents"));
   expectDialogs({answer(QMessageBox::Discard)});
