@@ -11,7 +11,7 @@ void ShadowedRule::onEnqueue(const CommandPtr& command) {
     for (Memory* memory : {&root, use.memory.get()}) {
       if (!known_.insert(memory->info.id).second) continue;
       const auto [entry, isNew] = sites_.try_emplace(siteOf(root.created));
-      entry->second.open.push_back(std::static_pointer_cast<Memory>(memory->shared_from_this()));
+      entry->second.open.push_back(memory->shared());
       if (!isNew) continue;
       postpone(root.created, [this, &site = entry->second](const Patience& patience) {
         // Ever more rarely, since each look visits all of the site's objects.
@@ -41,7 +41,7 @@ void ShadowedRule::judge(Site& site, const Patience& patience) {
         emulated_ ? 0 : alignmentThatAliases(*root.device, traitsOf(root));
     if (!judges(alignment)) return true;
     if (!site.example && answer.copiedBytes > 0) {
-      site.example = std::static_pointer_cast<Memory>(memory->root().shared_from_this());
+      site.example = memory->root().shared();
       site.alignment = alignment;
     }
     if (answer.copiedBytes > 0) copied.push_back(memory);

@@ -53,7 +53,7 @@ void CopyLedger::judge(Account& account) {
 
 void CopyLedger::onCreate(Object& object) {
   if (object.type != ObjectType::Memory) return;
-  const auto memory = std::static_pointer_cast<Memory>(object.shared_from_this());
+  const auto memory = static_cast<Memory&>(object).shared();
   judge(accounts_[memory->info.id] = {memory});
 }
 

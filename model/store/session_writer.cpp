@@ -66,7 +66,7 @@ void SessionWriter::onRelease(Object& object, const Moment& /*moment*/) {
 
 void SessionWriter::onChange(Memory& memory) {
   MemoryPtr& changed = changedBuffers_[memory.info.id];
-  if (!changed) changed = std::static_pointer_cast<Memory>(memory.shared_from_this());
+  if (!changed) changed = memory.shared();
 }
 
 void SessionWriter::writeBuffers() {

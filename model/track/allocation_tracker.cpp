@@ -83,7 +83,7 @@ void AllocationTracker::checkCommand(const Call& call) {
   if (Memory* host = process_.objects.liveAllocationAt(command.hostAddress);
       host != nullptr && call.action() == Action::Transfer &&
       host->info.kind != BufferKind::Managed)
-    command.hostAllocation = std::static_pointer_cast<Memory>(host->shared_from_this());
+    command.hostAllocation = host->shared();
   const bool frees = call.action() == Action::QueuedFree;
   if (command.hasFreeCallback) return;  // Its pointers are the callback's business.
   if (frees)
@@ -126,7 +126,7 @@ void AllocationTracker::setExecInfo(const Call& call) {
     std::vector<MemoryPtr>& listed = kernel->indirect[name] = {};
     inputs.forEach(Field::Pointer, [&](std::uint64_t pointer) {
       if (Memory* memory = process_.objects.liveAllocationAt(pointer))
-        listed.push_back(std::static_pointer_cast<Memory>(memory->shared_from_this()));
+        listed.push_back(memory->shared());
     });
   } else if (name >= wire::kAllHostUsm && name <= wire::kAllSharedUsm) {
     const Grain grain = name == wire::kAllHostUsm     ? Grain::Host

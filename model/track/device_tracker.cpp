@@ -120,7 +120,7 @@ void DeviceTracker::end(const Call& call, const wire::Record& outputs) {
     place.size = memory->info.bytes;
     if (place.address == 0) place.address = memory->hostAddress;
     if (place.address == 0 && place.dmaBuf == 0) return;
-    places_.add(std::static_pointer_cast<Memory>(memory->shared_from_this()), place);
+    places_.add(memory->shared(), place);
   }
   std::erase_if(unplaced_, [&](const Unplaced& each) {
     return each.request.when.start >= call.time && place(each);

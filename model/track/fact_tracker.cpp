@@ -86,8 +86,7 @@ CommandPtr FactTracker::commandOf(std::uint64_t id) const {
 
 void FactTracker::add(Observation seen) {
   const wire::Fact& fact = seen.fact;
-  if (Memory* root = process_.objects.find<Memory>(fact.memory))
-    seen.memory = std::static_pointer_cast<Memory>(root->shared_from_this());
+  if (Memory* root = process_.objects.find<Memory>(fact.memory)) seen.memory = root->shared();
   if (fact.kind == FactKind::AfterUnmap && seen.memory) {
     const auto& closed = seen.memory->closedMaps;
     const auto map = std::ranges::find(closed, fact.command, &Memory::ClosedMap::followed);

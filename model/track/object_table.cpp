@@ -92,8 +92,7 @@ std::vector<MemoryPtr> ObjectTable::placeAllocation(std::uint64_t address, std::
   if (each != allocationEnds_.begin() && std::prev(each)->second > address) --each;
   for (; each != allocationEnds_.end() && each->first < address + bytes;
        each = allocationEnds_.erase(each))
-    if (Memory* memory = liveAllocationAt(each->first))
-      held.push_back(std::static_pointer_cast<Memory>(memory->shared_from_this()));
+    if (Memory* memory = liveAllocationAt(each->first)) held.push_back(memory->shared());
   allocationEnds_[address] = address + bytes;
   return held;
 }

@@ -98,6 +98,7 @@ using MappingPtr = std::shared_ptr<Mapping>;
 struct Memory : Object {
   static constexpr ObjectType kType = ObjectType::Memory;
 
+  MemoryPtr shared() { return std::static_pointer_cast<Memory>(shared_from_this()); }
   Memory* parent() const { return hasParent ? static_cast<Memory*>(owner.get()) : nullptr; }
   /// The object whose storage it shares. Regions count in the bytes of that one.
   Memory& root() { return hasParent ? parent()->root() : *this; }

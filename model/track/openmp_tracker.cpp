@@ -120,7 +120,7 @@ void OpenMpTracker::allocate(const Call& call, const wire::Record& outputs) {
   if ((flags & wire::kFellBack) != 0) memory->info.grain = Grain::Fallback;
   review(*memory);
   missedHsa_ |= (flags & wire::kHsaLoaded) != 0 && settings_.empty();
-  live_[memory->address] = std::static_pointer_cast<Memory>(memory->shared_from_this());
+  live_[memory->address] = memory->shared();
   objects_.announce(*memory);
 }
 

@@ -69,13 +69,12 @@ void SharedPlaces::addWindow(const Mapping& mapping) {
   // The rows of an image lie as the driver likes.
   if (mapping.memory->image) return;
   sweep();
-  addAtAddress(
-      {.memory = std::static_pointer_cast<Memory>(mapping.memory->root().shared_from_this()),
-       .start = mapping.pointer,
-       .size = mapping.region.bytes(),
-       .origin = mapping.region.offset,
-       .isWindow = true,
-       .openMaps = 1});
+  addAtAddress({.memory = mapping.memory->root().shared(),
+                .start = mapping.pointer,
+                .size = mapping.region.bytes(),
+                .origin = mapping.region.offset,
+                .isWindow = true,
+                .openMaps = 1});
 }
 
 void SharedPlaces::closeWindow(const CommandPtr& unmap) {

@@ -62,10 +62,6 @@ Access kernelAccess(const Memory& memory, ArgumentUse declared) {
   return readOnly ? Access::Read : Access::MayWrite;
 }
 
-MemoryPtr shared(Memory& memory) {
-  return std::static_pointer_cast<Memory>(memory.shared_from_this());
-}
-
 std::vector<Use> kernelUses(const Kernel& kernel) {
   std::vector<Use> uses;
   uses.reserve(kernel.arguments.size());
@@ -102,7 +98,7 @@ std::vector<Use> pointerUses(const Call& call, const ObjectTable& objects) {
     const std::uint64_t offset = pointer - memory->address;
     const bool ranged = action == Action::Transfer || action == Action::Map;
     const Region part{offset, std::min(inputs.get(Field::Size), memory->info.bytes - offset)};
-    uses.push_back({shared(*memory), ranged ? part : memory->whole(), access});
+    uses.push_back({memory->shared(), ranged ? part : memory->whole(), access});
   };
   if (copies) add(inputs.get(Field::SourcePointer), Access::Read);
   inputs.forEach(Field::Pointer, [&](std::uint64_t pointer) {

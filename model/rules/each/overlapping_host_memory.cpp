@@ -14,7 +14,7 @@ class OverlappingHostMemory : public Rule {
 
   void onCreate(Object& object) override {
     if (object.type != ObjectType::Memory) return;
-    const auto memory = std::static_pointer_cast<Memory>(object.shared_from_this());
+    const auto memory = static_cast<Memory&>(object).shared();
     if (memory->hasParent || memory->hostAddress == 0) return;
     Arrays& arrays = arrays_[memory->info.process];
     const Region range = hostRange(*memory);
@@ -117,7 +117,7 @@ class OverlappingHostMemory : public Rule {
 
   State& stateOf(Memory& root) {
     State& state = states_[root.info.id];
-    if (!state.memory) state.memory = std::static_pointer_cast<Memory>(root.shared_from_this());
+    if (!state.memory) state.memory = root.shared();
     return state;
   }
 
