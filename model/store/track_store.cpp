@@ -17,11 +17,7 @@ TrackStore::Track& TrackStore::load(TrackId id) {
   return track;
 }
 
-void TrackStore::add(TrackId track, const Span& span) {
-  Track*& recent = recent_[(track.owner * 8 + number(track.kind) * 131U) % recent_.size()];
-  if (recent == nullptr || recent->id != track) recent = &load(track);
-  add(*recent, 0, span);
-}
+void TrackStore::add(TrackId track, const Span& span) { add(load(track), 0, span); }
 
 void TrackStore::add(Track& track, std::size_t level, const Span& span) {
   if (level == track.levels.size()) track.levels.emplace_back();
@@ -57,7 +53,6 @@ void TrackStore::close(TrackId track, CallId call) {
 }
 
 void TrackStore::flush() {
-  recent_ = {};
   for (auto entry = tracks_.begin(); entry != tracks_.end();) {
     Track& track = entry->second;
     bool inUse = false;

@@ -39,7 +39,6 @@ class TrackStore {
 
   Database& database_;
   std::unordered_map<std::int64_t, Track> tracks_;
-  std::array<Track*, 1024> recent_{};  ///< Spares most spans the search in tracks_.
   std::map<std::pair<TrackId, CallId>, Span> newlyOpen_;
 };
 
