@@ -161,6 +161,8 @@ struct BufferInfo {
   Grain grain{};
   std::string reachedBy;  ///< For managed memory, such as "device 0". Empty if that was not seen.
   std::string name;
+  /// False for a default such as "buffer at camera.c:41", which changes when lines shift.
+  bool hasOwnName = false;
   std::uint64_t bytes = 0;
   std::uint64_t flags = 0;  ///< cl_mem_flags.
   bool adopted = false;     ///< Its creation was not seen, so its size and count are unknown.

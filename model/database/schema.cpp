@@ -91,6 +91,7 @@ CREATE {0} TABLE unjudged(position INTEGER PRIMARY KEY, subject TEXT, reason TEX
 CREATE {0} TABLE checksums(name TEXT, checksum INTEGER);
 CREATE {0} TABLE process_ends(process INTEGER PRIMARY KEY, time INTEGER);
 CREATE {0} TABLE buffer_names(stack INTEGER, name TEXT, PRIMARY KEY(stack, name)) WITHOUT ROWID;
+CREATE {0} TABLE unnamed_buffers(buffer INTEGER PRIMARY KEY);
 CREATE {0} TABLE finding_marks(mark INTEGER PRIMARY KEY, finding INTEGER);
 CREATE {0} TABLE callers(id INTEGER PRIMARY KEY, rule TEXT, severity TEXT, evidence TEXT,
   count INTEGER, title TEXT, message TEXT, fix TEXT, drivers TEXT, spec TEXT, thread INTEGER,
@@ -103,6 +104,14 @@ CREATE {0} TABLE finding_callers(caller INTEGER PRIMARY KEY, finding INTEGER, di
 CREATE {0} TABLE memory_sites(id INTEGER PRIMARY KEY, stack INTEGER, name TEXT, buffers INTEGER,
   peak_bytes INTEGER, bytes_at_peak INTEGER, final_bytes INTEGER);
 CREATE {0} TABLE site_stacks(stack INTEGER PRIMARY KEY, site INTEGER);
+)";
+
+/// The first release left only the wording of a name to go by.
+constexpr const char* kFindUnnamedBuffers = R"(
+WITH kinds(text) AS (VALUES('buffer'), ('sub-buffer'), ('image'), ('pipe'), ('import'), ('*SVM'),
+  ('*USM'), ('managed memory'), ('fallback memory'))
+INSERT INTO unnamed_buffers SELECT id FROM buffers WHERE EXISTS(
+  SELECT 1 FROM kinds WHERE name GLOB text || iif(adopted, ' seen at *', ' at *'))
 )";
 
 }  // namespace
@@ -123,6 +132,7 @@ bool migrate(Database& database) {
   // They come before the file's own, in case its user has made some with these names.
   database.execute("PRAGMA temp_store = MEMORY");
   database.execute(fmt::format(kLaterTables, "TEMP").c_str());
+  if (isOurs(database, "buffers")) database.run(kFindUnnamedBuffers);
   return true;
 }
 

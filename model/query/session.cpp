@@ -146,7 +146,7 @@ std::vector<BufferInfo> Session::buffers() {
           "stack, "
           "created, ifnull(released, ?1), ifnull(destroyed, ?1), maps, map_pointer_stable, "
           "(SELECT text FROM labels WHERE labels.id = reason), copied_bytes, copy_time, "
-          "copies_reckoned, reached_by, grain FROM buffers ORDER BY id",
+          "copies_reckoned, reached_by, id NOT IN unnamed_buffers, grain FROM buffers ORDER BY id",
           kOpenEnd),
       [](Rows& row, BufferInfo& info) {
         info.kind = fromName(row.take<std::string>(), BufferKind::Managed);
@@ -157,7 +157,7 @@ std::vector<BufferInfo> Session::buffers() {
         row.into(info.id, info.process, info.parent, info.name, info.bytes, info.flags,
                  info.adopted, info.createdAt, info.created, info.released, info.destroyed,
                  info.maps, info.mapPointerStable, shared.reason, shared.copiedBytes,
-                 shared.copyTime, shared.isReckoned, info.reachedBy);
+                 shared.copyTime, shared.isReckoned, info.reachedBy, info.hasOwnName);
         info.grain = fromName(row.take<std::string>(), Grain::Fallback);
       });
 }

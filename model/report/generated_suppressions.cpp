@@ -21,7 +21,7 @@ Subject lastingSubjectOf(const Report& report, const Finding& finding, const Sou
   subject.buffers.clear();
   for (const BufferId id : finding.buffers) {
     const auto buffer = report.buffers.find(id);
-    if (buffer != report.buffers.end() && hasOwnName(buffer->second))
+    if (buffer != report.buffers.end() && buffer->second.hasOwnName)
       subject.buffers.push_back(buffer->second.name);
   }
   return subject;

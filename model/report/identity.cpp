@@ -41,7 +41,7 @@ void addSource(Identity& identity, Session& session, const Frame& frame) {
 }
 
 std::string keyOf(Session& session, const BufferInfo& buffer) {
-  if (hasOwnName(buffer)) return buffer.name;
+  if (buffer.hasOwnName) return buffer.name;
   return fmt::format("{} in {}", nameOf(buffer.kind), frameOf(session, buffer.createdAt).function);
 }
 
@@ -60,11 +60,6 @@ std::uint64_t hashOf(const Identity& identity) {
 }
 
 }  // namespace
-
-bool hasOwnName(const BufferInfo& buffer) {
-  return !buffer.name.starts_with(
-      fmt::format("{} {} ", nameOf(buffer.kind), buffer.adopted ? "seen at" : "at"));
-}
 
 Identity identityAt(Session& session, const Finding& finding, std::size_t frame,
                     const std::map<BufferId, BufferInfo>& buffers) {

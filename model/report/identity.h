@@ -35,7 +35,4 @@ std::map<FindingId, Identity> identify(Session& session, const std::vector<Findi
 Identity identityAt(Session& session, const Finding& finding, std::size_t frame,
                     const std::map<BufferId, BufferInfo>& buffers);
 
-/// False for a name such as "buffer at camera.c:41", which changes when lines shift.
-bool hasOwnName(const BufferInfo& buffer);
-
 }  // namespace bufscope

@@ -9,7 +9,7 @@
 namespace bufscope {
 
 std::string named(const Memory& memory) {
-  return memory.named ? fmt::format("'{}'", memory.info.name) : "the " + memory.info.name;
+  return memory.info.hasOwnName ? fmt::format("'{}'", memory.info.name) : "the " + memory.info.name;
 }
 
 std::string named(const Object& object) {

@@ -56,8 +56,8 @@ void ObjectTracker::dropDependent(Object& object) {
 void ObjectTracker::nameBySource(Memory& memory) {
   BufferInfo& info = memory.info;
   info.name = memory.adopted ? "" : stacks_.variableAt(info.createdAt);
-  memory.named = memory.namedBySource = !info.name.empty();
-  if (!memory.named)
+  info.hasOwnName = memory.namedBySource = !info.name.empty();
+  if (!info.hasOwnName)
     info.name = fmt::format("{} {} {}", kindText(info), memory.adopted ? "seen at" : "at",
                             stacks_.place(info.createdAt));
 }
@@ -255,9 +255,9 @@ void ObjectTracker::setArgument(const Call& call) {
   const std::string& parameter = kernel->signature->parameters[index].name;
   if (parameter.empty()) return;
   if (memory.namedBySource) stacks_.addParameterName(memory.info.createdAt, parameter);
-  if (memory.named) return;
+  if (memory.info.hasOwnName) return;
   memory.info.name = parameter;
-  memory.named = true;
+  memory.info.hasOwnName = true;
   observers_.notify<&Observer::onChange>(memory);
 }
 
@@ -371,7 +371,7 @@ void ObjectTracker::name(const wire::Record& record) {
   if (memory == nullptr) memory = process_.objects.find<Memory>(record.get(Field::Memory));
   if (memory == nullptr || !memory->announced || record.text.empty()) return;
   memory->info.name = record.text;
-  memory->named = true;
+  memory->info.hasOwnName = true;
   memory->namedBySource = false;
   observers_.notify<&Observer::onChange>(*memory);
 }

@@ -113,7 +113,6 @@ struct Memory : Object {
 
   BufferInfo info;
   bool hasParent = false;
-  bool named = false;  ///< By more than its site.
   bool namedBySource = false;
   std::uint64_t origin = 0;
   /// The array under a CL_MEM_USE_HOST_PTR object, unless host_ptr was a vendor's descriptor.

@@ -155,6 +155,17 @@ TEST_F(CommandLine, ATrimmedSessionOfEveryReleasedFormatOpensWhole) {
   expectRefusal(bufscope({"report", session()}), "--max-size has left no capture");
 }
 
+TEST_F(CommandLine, DefaultNamesInATrimmedFirstReleaseStayOutOfSuppressions) {
+  const auto generated = [this] {
+    bufscope({"report", session(), "--generate-suppressions", "made.supp"});
+    return readFile(path("made.supp"));
+  };
+  writeFile(session(), readFile(BUFSCOPE_SOURCE_DIR "/tests/samples/trimmed-1.bufscope"));
+  EXPECT_THAT(generated(), HasSubstr("buffer=memory"));
+  alter("UPDATE buffers SET name = 'buffer at app.c:7'");
+  EXPECT_THAT(generated(), testing::AllOf(HasSubstr("rule="), testing::Not(HasSubstr("buffer="))));
+}
+
 TEST_F(CommandLine, DamagedFilesGiveAReportOrAMessage) {
   std::mt19937 random(4);
   for (const std::string name : {"session-1.bufscope", "stream-1.raw"}) {

@@ -129,5 +129,11 @@ TEST_F(Suppress, GeneratedEntriesCoverTheSameFindingsLaterAndNoOthers) {
   }
 }
 
+TEST_F(Suppress, ANameThatLooksLikeADefaultIsStillTheUsers) {
+  bufscope({"report", capture("repo", leakOn("left"), {"-g"}, "buffer at dawn"),
+            "--generate-suppressions", "made.supp"});
+  EXPECT_THAT(readFile(path("made.supp")), HasSubstr("buffer=\"buffer at dawn"));
+}
+
 }  // namespace
 }  // namespace bufscope::test

@@ -16,7 +16,8 @@ class BufferLeak : public ObjectLeakRule {
     Explanation text{
         .title = pile.isFinal() ? "Buffers are never released" : "Buffers keep piling up",
         .message = fmt::format("{}{} made here {}.", counted(pile.count, nameOf(first.info.kind)),
-                               first.named ? " named " + named(first) : "", pile.fate("released")),
+                               first.info.hasOwnName ? " named " + named(first) : "",
+                               pile.fate("released")),
         .fix =
             "Call clReleaseMemObject once its last command is enqueued, or make it once and reuse "
             "it."};
