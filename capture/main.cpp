@@ -86,7 +86,7 @@ int perform(const std::vector<std::string>& words) {
 
 int main(int argc, char** argv) {
   if (argc > 1 && argv[1] == bufscope::probe::kWorkerCommand)
-    bufscope::probe::beWorker({argv + 2, argv + argc});
+    bufscope::probe::runWorker({argv + 2, argv + argc});
   try {
     return bufscope::target::perform({argv + 1, argv + argc});
   } catch (const std::exception& error) {

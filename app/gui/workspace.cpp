@@ -13,7 +13,7 @@ namespace bufscope {
 namespace {
 
 /// An analysis that ends sooner shows no progress.
-constexpr std::chrono::milliseconds kPatience{400};
+constexpr std::chrono::milliseconds kProgressDelay{400};
 
 bool isSameProgram(const std::vector<std::string>& first, const std::vector<std::string>& second) {
   return !first.empty() && !second.empty() && baseName(first.front()) == baseName(second.front());
@@ -81,7 +81,7 @@ void Workspace::open(const std::filesystem::path& file, bool isDamaged) {
       [this, chosen, isDamaged, opened = opened_, places = symbols()](const std::stop_token& stop) {
         const auto start = std::chrono::steady_clock::now();
         const auto report = [this, start, stop](double fraction) {
-          if (std::chrono::steady_clock::now() - start < kPatience) return;
+          if (std::chrono::steady_clock::now() - start < kProgressDelay) return;
           QMetaObject::invokeMethod(
               this,
               [this, stop, fraction] {
@@ -108,7 +108,7 @@ RecordOptions Workspace::withStandingOptions(RecordOptions options) const {
   options.symbols.keepsSource &= standing_.symbols.keepsSource;
   options.omitsOutput |= standing_.omitsOutput;
   if (options.maxSize == 0) options.maxSize = standing_.maxSize;
-  options.remote.patience = standing_.remote.patience;
+  options.remote.reconnectTimeout = standing_.remote.reconnectTimeout;
   return options;
 }
 

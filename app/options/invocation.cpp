@@ -68,7 +68,7 @@ void addRemoteOptions(CLI::App& command, RecordOptions& record) {
   command
       .add_option_function<int>(
           "--reconnect",
-          [&remote](int seconds) { remote.patience = std::chrono::seconds(seconds); },
+          [&remote](int seconds) { remote.reconnectTimeout = std::chrono::seconds(seconds); },
           "How long to try again when the link breaks (default 300)")
       ->check(CLI::Range(1, 1'000'000).description("SECONDS"));
   record.onLinkStatus = [](const LinkStatus& status) {

@@ -45,8 +45,8 @@ bool mallocHandsOut(const Mapping& stale) {
 
 class Trial {
  public:
-  Trial(const Bench& bench, const Specimen& specimen)
-      : bench_(bench), specimen_(specimen), subject_(bench, specimen) {}
+  Trial(const Bench& bench, const MemoryConfig& config)
+      : bench_(bench), config_(config), subject_(bench, config) {}
 
   Answer run() {
     if (!followsTheRules()) return {};
@@ -64,7 +64,7 @@ class Trial {
 
  private:
   bool ownsArray() const {
-    return (specimen_.flags & CL_MEM_USE_HOST_PTR) != 0 || specimen_.isImport();
+    return (config_.flags & CL_MEM_USE_HOST_PTR) != 0 || config_.isImport();
   }
 
   Answer behindStalePointer() {
@@ -118,7 +118,7 @@ class Trial {
 
   /// With another object mapped in between, so that a block which is merely reused does not count.
   bool wholeMapsAgree() {
-    Subject other(bench_, specimen_);
+    Subject other(bench_, config_);
     const Mapping between = other.map(CL_MAP_READ);
     const Mapping again = subject_.map(CL_MAP_READ);
     subject_.unmap(again.begin);
@@ -142,9 +142,9 @@ class Trial {
   bool otherMapsReuse(const Mapping& stale) const {
     std::list<std::pair<Subject, Mapping>> others;
     bool reused = false;
-    for (int i = 0; i < (specimen_.bytes < (1 << 20) ? 8 : 2); ++i) {
+    for (int i = 0; i < (config_.bytes < (1 << 20) ? 8 : 2); ++i) {
       auto& [other, mapping] = others.emplace_back(
-          std::piecewise_construct, std::forward_as_tuple(bench_, specimen_), std::tuple());
+          std::piecewise_construct, std::forward_as_tuple(bench_, config_), std::tuple());
       other.kernelWrites(kOtherObject);
       mapping = other.map(kReadWrite);
       reused |= overlaps(stale, mapping.begin, mapping.end - mapping.begin);
@@ -157,7 +157,7 @@ class Trial {
   bool keepsBlock(char* tail, std::size_t offset) {
     Mapping block;
     block.begin = tail;
-    block.end = tail + (specimen_.bytes - offset);
+    block.end = tail + (config_.bytes - offset);
     if (mallocHandsOut(block) || otherMapsReuse(block)) return false;
     char* again = subject_.mapTail(CL_MAP_READ, offset);
     subject_.unmap(again);
@@ -167,8 +167,8 @@ class Trial {
   /// Whatever the map's flags and range, since the answer is taken for all of them.
   bool pointerStays(bool isStaging) {
     bool stays = true;
-    if (!specimen_.isImage()) {
-      const std::size_t offset = specimen_.bytes / 2;
+    if (!config_.isImage()) {
+      const std::size_t offset = config_.bytes / 2;
       char* tail = subject_.mapTail(CL_MAP_READ, offset);
       subject_.unmap(tail);
       stays = tail == stale_.begin + offset || (isStaging && keepsBlock(tail, offset));
@@ -190,7 +190,7 @@ class Trial {
   }
 
   const Bench& bench_;
-  const Specimen& specimen_;
+  const MemoryConfig& config_;
   HostMemory host_;
   Subject subject_;
   Mapping stale_;
@@ -199,8 +199,8 @@ class Trial {
 
 }  // namespace
 
-Answer runAliasExperiment(const Bench& bench, const Specimen& specimen) {
-  return Trial(bench, specimen).run();
+Answer runAliasExperiment(const Bench& bench, const MemoryConfig& config) {
+  return Trial(bench, config).run();
 }
 
 }  // namespace bufscope::probe

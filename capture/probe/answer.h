@@ -6,7 +6,7 @@
 
 namespace bufscope::probe {
 
-/// What the experiments on one specimen have shown. The worker sends it as it lies in memory.
+/// What the experiments on one configuration have shown. The worker sends it as it lies in memory.
 struct Answer {
   wire::MapMemory memory = wire::MapMemory::Unknown;
   std::uint8_t neededEviction = 0;
@@ -18,7 +18,7 @@ struct Answer {
   std::array<char, 512> driverSays{};
   bool isOffered = true;
 
-  std::optional<std::uint64_t> memcpyCost;  ///< In the first answer, which is of no specimen.
+  std::optional<std::uint64_t> memcpyCost;  ///< In the first answer, which is of no configuration.
   wire::Habits habits;                      ///< In the last, likewise.
 };
 

@@ -57,11 +57,11 @@ std::size_t spread(std::size_t mark, std::size_t last) { return mark * last / (k
 
 /// Addresses are never given out twice: a driver may let go of an array some time after the
 /// release, and may remember what it has pinned.
-char* freshArray(const Specimen& specimen) {
-  void* pages = mmap(nullptr, specimen.bytes + specimen.alignment, PROT_READ | PROT_WRITE,
+char* freshArray(const MemoryConfig& config) {
+  void* pages = mmap(nullptr, config.bytes + config.alignment, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) posix::throwErrno("cannot allocate an array");
-  return static_cast<char*>(pages) + specimen.alignment % 4096;
+  return static_cast<char*>(pages) + config.alignment % 4096;
 }
 
 }  // namespace
@@ -112,12 +112,12 @@ Bench::Bench(const Driver& found) : driver(found) {
       importMemory = reinterpret_cast<decltype(importMemory)>(function);
 }
 
-bool Bench::offers(const Specimen& specimen) const {
-  if (specimen.isImport()) return importMemory != nullptr;
-  if (specimen.allocator == wire::Allocator::FineSvm)
+bool Bench::offers(const MemoryConfig& config) const {
+  if (config.isImport()) return importMemory != nullptr;
+  if (config.allocator == wire::Allocator::FineSvm)
     return (svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0;
-  if (specimen.isSvm()) return (svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0;
-  return !specimen.isImage() || (imageKernel != nullptr && spareImage != nullptr);
+  if (config.isSvm()) return (svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0;
+  return !config.isImage() || (imageKernel != nullptr && spareImage != nullptr);
 }
 
 cl_event Bench::keepBusy(cl_mem scratch, std::uint64_t effort) const {
@@ -132,31 +132,31 @@ cl_event Bench::keepBusy(cl_mem scratch, std::uint64_t effort) const {
   return event;
 }
 
-Subject::Subject(const Bench& bench, const Specimen& specimen)
-    : bench_(bench), driver_(bench.driver), specimen_(specimen) {
-  if (specimen.isSvm()) {
+Subject::Subject(const Bench& bench, const MemoryConfig& config)
+    : bench_(bench), driver_(bench.driver), config_(config) {
+  if (config.isSvm()) {
     const cl_svm_mem_flags grain =
-        specimen.allocator == wire::Allocator::FineSvm ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0;
+        config.allocator == wire::Allocator::FineSvm ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0;
     svm_ = static_cast<char*>(
-        driver_.clSVMAlloc(bench.context, CL_MEM_READ_WRITE | grain, specimen.bytes, 0));
+        driver_.clSVMAlloc(bench.context, CL_MEM_READ_WRITE | grain, config.bytes, 0));
     if (svm_ == nullptr) check(CL_OUT_OF_RESOURCES);
     return;
   }
-  if (specimen.isImport()) {
-    array_ = freshArray(specimen);
+  if (config.isImport()) {
+    array_ = freshArray(config);
     // An import may need the pages to be there.
-    std::fill_n(array_, specimen.bytes, 0);
+    std::fill_n(array_, config.bytes, 0);
     memory_ =
-        make(bench.importMemory, bench.context, CL_MEM_READ_WRITE, nullptr, array_, specimen.bytes);
+        make(bench.importMemory, bench.context, CL_MEM_READ_WRITE, nullptr, array_, config.bytes);
     return;
   }
-  if ((specimen.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0)
-    array_ = freshArray(specimen);
-  const cl_mem_flags flags = specimen.flags | CL_MEM_READ_WRITE;
-  memory_ = specimen.isImage()
-                ? make(driver_.clCreateImage2D, bench.context, flags, &kFormat, specimen.width,
-                       specimen.height(), 0, array_)
-                : make(driver_.clCreateBuffer, bench.context, flags, specimen.bytes, array_);
+  if ((config.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0)
+    array_ = freshArray(config);
+  const cl_mem_flags flags = config.flags | CL_MEM_READ_WRITE;
+  memory_ = config.isImage()
+                ? make(driver_.clCreateImage2D, bench.context, flags, &kFormat, config.width,
+                       config.height(), 0, array_)
+                : make(driver_.clCreateBuffer, bench.context, flags, config.bytes, array_);
 }
 
 Subject::~Subject() {
@@ -165,19 +165,19 @@ Subject::~Subject() {
   if (svm_ != nullptr) driver_.clSVMFree(bench_.context, svm_);
   if (array_ == nullptr) return;
   // Gives back the memory, and keeps the addresses.
-  const std::size_t lead = specimen_.alignment % 4096;
-  madvise(array_ - lead, lead + specimen_.bytes, MADV_DONTNEED);
+  const std::size_t lead = config_.alignment % 4096;
+  madvise(array_ - lead, lead + config_.bytes, MADV_DONTNEED);
 }
 
 Mapping Subject::map(cl_map_flags flags) {
   Mapping mapping;
-  if (!specimen_.isImage()) {
+  if (!config_.isImage()) {
     mapping.begin = mapTail(flags, 0);
     for (std::size_t i = 0; i < kMarkCount; ++i)
-      mapping.places[i] = mapping.begin + spread(i, specimen_.bytes - kMarkBytes);
+      mapping.places[i] = mapping.begin + spread(i, config_.bytes - kMarkBytes);
   } else {
     const std::array<std::size_t, 3> origin{};
-    const std::array<std::size_t, 3> region{specimen_.width, specimen_.height(), 1};
+    const std::array<std::size_t, 3> region{config_.width, config_.height(), 1};
     std::size_t rowPitch = 0;
     std::size_t slicePitch = 0;
     mapping.begin = static_cast<char*>(make(driver_.clEnqueueMapImage, bench_.queue, memory_,
@@ -192,36 +192,36 @@ Mapping Subject::map(cl_map_flags flags) {
 }
 
 char* Subject::mapTail(cl_map_flags flags, std::size_t offset) {
-  if (specimen_.isImport()) return array_ + offset;
-  if (specimen_.isSvm()) {
+  if (config_.isImport()) return array_ + offset;
+  if (config_.isSvm()) {
     check(driver_.clEnqueueSVMMap(bench_.queue, CL_TRUE, flags, svm_ + offset,
-                                  specimen_.bytes - offset, 0, nullptr, nullptr));
+                                  config_.bytes - offset, 0, nullptr, nullptr));
     return svm_ + offset;
   }
   return static_cast<char*>(make(driver_.clEnqueueMapBuffer, bench_.queue, memory_, CL_TRUE, flags,
-                                 offset, specimen_.bytes - offset, 0, nullptr, nullptr));
+                                 offset, config_.bytes - offset, 0, nullptr, nullptr));
 }
 
 void Subject::unmap(void* pointer) {
-  if (specimen_.isSvm())
+  if (config_.isSvm())
     check(driver_.clEnqueueSVMUnmap(bench_.queue, pointer, 0, nullptr, nullptr));
-  else if (!specimen_.isImport())
+  else if (!config_.isImport())
     check(driver_.clEnqueueUnmapMemObject(bench_.queue, memory_, pointer, 0, nullptr, nullptr));
   check(driver_.clFinish(bench_.queue));
 }
 
 Marks Subject::launch(cl_uint seed) {
-  cl_kernel kernel = specimen_.isImage() ? bench_.imageKernel
-                     : specimen_.isSvm() ? bench_.svmKernel
-                                         : bench_.bufferKernel;
-  if (specimen_.isImage()) {
+  cl_kernel kernel = config_.isImage() ? bench_.imageKernel
+                     : config_.isSvm() ? bench_.svmKernel
+                                       : bench_.bufferKernel;
+  if (config_.isImage()) {
     setArguments(driver_, kernel, bench_.seen, seed, seed == 0 ? memory_ : bench_.spareImage,
-                 seed == 0 ? bench_.spareImage : memory_, static_cast<cl_int>(specimen_.width - 1),
-                 static_cast<cl_int>(specimen_.height() - 1));
+                 seed == 0 ? bench_.spareImage : memory_, static_cast<cl_int>(config_.width - 1),
+                 static_cast<cl_int>(config_.height() - 1));
   } else {
     setArguments(driver_, kernel, bench_.seen, seed,
-                 static_cast<cl_uint>(specimen_.bytes - kMarkBytes), cl_uint{0});
-    check(specimen_.isSvm()
+                 static_cast<cl_uint>(config_.bytes - kMarkBytes), cl_uint{0});
+    check(config_.isSvm()
               ? driver_.clSetKernelArgSVMPointer(kernel, kDataArgument, svm_)
               : driver_.clSetKernelArg(kernel, kDataArgument, sizeof(cl_mem), &memory_));
   }

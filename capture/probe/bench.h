@@ -23,7 +23,7 @@ auto make(Function function, Arguments... arguments) {
 struct Bench {
   explicit Bench(const Driver& found);
 
-  bool offers(const Specimen& specimen) const;
+  bool offers(const MemoryConfig& config) const;
   /// Enqueues a kernel that does nothing of use, for a time that grows with `effort`. This step
   /// alone does not wait. `scratch` is a buffer of at least two marks.
   cl_event keepBusy(cl_mem scratch, std::uint64_t effort) const;
@@ -50,10 +50,10 @@ struct Mapping {
   Places places{};
 };
 
-/// A specimen, made on a bench.
+/// A configuration, made on a bench.
 class Subject {
  public:
-  Subject(const Bench& bench, const Specimen& specimen);
+  Subject(const Bench& bench, const MemoryConfig& config);
   Subject(const Subject&) = delete;
   ~Subject();
 
@@ -75,7 +75,7 @@ class Subject {
 
   const Bench& bench_;
   const Driver& driver_;
-  Specimen specimen_;
+  MemoryConfig config_;
   char* array_ = nullptr;
   char* svm_ = nullptr;
   cl_mem memory_ = nullptr;  ///< Null for SVM.

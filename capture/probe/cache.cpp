@@ -63,9 +63,9 @@ bool affectsDrivers(std::string_view assignment) {
 
 }  // namespace
 
-std::string cacheKey(const DeviceName& name, const Surroundings& surroundings) {
+std::string cacheKey(const DeviceName& name, const DriverSetup& setup) {
   std::vector<std::string> parts;
-  std::ranges::copy_if(surroundings.environment, std::back_inserter(parts), affectsDrivers);
+  std::ranges::copy_if(setup.environment, std::back_inserter(parts), affectsDrivers);
   std::ranges::sort(parts);
   parts.insert(parts.end(), {name.device, name.platform, name.driverVersion});
   std::string key = std::to_string(kProbeVersion);

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "capture/probe/device_name.h"
-#include "capture/probe/surroundings.h"
+#include "capture/probe/driver_setup.h"
 #include "capture/wire/probe_result.h"
 
 // Results from earlier runs, a file for each key in $XDG_CACHE_HOME/bufscope. Nothing here fails:
@@ -12,7 +12,7 @@
 namespace bufscope::probe {
 
 /// All that a result depends on.
-std::string cacheKey(const DeviceName& name, const Surroundings& surroundings);
+std::string cacheKey(const DeviceName& name, const DriverSetup& setup);
 
 std::optional<wire::ProbeResult> loadCached(const std::string& key);
 void storeCached(const std::string& key, const wire::ProbeResult& result);

@@ -37,8 +37,8 @@ struct Times {
   Range nextLaunch;
 };
 
-Times timesOf(const Bench& bench, const Specimen& specimen) {
-  Subject subject(bench, specimen);
+Times timesOf(const Bench& bench, const MemoryConfig& config) {
+  Subject subject(bench, config);
   const HostMemory host;
   Times times;
   for (std::uint8_t seed = 1; seed <= kRounds; ++seed) {
@@ -56,22 +56,22 @@ Times timesOf(const Bench& bench, const Specimen& specimen) {
 }
 
 /// It is as ragged as the original, so that the driver treats both alike.
-Specimen smallTwinOf(Specimen specimen) {
-  specimen.bytes =
-      specimen.isImage() ? 2 * specimen.width * kPixelBytes : 2 * kPage + specimen.bytes % kPage;
-  return specimen;
+MemoryConfig smallTwinOf(MemoryConfig config) {
+  config.bytes =
+      config.isImage() ? 2 * config.width * kPixelBytes : 2 * kPage + config.bytes % kPage;
+  return config;
 }
 
 }  // namespace
 
-void runCostExperiment(const Bench& bench, const Specimen& specimen, Answer& answer) {
-  const Specimen twin = smallTwinOf(specimen);
+void runCostExperiment(const Bench& bench, const MemoryConfig& config, Answer& answer) {
+  const MemoryConfig twin = smallTwinOf(config);
   const Times small = timesOf(bench, twin);
-  const Times large = timesOf(bench, specimen);
+  const Times large = timesOf(bench, config);
   // A driver may put the copy off until a kernel needs it. Launches vary too much to count less.
   const bool isPutOff = large.nextLaunch.quickest > small.nextLaunch.slowest;
   const std::uint64_t later = isPutOff ? large.nextLaunch.beyond(small.nextLaunch) : 0;
-  const std::size_t bytes = specimen.bytes - twin.bytes;
+  const std::size_t bytes = config.bytes - twin.bytes;
   answer.mapCost = large.map.beyond(small.map) * kMiB / bytes;
   answer.unmapCost = (large.unmap.beyond(small.unmap) + later) * kMiB / bytes;
 }

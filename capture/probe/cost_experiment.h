@@ -5,9 +5,9 @@
 
 namespace bufscope::probe {
 
-/// Times maps and unmaps of the specimen and of a small twin, and gives `answer` the difference
-/// for each MiB. Throws std::runtime_error if the driver refuses a step.
-void runCostExperiment(const Bench& bench, const Specimen& specimen, Answer& answer);
+/// Times maps and unmaps of the configuration and of a small twin, and gives `answer` the
+/// difference for each MiB. Throws std::runtime_error if the driver refuses a step.
+void runCostExperiment(const Bench& bench, const MemoryConfig& config, Answer& answer);
 
 /// Nanoseconds for each MiB, timed in the same way.
 std::uint64_t memcpyCost();

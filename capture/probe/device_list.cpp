@@ -22,9 +22,9 @@ struct Listing {
   std::string mishap;               ///< "crashed", "hung" or nothing.
 };
 
-Listing askWorker(const Surroundings& surroundings, std::chrono::seconds limit) {
+Listing askWorker(const DriverSetup& setup, std::chrono::seconds limit) {
   const auto deadline = Clock::now() + limit;
-  WorkerProcess worker({std::string(kListArgument)}, surroundings);
+  WorkerProcess worker({std::string(kListArgument)}, setup);
   Listing listing{.mishap = "hung"};
   std::string sent;
   while (Clock::now() < deadline) {
@@ -47,7 +47,7 @@ void addProblem(DeviceList& list, const std::string& problem) {
     list.problems.push_back(problem);
 }
 
-void add(DeviceList& list, const Listing& listing, const Surroundings& surroundings) {
+void add(DeviceList& list, const Listing& listing, const DriverSetup& setup) {
   for (const DeviceName& name : listing.entries) {
     if (name.device.empty() && !name.platform.empty())
       addProblem(list, "the platform " + name.platform + " has no device" +
@@ -56,7 +56,7 @@ void add(DeviceList& list, const Listing& listing, const Surroundings& surroundi
                                 : ""));
     if (!name.device.empty() &&
         std::ranges::find(list.devices, name, &ListedDevice::name) == list.devices.end())
-      list.devices.push_back({name, surroundings});
+      list.devices.push_back({name, setup});
   }
 }
 
@@ -66,7 +66,7 @@ std::string vendorsFolder() {
 }
 
 /// Each gets a folder with only its own file, which is the one way that all loaders understand.
-void addEachAlone(DeviceList& list, const Surroundings& surroundings, std::chrono::seconds limit) {
+void addEachAlone(DeviceList& list, const DriverSetup& setup, std::chrono::seconds limit) {
   std::error_code ignored;
   std::set<fs::path> files;
   for (const auto& entry : fs::directory_iterator(vendorsFolder(), ignored))
@@ -78,7 +78,7 @@ void addEachAlone(DeviceList& list, const Surroundings& surroundings, std::chron
     const fs::path folder = list.vendors->path() / file.stem() / "";
     fs::create_directory(folder, ignored);
     fs::copy_file(file, folder / file.filename(), ignored);
-    Surroundings alone = surroundings;
+    DriverSetup alone = setup;
     std::erase_if(alone.environment,
                   [&](const std::string& other) { return other.starts_with(assignment); });
     alone.environment.push_back(assignment + folder.string());
@@ -101,18 +101,18 @@ std::string causeOfNothing(const Listing& listing) {
 
 }  // namespace
 
-DeviceList listDevices(const Surroundings& surroundings, std::chrono::seconds limit) {
+DeviceList listDevices(const DriverSetup& setup, std::chrono::seconds limit) {
   DeviceList list;
-  const Listing all = askWorker(surroundings, limit);
+  const Listing all = askWorker(setup, limit);
   if (!all.mishap.empty()) {
-    addEachAlone(list, surroundings, limit);
+    addEachAlone(list, setup, limit);
     const auto isBlamed = [](const std::string& problem) {
       return problem.starts_with("the driver");
     };
     if (std::ranges::none_of(list.problems, isBlamed))
       addProblem(list, "a driver " + all.mishap + " while starting");
   }
-  add(list, all, surroundings);
+  add(list, all, setup);
   if (list.devices.empty() && list.problems.empty()) addProblem(list, causeOfNothing(all));
   return list;
 }

@@ -22,8 +22,8 @@ constexpr std::array<std::pair<std::size_t, std::size_t>, 4> kShapes{
 
 }  // namespace
 
-std::vector<Specimen> plannedSpecimens() {
-  std::vector<Specimen> plan;
+std::vector<MemoryConfig> plannedConfigs() {
+  std::vector<MemoryConfig> plan;
   for (const std::size_t size : {kSmall, kLarge})
     for (const std::size_t alignment : kAlignments)
       for (const std::size_t excess : kAlignments)

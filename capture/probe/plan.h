@@ -18,7 +18,7 @@ inline constexpr int kProbeVersion = 4;
 inline constexpr std::size_t kPixelBytes = 4;
 
 /// A memory object to experiment on.
-struct Specimen {
+struct MemoryConfig {
   std::uint64_t flags = 0;  ///< wire::HostPointerFlag.
   std::size_t bytes = 0;
   std::size_t alignment = 0;  ///< Of its array, which is aligned to this and to no more.
@@ -32,12 +32,12 @@ struct Specimen {
   }
   bool isImport() const { return allocator == wire::Allocator::ArmImport; }
   std::size_t height() const { return bytes / kPixelBytes / width; }
-  bool isKinOf(const Specimen& other) const {
+  bool isSameKindAs(const MemoryConfig& other) const {
     return flags == other.flags && isImage() == other.isImage() && allocator == other.allocator;
   }
 };
 
 /// Kin follow one another, and the kinds that matter most come first.
-std::vector<Specimen> plannedSpecimens();
+std::vector<MemoryConfig> plannedConfigs();
 
 }  // namespace bufscope::probe

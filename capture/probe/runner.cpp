@@ -23,14 +23,14 @@ std::optional<Answer> nextAnswer(WorkerProcess& worker) {
   return answer;
 }
 
-wire::AliasExperiment experimentOf(const Specimen& specimen, const Answer& answer) {
-  return {.flags = specimen.flags,
-          .isImage = specimen.isImage(),
-          .bytes = specimen.bytes,
-          .alignment = specimen.alignment,
+wire::AliasExperiment experimentOf(const MemoryConfig& config, const Answer& answer) {
+  return {.flags = config.flags,
+          .isImage = config.isImage(),
+          .bytes = config.bytes,
+          .alignment = config.alignment,
           .memory = answer.memory,
           .neededEviction = answer.neededEviction != 0,
-          .allocator = specimen.allocator,
+          .allocator = config.allocator,
           .sharing = answer.sharing,
           .pointerStays = answer.pointerStays,
           .mapCost = answer.mapCost,
@@ -46,13 +46,14 @@ std::chrono::seconds timeLimit() {
   return std::chrono::seconds(value > 0 ? std::min(value, 3600L) : 30);
 }
 
-wire::ProbeResult measure(const DeviceName& name, const Surroundings& surroundings,
+wire::ProbeResult measure(const DeviceName& name, const DriverSetup& setup,
                           std::chrono::milliseconds limit,
                           const std::function<bool()>& shouldSkip) {
   const auto deadline = Clock::now() + limit;
-  const std::vector<Specimen> plan = plannedSpecimens();
+  const std::vector<MemoryConfig> plan = plannedConfigs();
   wire::ProbeResult result{name.device, name.platform, name.driverVersion};
-  // One for each specimen, and then that of the habits. SVM and imports are left out unless tried.
+  // One for each configuration, and then that of the habits. SVM and imports are left out unless
+  // tried.
   std::vector<Answer> answers(plan.size() + 1);
   for (std::size_t i = 0; i < plan.size(); ++i)
     answers[i].isOffered = plan[i].allocator == wire::Allocator::Create;
@@ -67,8 +68,7 @@ wire::ProbeResult measure(const DeviceName& name, const Surroundings& surroundin
     }
     if (!worker)
       worker.emplace(
-          std::vector{std::to_string(next), name.device, name.platform, name.driverVersion},
-          surroundings);
+          std::vector{std::to_string(next), name.device, name.platform, name.driverVersion}, setup);
     const auto exit = worker->exit();
     if (const auto answer = nextAnswer(*worker)) {
       if (std::exchange(ready, true))
@@ -82,8 +82,8 @@ wire::ProbeResult measure(const DeviceName& name, const Surroundings& surroundin
       worker.reset();
       answers[next].isOffered = true;
       // Its kin would most likely bring the driver down again.
-      const Specimen& fatal = plan[next];
-      while (next < plan.size() && plan[next].isKinOf(fatal)) ++next;
+      const MemoryConfig& fatal = plan[next];
+      while (next < plan.size() && plan[next].isSameKindAs(fatal)) ++next;
     }
   }
   for (std::size_t i = 0; i < plan.size(); ++i)

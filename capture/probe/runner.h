@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "capture/probe/device_name.h"
-#include "capture/probe/surroundings.h"
+#include "capture/probe/driver_setup.h"
 #include "capture/wire/probe_result.h"
 
 namespace bufscope::probe {
@@ -15,7 +15,7 @@ std::chrono::seconds timeLimit();
 /// Runs the experiments in a worker process, and in a new one for the other kinds of memory if the
 /// driver crashes. Whatever the ending, the result holds what was measured until then.
 /// `shouldSkip` is asked many times a second.
-wire::ProbeResult measure(const DeviceName& name, const Surroundings& surroundings,
+wire::ProbeResult measure(const DeviceName& name, const DriverSetup& setup,
                           std::chrono::milliseconds limit, const std::function<bool()>& shouldSkip);
 
 }  // namespace bufscope::probe

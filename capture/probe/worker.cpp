@@ -26,25 +26,24 @@ void send(const Answer& answer) {
 }
 
 /// Rusticl says the same of a read as of a map, so only the map and the unmap are listened to.
-std::string wordsOnMapping(const Bench& bench, const Specimen& specimen, DriverWords& words) {
-  Subject subject(bench, specimen);
+std::string wordsOnMapping(const Bench& bench, const MemoryConfig& config, DriverWords& words) {
+  Subject subject(bench, config);
   subject.kernelWrites(1);
   words.take();
   subject.unmap(subject.map(CL_MAP_READ | CL_MAP_WRITE).begin);
   return words.take();
 }
 
-Answer examine(const Bench& bench, const Specimen& specimen, DriverWords& words) {
-  if (!bench.offers(specimen)) return {.isOffered = false};
+Answer examine(const Bench& bench, const MemoryConfig& config, DriverWords& words) {
+  if (!bench.offers(config)) return {.isOffered = false};
   Answer answer;
   try {
-    answer = runAliasExperiment(bench, specimen);
+    answer = runAliasExperiment(bench, config);
     // Most drivers have said nothing by now, and need not be asked.
     if (!words.take().empty())
-      wordsOnMapping(bench, specimen, words)
-          .copy(answer.driverSays.data(), answer.driverSays.size());
-    if (specimen.isTimed && answer.sharing != wire::Sharing::Unknown)
-      runCostExperiment(bench, specimen, answer);
+      wordsOnMapping(bench, config, words).copy(answer.driverSays.data(), answer.driverSays.size());
+    if (config.isTimed && answer.sharing != wire::Sharing::Unknown)
+      runCostExperiment(bench, config, answer);
   } catch (const std::runtime_error&) {
     return answer;  // What it found before the driver refused still holds.
   }
@@ -53,7 +52,7 @@ Answer examine(const Bench& bench, const Specimen& specimen, DriverWords& words)
 
 void runPlan(const Bench& bench, std::size_t first, DriverWords& words) {
   send({.memcpyCost = memcpyCost()});
-  const std::vector<Specimen> plan = plannedSpecimens();
+  const std::vector<MemoryConfig> plan = plannedConfigs();
   for (std::size_t i = first; i < plan.size(); ++i) send(examine(bench, plan[i], words));
   send({.habits = findHabits(bench)});
 }
@@ -100,7 +99,7 @@ void work(const std::vector<std::string>& arguments) {
 }  // namespace
 
 // It leaves by _exit, since a driver's exit handlers are one more place to crash or hang.
-void beWorker(const std::vector<std::string>& arguments) {
+void runWorker(const std::vector<std::string>& arguments) {
   // A compiler that the driver starts must not hold the pipe open.
   if (fcntl(kAnswerDescriptor, F_SETFD, FD_CLOEXEC) != 0) _exit(kUnusableStatus);
   try {

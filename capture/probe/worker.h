@@ -8,7 +8,8 @@
 namespace bufscope::probe {
 
 inline constexpr std::string_view kWorkerCommand = "probe-worker";
-/// Where it writes an Answer once the device is ready, one for each specimen, and one for habits.
+/// Where it writes an Answer once the device is ready, one for each configuration, and one for
+/// habits.
 inline constexpr int kAnswerDescriptor = 3;
 /// Its exit status if the device is not there, or cannot run the kernels.
 inline constexpr int kUnusableStatus = 93;
@@ -18,8 +19,8 @@ inline constexpr int kUnusableStatus = 93;
 /// either it says that a library was opened.
 inline constexpr std::string_view kListArgument = "list";
 
-/// `arguments` are the index of the first specimen and the three parts of the DeviceName, or else
-/// kListArgument; and then the libraries that the program had loaded.
-[[noreturn]] void beWorker(const std::vector<std::string>& arguments);
+/// `arguments` are the index of the first configuration and the three parts of the DeviceName, or
+/// else kListArgument; and then the libraries that the program had loaded.
+[[noreturn]] void runWorker(const std::vector<std::string>& arguments);
 
 }  // namespace bufscope::probe

@@ -18,8 +18,8 @@ namespace {
 
 constexpr int kPollMilliseconds = 10;
 
-[[noreturn]] void becomeWorker(const std::vector<std::string>& command,
-                               const Surroundings& surroundings, int answers) {
+[[noreturn]] void becomeWorker(const std::vector<std::string>& command, const DriverSetup& setup,
+                               int answers) {
   // In a session of its own it gets no Ctrl+C, and whatever the driver starts can be ended with it.
   setsid();
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -35,23 +35,23 @@ constexpr int kPollMilliseconds = 10;
   for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, standard);
   dup2(moved, kAnswerDescriptor);
   // For relative paths in the environment. The folder may be gone, and seldom matters.
-  [[maybe_unused]] const int entered = chdir(surroundings.directory.c_str());
+  [[maybe_unused]] const int entered = chdir(setup.directory.c_str());
   execve("/proc/self/exe", posix::pointersTo(command).data(),
-         posix::pointersTo(surroundings.environment).data());
+         posix::pointersTo(setup.environment).data());
   _exit(kUnusableStatus);
 }
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(std::vector<std::string> arguments, const Surroundings& surroundings) {
+WorkerProcess::WorkerProcess(std::vector<std::string> arguments, const DriverSetup& setup) {
   arguments.insert(arguments.begin(), {"bufscope-target", std::string(kWorkerCommand)});
-  arguments.insert(arguments.end(), surroundings.libraries.begin(), surroundings.libraries.end());
+  arguments.insert(arguments.end(), setup.libraries.begin(), setup.libraries.end());
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return;
   answers_ = posix::Descriptor(ends[0]);
   const posix::Descriptor theirs(ends[1]);
   pid_ = fork();
-  if (pid_ == 0) becomeWorker(arguments, surroundings, theirs.get());
+  if (pid_ == 0) becomeWorker(arguments, setup, theirs.get());
 }
 
 WorkerProcess::~WorkerProcess() {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "capture/posix/files.h"
-#include "capture/probe/surroundings.h"
+#include "capture/probe/driver_setup.h"
 
 namespace bufscope::probe {
 
@@ -14,8 +14,8 @@ class WorkerProcess {
  public:
   enum class Exit { Done, GaveUp, Crashed };
 
-  /// The libraries of `surroundings` are added to `arguments`.
-  WorkerProcess(std::vector<std::string> arguments, const Surroundings& surroundings);
+  /// The libraries of `setup` are added to `arguments`.
+  WorkerProcess(std::vector<std::string> arguments, const DriverSetup& setup);
   WorkerProcess(const WorkerProcess&) = delete;
   ~WorkerProcess();
 

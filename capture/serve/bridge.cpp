@@ -38,7 +38,7 @@ void startServer(const wire::ChannelAddress& address, const link::Message& order
   ServeOptions options = parse({parts.begin() + 2, parts.end() - 1});
   options.token = parts[0];
   options.once = true;
-  options.patience = kUnwatchedLimit;
+  options.reconnectTimeout = kUnwatchedLimit;
   const std::string directory(parts[1]);
   if (!directory.empty() && chdir(directory.c_str()) != 0)
     posix::throwErrno("cannot enter " + directory);

@@ -16,7 +16,7 @@ class RingFile {
   std::uint64_t begin() const { return begin_; }
   std::uint64_t end() const { return end_; }
   /// Whether at most half of its room is taken.
-  bool isRoomy() const { return end_ - begin_ <= capacity_ / 2; }
+  bool isAtMostHalfFull() const { return end_ - begin_ <= capacity_ / 2; }
 
   /// False if there is no room, within the capacity or on the disk. An empty one has room for all.
   bool append(std::string_view bytes);

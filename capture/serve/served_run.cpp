@@ -72,7 +72,7 @@ void ServedRun::takeFrames() {
 
 void ServedRun::endGap() {
   // Not at the first free byte, or a slow link would cut the run into slivers.
-  if (gap_ && overdue_.empty() && spool_.isRoomy())
+  if (gap_ && overdue_.empty() && spool_.isAtMostHalfFull())
     overdue_ = packer_.pack(std::exchange(gap_, std::nullopt)->close());
   if (!overdue_.empty() && spool_.append(overdue_)) overdue_.clear();
 }

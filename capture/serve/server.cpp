@@ -38,7 +38,7 @@ int Server::serve() {
     while (const auto signal = signals_.next()) takeSignal(*signal);
     if (run_) run_->advance();
     accept();
-    for (Peer& peer : peers_) attend(peer);
+    for (Peer& peer : peers_) servePeer(peer);
     peers_.remove_if([this](const Peer& peer) { return isGone(peer); });
   }
   return endedBy_ != 0 ? 128 + endedBy_ : 0;
@@ -48,7 +48,8 @@ bool Server::isOver() {
   const bool watched =
       std::ranges::any_of(peers_, [](const Peer& peer) { return peer.run.has_value(); });
   if (watched) lastWatched_ = wire::now();
-  if (options_.patience != 0 && wire::now() - lastWatched_ > options_.patience) return true;
+  if (options_.reconnectTimeout != 0 && wire::now() - lastWatched_ > options_.reconnectTimeout)
+    return true;
   if (abandoned_ || (delivered_ && options_.once && !run_)) return true;
   return endedBy_ != 0 && !watched && !(run_ && run_->isRunning());
 }
@@ -82,13 +83,13 @@ void Server::accept() {
   peers_.push_back({link::Channel(std::move(socket)), link::addressOf(address, size).host});
 }
 
-void Server::attend(Peer& peer) {
+void Server::servePeer(Peer& peer) {
   peer.channel.exchange();
   // One that asks and does not read gets no more answers.
   while (!peer.leaving && peer.channel.unsent() < link::kMaxPiece) {
     const std::optional<Message> message = peer.channel.next();
     if (!message) break;
-    peer.trusted ? obey(peer, *message) : greet(peer, *message);
+    peer.trusted ? handleMessage(peer, *message) : greet(peer, *message);
   }
   if (peer.leaving) return peer.channel.exchange();
   if (peer.jobToStart && !(run_ && run_->isRunning())) {
@@ -174,7 +175,7 @@ void Server::attach(Peer& peer, const Message& message) {
   if (!known) peer.jobToStart = message.second;
 }
 
-void Server::obey(Peer& peer, const Message& message) {
+void Server::handleMessage(Peer& peer, const Message& message) {
   if (!peer.run && (message.type == Type::Start || message.type == Type::Resume))
     return attach(peer, message);
   if (!peer.run) return refuse(peer, "it asked for no run");

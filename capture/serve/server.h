@@ -14,7 +14,7 @@ struct ServeOptions {
   std::uint64_t spoolLimit = 64 << 20;
   bool once = false;  ///< End when a run has been delivered.
   /// Stop the program and end after this long with no inspector. 0 waits for ever.
-  std::uint64_t patience = 0;
+  std::uint64_t reconnectTimeout = 0;
 };
 
 /// Runs one program for whoever has the token, and streams it. It waits for no peer, so none can
@@ -43,9 +43,9 @@ class Server {
   void waitForWork();
   void accept();
   void takeSignal(int signal);
-  void attend(Peer& peer);
+  void servePeer(Peer& peer);
   void greet(Peer& peer, const link::Message& hello);
-  void obey(Peer& peer, const link::Message& message);
+  void handleMessage(Peer& peer, const link::Message& message);
   void attach(Peer& peer, const link::Message& message);
   void start(std::uint64_t id, std::uint64_t job);
   void record(std::uint64_t job, int stream);

@@ -55,7 +55,7 @@ RunResult runProgram(const CaptureOptions& options, Signals& signals, StreamWrit
     probing.giveUp();
     stream.end();
     if (options.onDetached) options.onDetached(result);
-    supervisor.outlast();
+    supervisor.superviseAfterDetach();
     result.status = statusOf(supervisor.waitStatus());
     return result;
   }

@@ -22,7 +22,7 @@ using wire::Kind;
 namespace {
 
 /// How long writers must have waited behind an unfinished record before it counts as abandoned.
-constexpr std::uint64_t kPatience = 5 * wire::kSecond;
+constexpr std::uint64_t kStallTimeout = 5 * wire::kSecond;
 
 Descriptor watchForExit([[maybe_unused]] pid_t pid) {
 #ifdef SYS_pidfd_open
@@ -79,7 +79,7 @@ struct Collector::Process {
   Descriptor exitWatch;
   wire::Ring* ring;
   wire::RingReader reader;
-  probe::Surroundings surroundings;
+  probe::DriverSetup setup;
   std::uint64_t written = 0;
   std::uint32_t waitsSeen = 0;
   std::uint64_t lastLook = 0;
@@ -146,7 +146,7 @@ void Collector::accept(int listener) {
   }
   processes_.emplace_back(id, peer.pid, static_cast<wire::Ring*>(mapped));
   // Now, while it waits for its ring and cannot have ended or unloaded its driver.
-  if (probing_.isOn()) processes_.back().surroundings = probe::surroundingsOf(peer.pid, peer.uid);
+  if (probing_.isOn()) processes_.back().setup = probe::driverSetupOf(peer.pid, peer.uid);
   sendWelcome(connection.get(), id, memory.get());
 }
 
@@ -158,7 +158,7 @@ std::uint64_t Collector::drain(Process& process) {
   while (process.reader.position() < end && process.reader.next(record)) {
     activity_.called |= record.kind == Kind::CallBegin;
     stream_.add(record);
-    if (record.kind == Kind::Device) probing_.noteDevice(record, process.surroundings);
+    if (record.kind == Kind::Device) probing_.noteDevice(record, process.setup);
   }
   process.reader.release();
   activity_.sightings |= process.ring->sightings;
@@ -173,7 +173,7 @@ void Collector::passOverAbandonedRecord(Process& process) {
   const std::uint32_t waits = process.ring->waits;
   if (std::exchange(process.waitsSeen, waits) != waits)
     process.blockedFor += std::min(elapsed, 100 * wire::kMillisecond);
-  if (process.blockedFor >= kPatience && process.reader.skipUnfinished())
+  if (process.blockedFor >= kStallTimeout && process.reader.skipUnfinished())
     stream_.add(Kind::Loss, process.id, {{Field::Count, 1}});
 }
 

@@ -18,7 +18,7 @@ constexpr std::chrono::seconds kListingLimit(15);
 probe::Survey survey(bool refresh) {
   // If it were ignored, as a parent may leave it, a worker's status would be lost.
   std::signal(SIGCHLD, SIG_DFL);
-  const probe::Surroundings own = probe::surroundingsOf(getpid(), geteuid());
+  const probe::DriverSetup own = probe::driverSetupOf(getpid(), geteuid());
   const probe::DeviceList list =
       probe::listDevices(own, std::min(probe::timeLimit(), kListingLimit));
   if (list.devices.empty()) {
@@ -28,7 +28,7 @@ probe::Survey survey(bool refresh) {
     throw std::runtime_error("nothing to probe: " + causes);
   }
   probe::Survey found{.problems = list.problems};
-  for (const auto& [name, surroundings] : list.devices) {
+  for (const auto& [name, setup] : list.devices) {
     const std::string key = probe::cacheKey(name, own);
     auto cached = refresh ? std::nullopt : probe::loadCached(key);
     // Whoever asks after a timeout has most likely allowed more time.
@@ -37,7 +37,7 @@ probe::Survey survey(bool refresh) {
       continue;
     }
     wire::ProbeResult result =
-        probe::measure(name, surroundings, probe::timeLimit(), [] { return false; });
+        probe::measure(name, setup, probe::timeLimit(), [] { return false; });
     if (result.ending != wire::ProbeEnding::Unusable) probe::storeCached(key, result);
     found.devices.push_back({std::move(result)});
   }

@@ -41,16 +41,16 @@ bool userWantsOut(Signals& signals, int requests, std::uint64_t interruptedAt) {
 
 }  // namespace
 
-void Probing::noteDevice(const wire::Record& device, const probe::Surroundings& surroundings) {
+void Probing::noteDevice(const wire::Record& device, const probe::DriverSetup& setup) {
   if (!on_ || keys_.size() >= kMaxDevices) return;
   const auto parts = device.textParts(3);
   probe::DeviceName name{std::string(parts[0]), std::string(parts[1]), std::string(parts[2])};
-  std::string key = probe::cacheKey(name, surroundings);
+  std::string key = probe::cacheKey(name, setup);
   if (!keys_.insert(key).second) return;
   if (const auto cached = probe::loadCached(key))
     stream_.add(wire::ProbeRecord(*cached).at(device.time));
   else
-    unmeasured_.push_back({std::move(key), std::move(name), surroundings, wire::now()});
+    unmeasured_.push_back({std::move(key), std::move(name), setup, wire::now()});
 }
 
 void Probing::takeEarlyResult() {
@@ -70,7 +70,7 @@ void Probing::measureBesideProgram(bool mayBegin) {
               "This driver was probed while the program ran, which may have slowed a few seconds "
               "of it. Running `bufscope probe` first avoids that.");
   early_ = std::async(std::launch::async, [this, device = unmeasured_[triedEarly_++]] {
-    return probe::measure(device.name, device.surroundings, timeLimit(),
+    return probe::measure(device.name, device.setup, timeLimit(),
                           [this] { return givenUp_.load(); });
   });
 }
@@ -96,8 +96,7 @@ void Probing::measureTheRest(Signals& signals, int requests, std::uint64_t inter
   for (const Unmeasured& device : unmeasured_) {
     stream_.flush();  // The capture is whole even if this process is killed now.
     if (stream_.failure() != 0) return;
-    const wire::ProbeResult result =
-        probe::measure(device.name, device.surroundings, limit, shouldSkip);
+    const wire::ProbeResult result = probe::measure(device.name, device.setup, limit, shouldSkip);
     if (!device.isInStream) stream_.add(wire::ProbeRecord(result).at(end));
     if (result.ending == ProbeEnding::Skipped) return;
     // A device that was unusable may only have been busy, and a hurried probe had no fair chance.

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "capture/probe/device_name.h"
-#include "capture/probe/surroundings.h"
+#include "capture/probe/driver_setup.h"
 #include "capture/target/signals.h"
 #include "capture/target/stream_writer.h"
 #include "capture/wire/probe_result.h"
@@ -23,7 +23,7 @@ class Probing {
 
   bool isOn() const { return on_; }
   /// Writes the result at once if it is cached. `device` is a Kind::Device record.
-  void noteDevice(const wire::Record& device, const probe::Surroundings& surroundings);
+  void noteDevice(const wire::Record& device, const probe::DriverSetup& setup);
   /// Called often. A program that runs for long should not have to end for its verdicts.
   void measureBesideProgram(bool mayBegin);
   /// Ends that, and writes what it has found by now.
@@ -37,7 +37,7 @@ class Probing {
   struct Unmeasured {
     std::string key;
     probe::DeviceName name;
-    probe::Surroundings surroundings;
+    probe::DriverSetup setup;
     std::uint64_t seenAt = 0;
     bool isInStream = false;
   };

@@ -58,7 +58,7 @@ void Supervisor::record(std::uint64_t duration, bool detachesThen) {
   for (int rounds = 0; rounds < 16 && output_.drain();) ++rounds;
 }
 
-void Supervisor::outlast() {
+void Supervisor::superviseAfterDetach() {
   requests_ = -1;
   while (endedAt_ == 0) {
     waitForWork(0);

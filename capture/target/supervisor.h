@@ -30,7 +30,7 @@ class Supervisor {
   /// Until the program has ended, or is to be left alone. `duration` is 0 for no limit.
   void record(std::uint64_t duration, bool detachesThen);
   /// After a detach: stays its parent, takes its output and passes signals on until it ends.
-  void outlast();
+  void superviseAfterDetach();
 
   int waitStatus() const { return waitStatus_; }
   bool hasDetached() const { return detached_; }

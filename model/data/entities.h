@@ -141,7 +141,7 @@ struct ZeroCopy {
   ZeroCopy& operator+=(const ZeroCopy& more) {
     copiedBytes += more.copiedBytes;
     copyTime += more.copyTime;
-    isReckoned |= more.isReckoned;
+    isEstimated |= more.isEstimated;
     return *this;
   }
 
@@ -150,7 +150,7 @@ struct ZeroCopy {
   std::string reason;
   std::uint64_t copiedBytes = 0;
   Time copyTime = 0;
-  bool isReckoned = false;  ///< The driver did not time all of those copies.
+  bool isEstimated = false;  ///< The driver did not time all of those copies.
 };
 
 struct BufferInfo {

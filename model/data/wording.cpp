@@ -48,7 +48,7 @@ std::string_view nameOf(Verdict verdict) {
 }
 
 std::string copiesText(const ZeroCopy& copies) {
-  const char* about = copies.isReckoned ? "about " : "";
+  const char* about = copies.isEstimated ? "about " : "";
   return fmt::format("{}{}{}", about, bytesText(copies.copiedBytes),
                      copies.copyTime > 0 ? " in " + durationText(copies.copyTime) : "");
 }

@@ -157,7 +157,7 @@ std::vector<BufferInfo> Session::buffers() {
         row.into(info.id, info.process, info.parent, info.name, info.bytes, info.flags,
                  info.adopted, info.createdAt, info.created, info.released, info.destroyed,
                  info.maps, info.mapPointerStable, shared.reason, shared.copiedBytes,
-                 shared.copyTime, shared.isReckoned, info.reachedBy, info.hasOwnName);
+                 shared.copyTime, shared.isEstimated, info.reachedBy, info.hasOwnName);
         info.grain = fromName(row.take<std::string>(), Grain::Fallback);
       });
 }

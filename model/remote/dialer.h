@@ -38,13 +38,13 @@ class Dialer {
 
 std::unique_ptr<Dialer> makeTcpDialer(const std::string& address);
 
-struct SshOrder {
+struct SshLaunch {
   std::string destination;
   std::uint64_t run = 0;
   std::string token;
   std::string directory;
   std::vector<std::string> arguments;  ///< Of `bufscope-target serve`.
 };
-std::unique_ptr<Dialer> makeSshDialer(SshOrder order, LinkListener listener);
+std::unique_ptr<Dialer> makeSshDialer(SshLaunch launch, LinkListener listener);
 
 }  // namespace bufscope

@@ -16,7 +16,7 @@ struct RemoteOptions {
   std::string tokenFile;
   std::string ssh;  ///< A destination for the user's ssh.
   /// How long to try again after the link has broken.
-  std::chrono::seconds patience{300};
+  std::chrono::seconds reconnectTimeout{300};
 };
 
 struct LinkStatus {

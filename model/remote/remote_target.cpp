@@ -23,7 +23,7 @@ constexpr std::uint8_t kFinishRequest = 0x82;
 /// How long a link that is down gets to come back once the user, or the end, is waiting for it.
 constexpr std::uint64_t kLastChance = 3 * wire::kSecond;
 /// How long a port that refuses is tried: its server has most likely ended.
-constexpr std::uint64_t kRefusalPatience = 30 * wire::kSecond;
+constexpr std::uint64_t kRefusalTimeout = 30 * wire::kSecond;
 constexpr int kSilentAttempts = 10;
 
 /// The board's words go to a terminal.
@@ -105,7 +105,7 @@ void RemoteTarget::takeRequest(std::uint8_t request) {
   stoppedAt_ = wire::now();
   // The first stops the program, and the second the probe.
   constexpr std::uint64_t kStopsForTheBoard = 2;
-  if (++stops_ > kStopsForTheBoard || whole_ || (lastHeard_ == 0 && !said_.greeted))
+  if (++stops_ > kStopsForTheBoard || whole_ || (lastHeard_ == 0 && !alreadySent_.greeted))
     throw Error("stopped by the user");
 }
 
@@ -119,9 +119,9 @@ bool RemoteTarget::waitFor(pollfd input, int milliseconds) {
   if ((stoppedAt_ > lastHeard_ && now - stoppedAt_ > kLastChance) ||
       (finishingAt_ != 0 && now - finishingAt_ > kLastChance))
     throw Error("the link is down, so the program may still be running there");
-  if (downSince_ != 0 && std::chrono::nanoseconds(now - downSince_) > options_.patience)
-    throw Error(
-        fmt::format("the link did not come back in {} s. {}", options_.patience.count(), cause_));
+  if (downSince_ != 0 && std::chrono::nanoseconds(now - downSince_) > options_.reconnectTimeout)
+    throw Error(fmt::format("the link did not come back in {} s. {}",
+                            options_.reconnectTimeout.count(), cause_));
   return inputs[0].revents != 0;
 }
 
@@ -130,19 +130,19 @@ void RemoteTarget::keepLinked() {
   int pause = 0;
   std::uint64_t refusedSince = 0;
   for (int silent = 0;;) {
-    said_ = {};
+    alreadySent_ = {};
     try {
       link::Channel channel(dialer_->dial(received_ == 0, wait));
       refusedSince = 0;
-      converse(channel);
-      if (said_.done) return;
+      runConnection(channel);
+      if (alreadySent_.done) return;
       const bool hopeless = channel.gotGarbage() || !channel.isBroken();
       if (lastHeard_ == 0 && (hopeless || ++silent == kSilentAttempts))
         throw Error(dialer_->explainSilence());
     } catch (const Unreachable& failure) {
       cause_ = failure.what();
       refusedSince = !failure.refused ? 0 : refusedSince != 0 ? refusedSince : wire::now();
-      if (lastHeard_ == 0 || (refusedSince != 0 && wire::now() - refusedSince > kRefusalPatience))
+      if (lastHeard_ == 0 || (refusedSince != 0 && wire::now() - refusedSince > kRefusalTimeout))
         throw;
     }
     if (downSince_ == 0 && lastHeard_ != 0) {
@@ -151,38 +151,39 @@ void RemoteTarget::keepLinked() {
                  "Lost the link to " + options_.name() +
                      ". The program runs on, and the board keeps its capture. Trying again."});
     }
-    pause = said_.greeted ? 0 : std::clamp(2 * pause, 5, lastHeard_ != 0 ? 1000 : 50);
+    pause = alreadySent_.greeted ? 0 : std::clamp(2 * pause, 5, lastHeard_ != 0 ? 1000 : 50);
     waitFor({-1, 0, 0}, pause);
   }
 }
 
-void RemoteTarget::converse(link::Channel& channel) {
+void RemoteTarget::runConnection(link::Channel& channel) {
   channel.send({Type::Hello, link::kMagic, link::kVersion, BUFSCOPE_VERSION + ('\0' + token_)});
   channel.send(received_ == 0 ? Message{Type::Start, run_, job_}
                               : Message{Type::Resume, run_, received_});
   while (!channel.isBroken() && wire::now() - channel.lastHeard() < link::kSilence) {
-    if (said_.greeted) speak(channel);
+    if (alreadySent_.greeted) sendPending(channel);
     waitFor(channel.interest(), 200);
     channel.exchange();
     while (const auto message = channel.next()) take(*message, channel);
-    if (said_.greeted) lastHeard_ = channel.lastHeard();
+    if (alreadySent_.greeted) lastHeard_ = channel.lastHeard();
   }
   // So that a link that breaks again and again still gets somewhere.
-  if (const auto part = channel.remainder(); part && said_.greeted && part->type != Type::Refused)
+  if (const auto part = channel.remainder();
+      part && alreadySent_.greeted && part->type != Type::Refused)
     take(*part, channel);
 }
 
-void RemoteTarget::speak(link::Channel& channel) {
-  if (said_.done) return;
-  if (said_.ack != received_ || channel.owesHeartbeat())
-    channel.send({Type::Ack, said_.ack = received_});
-  if (said_.stops != stops_) channel.send({Type::Stop, said_.stops = stops_});
-  if (detaches_ && !std::exchange(said_.detach, true)) channel.send({Type::Detach});
-  if (const std::lock_guard lock(mutex_); wanted_ && !std::exchange(said_.fetch, true))
+void RemoteTarget::sendPending(link::Channel& channel) {
+  if (alreadySent_.done) return;
+  if (alreadySent_.ack != received_ || channel.owesHeartbeat())
+    channel.send({Type::Ack, alreadySent_.ack = received_});
+  if (alreadySent_.stops != stops_) channel.send({Type::Stop, alreadySent_.stops = stops_});
+  if (detaches_ && !std::exchange(alreadySent_.detach, true)) channel.send({Type::Detach});
+  if (const std::lock_guard lock(mutex_); wanted_ && !std::exchange(alreadySent_.fetch, true))
     channel.send(*wanted_);
   if (finishingAt_ != 0 && whole_) {
     channel.send({Type::Done});
-    said_.done = true;
+    alreadySent_.done = true;
   }
 }
 
@@ -206,7 +207,7 @@ void RemoteTarget::take(const Message& message, link::Channel& channel) {
           "bufscope-target of this version on the board; --ssh does that by itself.",
           options_.name(), printable(message.text), message.second, BUFSCOPE_VERSION,
           link::kVersion));
-    said_.greeted = true;
+    alreadySent_.greeted = true;
     channel.allow(link::kMaxPiece);
     listener_({State::Up, std::exchange(downSince_, 0) != 0 ? "The link is back." : ""});
   } else if (message.type == Type::Refused) {
@@ -221,7 +222,7 @@ void RemoteTarget::take(const Message& message, link::Channel& channel) {
     if (!wanted_ || wanted_->first != message.first) return;
     piece_ = {message.second, message.text};
     wanted_.reset();
-    said_.fetch = false;
+    alreadySent_.fetch = false;
     answered_.notify_all();
   }
 }

@@ -39,8 +39,8 @@ class RemoteTarget : public StreamSource {
  private:
   void work();
   void keepLinked();
-  void converse(link::Channel& channel);
-  void speak(link::Channel& channel);
+  void runConnection(link::Channel& channel);
+  void sendPending(link::Channel& channel);
   void take(const link::Message& message, link::Channel& channel);
   void takeData(const link::Message& data);
   /// Takes requests meanwhile. Throws Error when it is time to give up.
@@ -66,14 +66,14 @@ class RemoteTarget : public StreamSource {
   std::uint64_t downSince_ = 0;
   std::string cause_;  ///< Why the last attempt failed.
   /// What has been said on the present connection.
-  struct Said {
+  struct Sent {
     bool greeted = false;
     bool fetch = false;
     bool detach = false;
     bool done = false;
     std::uint64_t ack = 0;
     std::uint64_t stops = 0;
-  } said_;
+  } alreadySent_;
 
   std::mutex mutex_;
   std::condition_variable answered_;

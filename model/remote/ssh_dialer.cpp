@@ -57,10 +57,10 @@ std::string adviceOn(const std::string& complaint) {
 
 class SshDialer : public Dialer {
  public:
-  SshDialer(SshOrder order, LinkListener listener)
-      : order_(std::move(order)), listener_(std::move(listener)) {
-    if (order_.destination.starts_with('-'))
-      throw Error("'" + order_.destination + "' is not a destination for ssh, such as pi@board");
+  SshDialer(SshLaunch launch, LinkListener listener)
+      : launch_(std::move(launch)), listener_(std::move(listener)) {
+    if (launch_.destination.starts_with('-'))
+      throw Error("'" + launch_.destination + "' is not a destination for ssh, such as pi@board");
   }
   SshDialer(const SshDialer&) = delete;
   ~SshDialer() override { hangUp(); }
@@ -74,14 +74,14 @@ class SshDialer : public Dialer {
     write(bundle_->id() + "\n", wait);
     if (lineWith("BUFSCOPE-", wait) != link::kBridgeReady) {
       listener_({LinkStatus::State::Connecting,
-                 "Copying bufscope-target to " + order_.destination + "."});
+                 "Copying bufscope-target to " + launch_.destination + "."});
       const std::string archive = bundle_->pack();
       write(std::to_string(archive.size()) + "\n" + archive, wait);
       lineWith(link::kBridgeReady, wait);
     }
-    link::Message bridge{link::Type::Bridge, order_.run, starts ? 1U : 0U,
-                         order_.token + '\0' + order_.directory + '\0'};
-    for (const std::string& argument : order_.arguments) bridge.text += argument + '\0';
+    link::Message bridge{link::Type::Bridge, launch_.run, starts ? 1U : 0U,
+                         launch_.token + '\0' + launch_.directory + '\0'};
+    for (const std::string& argument : launch_.arguments) bridge.text += argument + '\0';
     write(link::encode(bridge), wait);
     return std::move(socket_);
   }
@@ -93,7 +93,7 @@ class SshDialer : public Dialer {
     said.erase(said.find_last_not_of("\n .") + 1);
     std::ranges::replace_if(
         said, [](unsigned char letter) { return letter < ' '; }, ' ');
-    return fmt::format("cannot run bufscope-target on {} through ssh: {}. {}", order_.destination,
+    return fmt::format("cannot run bufscope-target on {} through ssh: {}. {}", launch_.destination,
                        said.empty() ? "the connection closed" : said, adviceOn(said));
   }
 
@@ -109,7 +109,7 @@ class SshDialer : public Dialer {
     auto [ours, theirs] = posix::makeSocketPair();
     auto [complaints, theirErrors] = posix::makePipe();
     // Ctrl+C is for the program, and has to reach it through this very link.
-    ssh_ = posix::spawn({"ssh", "-T", "--", order_.destination, kScript},
+    ssh_ = posix::spawn({"ssh", "-T", "--", launch_.destination, kScript},
                         {.descriptors = {{theirs.get(), STDIN_FILENO},
                                          {theirs.get(), STDOUT_FILENO},
                                          {theirErrors.get(), STDERR_FILENO}},
@@ -148,7 +148,7 @@ class SshDialer : public Dialer {
     while (!wait({socket_.get(), event, 0})) {
       takeComplaints();
       if (wire::now() > deadline_)
-        throw Unreachable("ssh gets no answer from " + order_.destination);
+        throw Unreachable("ssh gets no answer from " + launch_.destination);
     }
   }
 
@@ -177,10 +177,10 @@ class SshDialer : public Dialer {
       else
         line.clear();
     }
-    throw Error("the login on " + order_.destination + " prints without end, and runs no command");
+    throw Error("the login on " + launch_.destination + " prints without end, and runs no command");
   }
 
-  SshOrder order_;
+  SshLaunch launch_;
   LinkListener listener_;
   std::optional<Bundle> bundle_;
   pid_t ssh_ = 0;
@@ -192,8 +192,8 @@ class SshDialer : public Dialer {
 
 }  // namespace
 
-std::unique_ptr<Dialer> makeSshDialer(SshOrder order, LinkListener listener) {
-  return std::make_unique<SshDialer>(std::move(order), std::move(listener));
+std::unique_ptr<Dialer> makeSshDialer(SshLaunch launch, LinkListener listener) {
+  return std::make_unique<SshDialer>(std::move(launch), std::move(listener));
 }
 
 }  // namespace bufscope

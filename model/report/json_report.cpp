@@ -27,7 +27,7 @@ Json toJson(const ZeroCopy& answer) {
           {"reason", answer.reason},
           {"copied_bytes", answer.copiedBytes},
           {"copy_time_ns", answer.copyTime},
-          {"copies_reckoned", answer.isReckoned}};
+          {"copies_reckoned", answer.isEstimated}};
 }
 
 Json toJson(const Report& report, const BufferInfo& buffer) {

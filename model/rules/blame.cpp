@@ -4,8 +4,8 @@
 
 namespace bufscope {
 
-Blame::Blame(std::set<const PathNode*> wrong, std::function<bool(const PathNode&)> wentRight)
-    : wrong_(std::move(wrong)), wentRight_(std::move(wentRight)) {
+Blame::Blame(std::set<const PathNode*> wrong, std::function<bool(const PathNode&)> ranCorrectly)
+    : wrong_(std::move(wrong)), ranCorrectly_(std::move(ranCorrectly)) {
   for (const PathNode* path : wrong_)
     if (!tallies_.contains(&path->at(0))) count(path->at(0));
 }
@@ -13,7 +13,7 @@ Blame::Blame(std::set<const PathNode*> wrong, std::function<bool(const PathNode&
 const Blame::Tally& Blame::count(const PathNode& node) {
   Tally tally;
   tally.wrong = tally.findings = wrong_.contains(&node) ? 1 : 0;
-  tally.right = tally.wrong == 0 && wentRight_(node) ? 1 : 0;
+  tally.right = tally.wrong == 0 && ranCorrectly_(node) ? 1 : 0;
   for (const auto& [id, caller] : node.callers) {
     const Tally& outer = count(*caller);
     tally.wrong += outer.wrong;

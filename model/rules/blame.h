@@ -12,8 +12,8 @@ namespace bufscope {
 
 class Blame {
  public:
-  /// `wrong` are outermost nodes. A path for which `wentRight` is false has no say.
-  Blame(std::set<const PathNode*> wrong, std::function<bool(const PathNode&)> wentRight);
+  /// `wrong` are outermost nodes. A path for which `ranCorrectly` is false has no say.
+  Blame(std::set<const PathNode*> wrong, std::function<bool(const PathNode&)> ranCorrectly);
 
   /// The innermost node of a wrong path that only wrong paths go through.
   const PathNode& nodeFor(const PathNode& path) const;
@@ -32,7 +32,7 @@ class Blame {
   const Tally& count(const PathNode& node);
 
   std::set<const PathNode*> wrong_;
-  std::function<bool(const PathNode&)> wentRight_;
+  std::function<bool(const PathNode&)> ranCorrectly_;
   std::map<const PathNode*, Tally> tallies_;
 };
 

@@ -28,57 +28,58 @@ std::string whereText(const Observation& seen) {
 
 }  // namespace
 
-std::optional<MapMemory> mapMemoryOf(const Memory& memory, const Patience& patience) {
+std::optional<MapMemory> mapMemoryOf(const Memory& memory, const EvidenceWait& waited) {
   const Memory& root = memory.root();
   if (root.device == nullptr || root.onSeveralDevices || root.exposed ||
       root.info.kind == BufferKind::Usm)
     return MapMemory::Unknown;
-  if (!root.device->probe) return patience.over ? std::optional(MapMemory::Unknown) : std::nullopt;
+  if (!root.device->probe) return waited.over ? std::optional(MapMemory::Unknown) : std::nullopt;
   // An image over a buffer may be converted on its way, whatever the buffer does.
   if (memory.image && !root.image) return MapMemory::Unknown;
   return root.device->probe->mapMemoryOf(traitsOf(root));
 }
 
-std::optional<bool> showsDevice(const Memory& memory, const Patience& patience) {
-  const auto behind = mapMemoryOf(memory, patience);
+std::optional<bool> showsDevice(const Memory& memory, const EvidenceWait& waited) {
+  const auto behind = mapMemoryOf(memory, waited);
   if (!behind) return std::nullopt;
   return behind == MapMemory::Aliased && !memory.root().device->probe->hasStaleCaches();
 }
 
-std::optional<bool> isBorneOut(const Observation& seen, const Patience& patience) {
+std::optional<bool> isConfirmed(const Observation& seen, const EvidenceWait& waited) {
   if (!seen.fact.has(wire::kIfAliased | wire::kIfCoherent)) return true;
   if (!seen.memory) return false;
-  const auto shows = showsDevice(*seen.memory, patience);
+  const auto shows = showsDevice(*seen.memory, waited);
   if (shows != false || seen.fact.has(wire::kIfAliased)) return shows;
   // A device that works on a copy never writes behind the host's caches.
-  return mapMemoryOf(*seen.memory, patience) == MapMemory::Reserved;
+  return mapMemoryOf(*seen.memory, waited) == MapMemory::Reserved;
 }
 
-std::optional<Access> accessOf(const Command& command, const Use& use, const Patience& patience) {
+std::optional<Access> accessOf(const Command& command, const Use& use, const EvidenceWait& waited) {
   if (use.access != Access::MayWrite || !command.contentsChecked) return use.access;
   if (use.seen) {
-    const auto trusted = use.seen->ifAliased ? showsDevice(*use.memory, patience) : true;
+    const auto trusted = use.seen->ifAliased ? showsDevice(*use.memory, waited) : true;
     if (!trusted) return std::nullopt;
     if (*trusted && !use.seen->changed) return Access::Read;
     if (*trusted) return use.seen->amongOthers ? Access::MayWrite : Access::Write;
-  } else if (!patience.over && patience.now < command.call.time + kWaitForEffect) {
+  } else if (!waited.over && waited.now < command.call.time + kWaitForEffect) {
     return std::nullopt;
   }
   // Most launches go unseen, to keep the check cheap, and are taken to do as the seen ones did.
   if (!command.kernel) return use.access;
-  const auto habit = command.kernel->habits.find(use.parameter);
-  if (habit == command.kernel->habits.end() || habit->second.changes || !habit->second.kept)
+  const auto history = command.kernel->parameterHistories.find(use.parameter);
+  if (history == command.kernel->parameterHistories.end() || history->second.changes ||
+      !history->second.kept)
     return use.access;
   const auto trusted =
-      habit->second.keptIfAliased ? showsDevice(*habit->second.kept, patience) : true;
+      history->second.keptIfAliased ? showsDevice(*history->second.kept, waited) : true;
   if (!trusted) return std::nullopt;
   return *trusted ? Access::Read : use.access;
 }
 
 bool isSeenToWrite(const Command& command, const Use& use) {
   if (!command.kernel) return false;
-  const auto habit = command.kernel->habits.find(use.parameter);
-  return habit != command.kernel->habits.end() && habit->second.changes;
+  const auto history = command.kernel->parameterHistories.find(use.parameter);
+  return history != command.kernel->parameterHistories.end() && history->second.changes;
 }
 
 std::string accessText(const Observation& seen, std::string_view object) {

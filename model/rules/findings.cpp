@@ -82,7 +82,7 @@ void Findings::add(const RuleKind& rule, const Occurrence& occurrence,
   if (blame(entry, occurrence)) ++entry.finding.count;
 }
 
-void Findings::suppose(const RuleKind& rule, const Occurrence& occurrence) {
+void Findings::addProvisional(const RuleKind& rule, const Occurrence& occurrence) {
   Entry& entry = open(rule, occurrence);
   if (!std::exchange(entry.isSupposed, true) && entry.finding.count == 0) locate(entry, occurrence);
   addBuffers(entry, occurrence);
@@ -141,8 +141,8 @@ void Findings::postpone(const RuleKind& rule, const Moment& at, Attempt attempt)
     ++waiting.back().repeats;
 }
 
-void Findings::reconsider(const Patience& patience) {
-  now_ = patience.now;
+void Findings::reconsider(const EvidenceWait& waited) {
+  now_ = waited.now;
   for (auto each = postponed_.begin(); each != postponed_.end();) {
     auto& [site, waiting] = *each;
     const auto countAt = [this, &key = site] {
@@ -151,7 +151,7 @@ void Findings::reconsider(const Patience& patience) {
     };
     for (; !waiting.empty(); waiting.pop_front()) {
       const std::uint64_t before = countAt();
-      if (!waiting.front().attempt(patience)) break;
+      if (!waiting.front().attempt(waited)) break;
       if (countAt() > before)
         bySite_[site]->finding.count += waiting.front().repeats;
       else if (waiting.front().repeats > 0)
@@ -159,7 +159,7 @@ void Findings::reconsider(const Patience& patience) {
     }
     each = waiting.empty() ? postponed_.erase(each) : std::next(each);
   }
-  if (!patience.over) return;
+  if (!waited.over) return;
   for (const auto& [site, message] : std::exchange(rewordings_, {}))
     if (Entry* entry = entryAt(site)) entry->finding.message = message();
   // What has gone right since may move any of them.

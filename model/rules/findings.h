@@ -21,13 +21,13 @@ class Findings {
   Findings(StackCatalog& stacks, OnOccurrence onOccurrence)
       : stacks_(stacks), onOccurrence_(std::move(onOccurrence)) {}
 
-  void enrol(const RuleKind& rule, const GroupingHints& hints) { hints_[&rule] = &hints; }
+  void registerRule(const RuleKind& rule, const GroupingHints& hints) { hints_[&rule] = &hints; }
 
   void add(const RuleKind& rule, const Occurrence& occurrence,
            const std::function<Explanation()>& explain);
   /// For a mistake that the rest of the run may yet clear. It is listed, in the words of the rule's
   /// GroupingHints, but gets no marks until add() confirms it.
-  void suppose(const RuleKind& rule, const Occurrence& occurrence);
+  void addProvisional(const RuleKind& rule, const Occurrence& occurrence);
   /// Takes back what is only supposed on that stack's path.
   void withdraw(const RuleKind& rule, StackId stack);
 
@@ -41,10 +41,10 @@ class Findings {
   void suspect(const RuleKind& rule, CallId call);
 
   /// Has `attempt` run now and then again, in order for each path, until it gives true.
-  using Attempt = std::function<bool(const Patience&)>;
+  using Attempt = std::function<bool(const EvidenceWait&)>;
   void postpone(const RuleKind& rule, const Moment& at, Attempt attempt);
   /// After each frame of the stream, and at its end.
-  void reconsider(const Patience& patience);
+  void reconsider(const EvidenceWait& waited);
   /// For when records are lost: what would have cleared a suspect may be among them.
   void dropPostponed() { postponed_.clear(); }
   /// Has the finding on this path say what `message` gives at the end of the stream.

@@ -31,7 +31,7 @@ class Grouping {
         hints_(hints),
         stacks_(stacks),
         blame_(wrongPaths(),
-               [&](const PathNode& path) { return wentRight(path) && !isUndecided(path); }) {}
+               [&](const PathNode& path) { return ranCorrectly(path) && !isUndecided(path); }) {}
 
   std::vector<GroupedFinding> run() const {
     const PathNode* line = nullptr;  // Two calls on the line of the OpenCL call count as one.
@@ -72,12 +72,12 @@ class Grouping {
            });
   }
 
-  bool wentRight(const PathNode& path) const {
+  bool ranCorrectly(const PathNode& path) const {
     // Only the first mistakes can follow a call that looked right.
     constexpr std::size_t kFirst = 4;
     const auto first = parts_.first(std::min(parts_.size(), kFirst));
     const auto ranWell = [&](StackId stack) {
-      return hints_.wentRight(stack) && std::ranges::any_of(first, [&](const PathFinding* part) {
+      return hints_.ranCorrectly(stack) && std::ranges::any_of(first, [&](const PathFinding* part) {
                return stacks_.hasCalled(stack, part->api);
              });
     };

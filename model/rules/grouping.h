@@ -28,7 +28,7 @@ class GroupingHints {
   virtual ~GroupingHints() = default;
 
   /// For a stack with no occurrence. False if it only had no chance to show the mistake.
-  virtual bool wentRight(StackId) const { return true; }
+  virtual bool ranCorrectly(StackId) const { return true; }
   /// Whether the mistake is that of whoever is handed the object that the call makes.
   virtual bool blamesOwner() const { return false; }
 

@@ -20,11 +20,11 @@ void Growth::add(const Moment& made) {
   heights_.push_back(
       {time, held_, time - last.time, last.held == 0 ? 0 : number(call) - number(lastCall_)});
   lastCall_ = call;
-  if (heights_.size() == kMostHeights) thin();
+  if (heights_.size() == kMostHeights) decimate();
 }
 
 /// Keeps heights about a tenth of their age apart, so that a window of any length has several.
-void Growth::thin() {
+void Growth::decimate() {
   const Time now = heights_.back().time;
   std::size_t kept = 0;
   for (std::size_t i = 1; i < heights_.size(); ++i) {

@@ -33,7 +33,7 @@ class Growth {
     std::uint64_t calls = 0;
   };
 
-  void thin();
+  void decimate();
   std::uint64_t heightAt(Time time) const;
   bool isGoingOnSince(Time start, const Moment& now) const;
 

@@ -116,12 +116,12 @@ LeakRule::Holdings LeakRule::holdingsWhere(const Process& process, Condition con
   return holdings;
 }
 
-void LeakRule::suppose(const Key& key, const std::vector<Held>& held) {
+void LeakRule::addProvisional(const Key& key, const std::vector<Held>& held) {
   supposed_[key] = pileOf(held, Pile::State::Growing);
   Occurrence occurrence{Severity::Warning, held.front().made, {}, Evidence::Inferred};
   for (const Held& each : std::span(held).first(std::min(held.size(), Finding::kMaxBuffers)))
     std::ranges::copy(memoriesOf(*each.object), std::back_inserter(occurrence.buffers));
-  findings().suppose(kind(), occurrence);
+  findings().addProvisional(kind(), occurrence);
 }
 
 void LeakRule::withdraw(const Key& key) {
@@ -172,7 +172,7 @@ void LeakRule::onTick(const Process& process, const Moment& now) {
   for (const auto& [key, held] : holdingsWhere(process, isDue)) {
     History& history = histories_.at(key);
     history.heldWhenCounted = history.growth.held();
-    isGrowthALeak(held, history) ? suppose(key, held) : withdraw(key);
+    isGrowthALeak(held, history) ? addProvisional(key, held) : withdraw(key);
   }
 }
 
@@ -206,7 +206,7 @@ std::vector<StackId> LeakRule::leakingStacks() const {
   return stacks;
 }
 
-bool LeakRule::wentRight(StackId stack) const {
+bool LeakRule::ranCorrectly(StackId stack) const {
   return haveLetGo_.contains(findings().stacks().firstAlike(stack)) ||
          (!hasEndedOrderly_ && isKeptOnPurpose(stack));
 }

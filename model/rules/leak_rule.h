@@ -45,7 +45,7 @@ class LeakRule : public Rule {
   void onInterrupt(const Process& process, const Moment& now) override;
   void onProcessEnd(const Process& process) override;
 
-  bool wentRight(StackId stack) const override;
+  bool ranCorrectly(StackId stack) const override;
   std::optional<Account> accountOf(std::span<const StackId> stacks) const override;
 
  protected:
@@ -92,7 +92,7 @@ class LeakRule : public Rule {
  private:
   template <typename Condition>
   Holdings holdingsWhere(const Process& process, Condition condition) const;
-  void suppose(const Key& key, const std::vector<Held>& held);
+  void addProvisional(const Key& key, const std::vector<Held>& held);
   void withdraw(const Key& key);
   void confirm(const Key& key, std::span<const Held> held, Pile::State state);
 

@@ -104,10 +104,10 @@ bool MappedUseRule::check(const Command& command, const Use& use, const Mapping&
   if (!severity) return false;
   suspect(command.call);
   postpone(command.call, [this, launch = command.shared_from_this(), &use, mapping,
-                          cameFirst](const Patience& patience) {
+                          cameFirst](const EvidenceWait& waited) {
     Use judged = use;
     if (!mapping.forWriting()) {
-      const auto access = accessOf(*launch, use, patience);
+      const auto access = accessOf(*launch, use, waited);
       if (!access) return false;
       judged.access = *access;
     }

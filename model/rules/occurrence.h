@@ -23,7 +23,7 @@ struct Occurrence {
 };
 
 /// How long a rule has waited for evidence.
-struct Patience {
+struct EvidenceWait {
   Time now = 0;
   bool over = false;  ///< The stream has ended.
 };

@@ -15,7 +15,7 @@ namespace bufscope {
 class Rule : public Observer, public GroupingHints {
  public:
   Rule(const RuleKind& kind, Findings& findings) : kind_(kind), findings_(findings) {
-    findings.enrol(kind, *this);
+    findings.registerRule(kind, *this);
   }
 
  protected:
@@ -62,7 +62,7 @@ class Rule : public Observer, public GroupingHints {
 template <typename R>
 std::unique_ptr<Rule> makeRule(const RuleKind& kind, Findings& findings, Observers& observers) {
   auto rule = std::make_unique<R>(kind, findings);
-  observers.subscribe(*rule, Observers::Role::Judge);
+  observers.subscribe(*rule, Observers::Role::Rule);
   return rule;
 }
 

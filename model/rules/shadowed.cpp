@@ -13,13 +13,13 @@ void ShadowedRule::onEnqueue(const CommandPtr& command) {
       const auto [entry, isNew] = sites_.try_emplace(siteOf(root.created));
       entry->second.open.push_back(memory->shared());
       if (!isNew) continue;
-      postpone(root.created, [this, &site = entry->second](const Patience& patience) {
+      postpone(root.created, [this, &site = entry->second](const EvidenceWait& waited) {
         // Ever more rarely, since each look visits all of the site's objects.
-        if (patience.now >= site.nextLook || patience.over) {
-          site.nextLook = 2 * patience.now;
-          judge(site, patience);
+        if (waited.now >= site.nextLook || waited.over) {
+          site.nextLook = 2 * waited.now;
+          judge(site, waited);
         }
-        return patience.over;
+        return waited.over;
       });
     }
   }
@@ -29,13 +29,13 @@ void ShadowedRule::onChange(Memory& memory) {
   if (memory.info.destroyed != kOpenEnd) known_.erase(memory.info.id);
 }
 
-void ShadowedRule::judge(Site& site, const Patience& patience) {
+void ShadowedRule::judge(Site& site, const EvidenceWait& waited) {
   ZeroCopy open;
   std::vector<MemoryPtr> copied;
   std::erase_if(site.open, [&](const MemoryPtr& memory) {
     const Memory& root = memory->root();
     const ZeroCopy& answer = memory->info.zeroCopy;
-    if (!isVerdictFinal(root.device, emulated_, patience.over)) return false;
+    if (!isVerdictFinal(root.device, emulated_, waited.over)) return false;
     if (answer.verdict != Verdict::No || root.device == nullptr) return true;
     const std::uint64_t alignment =
         emulated_ ? 0 : alignmentThatAliases(*root.device, traitsOf(root));

@@ -39,7 +39,7 @@ class ShadowedRule : public Rule {
     Time nextLook = 0;
   };
 
-  void judge(Site& site, const Patience& patience);
+  void judge(Site& site, const EvidenceWait& waited);
 
   std::unordered_set<BufferId> known_;
   std::map<std::uint32_t, Site> sites_;

@@ -22,13 +22,13 @@ Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchiv
           [this](Memory& memory) { writer_.onChange(memory); }) {
   if (!symbols.keepsSource) writer_.symbols().omitSource();
   Observers& observers = tracker_.observers();
-  observers.subscribe(writer_, Observers::Role::Witness);
-  observers.subscribe(writer_.timeline(), Observers::Role::Witness);
-  observers.subscribe(writer_.links(), Observers::Role::Witness);
-  observers.subscribe(memory_, Observers::Role::Witness);
-  observers.subscribe(copies_, Observers::Role::Witness);
-  observers.subscribe(writer_.times(), Observers::Role::Witness);
-  observers.subscribe(writer_.times().sweep(), Observers::Role::Witness);
+  observers.subscribe(writer_, Observers::Role::Recorder);
+  observers.subscribe(writer_.timeline(), Observers::Role::Recorder);
+  observers.subscribe(writer_.links(), Observers::Role::Recorder);
+  observers.subscribe(memory_, Observers::Role::Recorder);
+  observers.subscribe(copies_, Observers::Role::Recorder);
+  observers.subscribe(writer_.times(), Observers::Role::Recorder);
+  observers.subscribe(writer_.times().sweep(), Observers::Role::Recorder);
   for (const RuleKind& kind : allRules()) rules_.push_back(kind.make(kind, findings_, observers));
 }
 

@@ -43,12 +43,12 @@ void CopyLedger::judge(Account& account) {
   if (!account.isFinal) return;
 
   waitingCount_ -= account.waiting.size();
-  for (const Entry& entry : std::exchange(account.waiting, {})) book(account, entry);
+  for (const Entry& entry : std::exchange(account.waiting, {})) recordCopy(account, entry);
   const std::uint64_t undrawn = std::exchange(account.undrawnBytes, 0);
   if (undrawn == 0 || kept.verdict != Verdict::No || account.device == nullptr) return;
   kept.copiedBytes += undrawn;
   kept.copyTime += expectedCopyTime(*account.device, memory.root(), undrawn, false);
-  kept.isReckoned = true;
+  kept.isEstimated = true;
 }
 
 void CopyLedger::onCreate(Object& object) {
@@ -100,9 +100,9 @@ void CopyLedger::onTimed(const Command& command, Interval interval, bool estimat
 void CopyLedger::enter(Entry entry) {
   const MemoryPtr& memory = entry.handOver.memory;
   const auto found = accounts_.find(memory->info.id);
-  if (found == accounts_.end()) return book({memory, deviceOf(*memory)}, entry);
+  if (found == accounts_.end()) return recordCopy({memory, deviceOf(*memory)}, entry);
   Account& account = found->second;
-  if (account.isFinal) return book(account, entry);
+  if (account.isFinal) return recordCopy(account, entry);
   if (waitingCount_ == kMostWaiting) {
     account.undrawnBytes += entry.handOver.bytes;
     return;
@@ -147,7 +147,7 @@ bool CopyLedger::impliesCacheWork(const Account& account) const {
   return driver != nullptr && driver->maintainsCaches;
 }
 
-void CopyLedger::book(const Account& account, const Entry& entry) {
+void CopyLedger::recordCopy(const Account& account, const Entry& entry) {
   if (account.device == nullptr) return;
   const HandOver& handOver = entry.handOver;
   Memory& memory = *account.memory;
@@ -173,7 +173,7 @@ void CopyLedger::book(const Account& account, const Entry& entry) {
         entry.isFirstUpload ? "first shadow copy" : "shadow copy");
   sum.copiedBytes += handOver.bytes;
   sum.copyTime += cost->time;
-  sum.isReckoned |= !cost->timed;
+  sum.isEstimated |= !cost->timed;
   changed_(memory);
 }
 

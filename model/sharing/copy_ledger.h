@@ -56,7 +56,7 @@ class CopyLedger : public Observer {
   const Device* deviceOf(const Memory& memory) const;
   void judge(Account& account);
   void enter(Entry entry);
-  void book(const Account& account, const Entry& entry);
+  void recordCopy(const Account& account, const Entry& entry);
   /// Adds to its verdict that fine-grained SVM would save its cache maintenance, if that is so.
   void adviseOnCaches(const Account& account);
   bool impliesCacheWork(const Account& account) const;

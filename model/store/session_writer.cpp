@@ -80,7 +80,8 @@ void SessionWriter::writeBuffers() {
         info.adopted, info.createdAt, info.created, schema::ifEnded(info.released),
         schema::ifEnded(info.destroyed), info.maps, info.mapPointerStable, nameOf(shared.verdict),
         shared.evidence ? nameOf(*shared.evidence) : "none", timeline_.labelOf(shared.reason),
-        shared.copiedBytes, shared.copyTime, shared.isReckoned, nameOf(info.grain), info.reachedBy);
+        shared.copiedBytes, shared.copyTime, shared.isEstimated, nameOf(info.grain),
+        info.reachedBy);
     database_.run(info.hasOwnName ? "DELETE FROM unnamed_buffers WHERE buffer = ?"
                                   : "INSERT OR IGNORE INTO unnamed_buffers VALUES(?)",
                   id);

@@ -160,30 +160,31 @@ Receiver receiverIn(const Frame& frame, std::string_view function, const Receive
 
 }  // namespace
 
-std::vector<Handover> handoversOf(const Stack& stack, const ExcerptSource& excerptOf, Given given) {
+std::vector<EscapeStep> escapeStepsOf(const Stack& stack, const ExcerptSource& excerptOf,
+                                      Given given) {
   if (!stack.location()) return {};
   // What a library call returns is seldom the buffer that the library made along the way.
   const auto location = stack.frames.begin() + static_cast<std::ptrdiff_t>(stack.userFrame);
   if (!std::all_of(stack.frames.begin(), location, isWrapperFrame)) return {};
 
-  std::vector<Handover> handovers;
+  std::vector<EscapeStep> escapeSteps;
   std::string_view callee;
   Receiver inner{.returned = true};
   for (auto frame = location; frame != stack.frames.end() && inner.leavesFunction(); ++frame) {
     if (frame != location && isWrapperFrame(*frame)) continue;
     Receiver receiver =
         receiverIn(*frame, callee, inner, std::exchange(given, Given::AsResult), excerptOf);
-    handovers.push_back({.frame = static_cast<std::size_t>(frame - stack.frames.begin()),
-                         .name = receiver.name,
-                         .member = inner.member,
-                         .type = std::string(inner.inThis ? scopeName(callee) : callee),
-                         .isNewObject = inner.returned || isConstructor(callee)});
+    escapeSteps.push_back({.frame = static_cast<std::size_t>(frame - stack.frames.begin()),
+                           .name = receiver.name,
+                           .member = inner.member,
+                           .type = std::string(inner.inThis ? scopeName(callee) : callee),
+                           .isNewObject = inner.returned || isConstructor(callee)});
     callee = frame->function;
     // In a plain function or a lambda, a name that it does not declare is a global or a capture.
     receiver.inThis &= !scopeName(callee).empty() && unqualifiedName(callee) != kLambdaName;
     inner = std::move(receiver);
   }
-  return handovers;
+  return escapeSteps;
 }
 
 }  // namespace bufscope

@@ -13,7 +13,7 @@ namespace bufscope {
 using ExcerptSource = std::function<Excerpt(const Frame&)>;
 
 /// A frame that a new object reaches on its way out of the helpers that made it.
-struct Handover {
+struct EscapeStep {
   std::size_t frame = 0;
   /// The variable that takes it there, such as `frame`, `ctx->in[i]` or `pool[]`. Empty in doubt.
   std::string name;
@@ -27,7 +27,7 @@ struct Handover {
 enum class Given { AsResult, InLastArgument };
 
 /// From the stack's user frame outward, for as long as each function hands the object back.
-std::vector<Handover> handoversOf(const Stack& stack, const ExcerptSource& excerptOf,
-                                  Given given = Given::AsResult);
+std::vector<EscapeStep> escapeStepsOf(const Stack& stack, const ExcerptSource& excerptOf,
+                                      Given given = Given::AsResult);
 
 }  // namespace bufscope

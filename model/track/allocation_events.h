@@ -9,7 +9,7 @@
 namespace bufscope {
 
 /// An allocation is freed or used through a context or a device that is not its own.
-struct Trespass {
+struct WrongOwnerUse {
   const Memory& memory;
   const Call& call;
   bool frees = false;

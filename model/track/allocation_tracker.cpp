@@ -48,7 +48,7 @@ void AllocationTracker::checkContext(const Memory& memory, const Object* context
                                      bool frees) {
   const Object* own = memory.owner.get();
   if (context != nullptr && own != nullptr && context->handle != own->handle && !memory.adopted)
-    observers_.notify<&Observer::onTrespass>(Trespass{memory, call, frees, context});
+    observers_.notify<&Observer::onWrongOwnerUse>(WrongOwnerUse{memory, call, frees, context});
 }
 
 Memory* AllocationTracker::allocationToFree(std::uint64_t pointer, const Call& call) {

@@ -29,11 +29,12 @@ void noteEffect(const Observation& seen) {
     use.seen = std::make_shared<SeenEffect>(SeenEffect{
         seen.stores(), fact.has(wire::kAmongOthers), ifAliased, {fact.offset, fact.size}});
   if (!seen.command->kernel) return;
-  KernelSignature::Habit& habit = seen.command->kernel->habits[use.parameter];
-  habit.changes |= seen.stores();
-  if (seen.stores() || (habit.kept && (ifAliased || !habit.keptIfAliased))) return;
-  habit.kept = use.memory;
-  habit.keptIfAliased = ifAliased;
+  KernelSignature::ParameterHistory& history =
+      seen.command->kernel->parameterHistories[use.parameter];
+  history.changes |= seen.stores();
+  if (seen.stores() || (history.kept && (ifAliased || !history.keptIfAliased))) return;
+  history.kept = use.memory;
+  history.keptIfAliased = ifAliased;
 }
 
 /// Whether it has all that its kind calls for, and says nothing that the calls refute.

@@ -196,12 +196,12 @@ struct KernelSignature {
   std::vector<Parameter> parameters;  ///< Empty if the driver would not say.
 
   /// What launches have been seen to do through one parameter.
-  struct Habit {
+  struct ParameterHistory {
     bool changes = false;
     std::shared_ptr<Memory> kept;  ///< An argument that stayed as it was.
     bool keptIfAliased = true;
   };
-  mutable std::map<std::uint32_t, Habit> habits;
+  mutable std::map<std::uint32_t, ParameterHistory> parameterHistories;
 };
 
 /// Kinds of USM, by their Grain.

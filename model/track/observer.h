@@ -15,7 +15,7 @@ struct CacheRequest;
 struct CameraHold;
 struct Offload;
 struct Process;
-struct Trespass;
+struct WrongOwnerUse;
 
 /// What the tracker tells rules and the store. To override an event is to subscribe to it.
 class Observer {
@@ -50,7 +50,7 @@ class Observer {
   virtual void onFree(Memory&, const Call&) {}
   /// A free is given an address inside the allocation.
   virtual void onInteriorFree(Memory&, const Call&, std::uint64_t /*offset*/) {}
-  virtual void onTrespass(const Trespass&) {}
+  virtual void onWrongOwnerUse(const WrongOwnerUse&) {}
   /// When a call of OpenMP or HSA that may use managed memory begins, and again when it has ended.
   virtual void onOffload(const Offload&) {}
   /// Its name, map count or destruction.
@@ -87,7 +87,7 @@ class Observer {
 #define BUFSCOPE_EVENTS(X) \
   X(onProcess) X(onThread) X(onProcessEnd) X(onTick) X(onInterrupt) X(onOutput) X(onCallBegin) \
   X(onCallEnd) X(onCreate) X(onRetain) X(onRelease) X(onExcessRelease) X(onUseAfterRelease) \
-  X(onFree) X(onInteriorFree) X(onTrespass) X(onOffload) X(onChange) X(onDriverCount) \
+  X(onFree) X(onInteriorFree) X(onWrongOwnerUse) X(onOffload) X(onChange) X(onDriverCount) \
   X(onSetArgument) X(onEnqueue) X(onAdmit) X(onComplete) X(onTimed) X(onFlush) X(onWait) \
   X(onObservation) X(onCacheRequest) X(onCameraHold) X(onFrameMark) X(onLoss)
 // clang-format on
@@ -95,20 +95,20 @@ class Observer {
 /// Calls each observer for the events that its class overrides, in the order of subscription.
 class Observers {
  public:
-  /// Judges are told nothing about a process from which records are missing.
-  enum class Role { Judge, Witness };
+  /// Rules are told nothing about a process from which records are missing.
+  enum class Role { Rule, Recorder };
 
   /// An observer that is given as one of its bases gets every event, since it may override more.
   template <std::derived_from<Observer> T>
   void subscribe(T& observer, Role role) {
     add({&observer, role}, typeid(observer) == typeid(T) ? ~inheritedBy<T>() : ~Events());
   }
-  void muteJudges(bool muted) { judgesMuted_ = muted; }
+  void muteRules(bool muted) { rulesMuted_ = muted; }
 
   template <auto Event, typename... Arguments>
   void notify(Arguments&&... arguments) {
     for (const Subscriber& subscriber : subscribers_[indexOf(Tag<Event>())]) {
-      if (judgesMuted_ && subscriber.role == Role::Judge) continue;
+      if (rulesMuted_ && subscriber.role == Role::Rule) continue;
       (subscriber.observer->*Event)(arguments...);
     }
   }
@@ -154,7 +154,7 @@ class Observers {
   void add(Subscriber subscriber, Events events);
 
   std::array<std::vector<Subscriber>, kEventCount> subscribers_;
-  bool judgesMuted_ = false;
+  bool rulesMuted_ = false;
 };
 
 #undef BUFSCOPE_EVENTS

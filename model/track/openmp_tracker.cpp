@@ -90,7 +90,8 @@ void OpenMpTracker::beginFree(Call& call) {
   Memory& memory = *freed.mapped();
   const auto device = call.inputs().find(Field::Index);
   if (memory.info.grain != Grain::Fallback && device != memory.defaultDevice)
-    observers_.notify<&Observer::onTrespass>(Trespass{memory, call, true, nullptr, device});
+    observers_.notify<&Observer::onWrongOwnerUse>(
+        WrongOwnerUse{memory, call, true, nullptr, device});
   allocations_.beginFree(memory, call);
 }
 
@@ -103,8 +104,8 @@ void OpenMpTracker::begin(Call& call) {
     const Reach reach = review(*memory);
     isOutOfReach = offload.device && reach.isLimited && !reach.devices.contains(*offload.device);
     if (mappedBytes == 0 && isOutOfReach)
-      observers_.notify<&Observer::onTrespass>(
-          Trespass{*memory, call, false, nullptr, offload.device});
+      observers_.notify<&Observer::onWrongOwnerUse>(
+          WrongOwnerUse{*memory, call, false, nullptr, offload.device});
   }
   observers_.notify<&Observer::onOffload>(offload);
 }

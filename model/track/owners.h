@@ -17,7 +17,7 @@ namespace bufscope {
 class Owners {
  public:
   struct Step {
-    Handover handover;
+    EscapeStep escapeStep;
     const PathNode* node = nullptr;
   };
   struct Owner {

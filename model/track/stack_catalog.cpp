@@ -143,13 +143,13 @@ bool StackCatalog::hasCalled(StackId id, wire::Api api) const {
 const StackCatalog::Creation& StackCatalog::creationOf(Entry& entry, Made made) {
   if (entry.creation) return *entry.creation;
   Creation& creation = entry.creation.emplace(Creation{.made = made});
-  for (Handover& handover : handoversOf(
+  for (EscapeStep& escapeStep : escapeStepsOf(
            stackOf(entry), [this](const Frame& frame) { return sources_.excerptOf(frame); },
            made == Made::CommandEvent ? Given::InLastArgument : Given::AsResult)) {
-    const auto level = std::ranges::find(entry.userFrames, handover.frame);
+    const auto level = std::ranges::find(entry.userFrames, escapeStep.frame);
     if (level == entry.userFrames.end()) break;
     creation.steps.push_back(
-        {std::move(handover), &entry.path->at(level - entry.userFrames.begin())});
+        {std::move(escapeStep), &entry.path->at(level - entry.userFrames.begin())});
   }
   owners_.add(creation.steps, made == Made::Memory);
   linesMayHaveMoved_ = true;
@@ -179,7 +179,7 @@ void StackCatalog::addParameterName(StackId id, const std::string& name) {
   Entry& entry = entries_[number(id)];
   if (!entry.creation || std::exchange(entry.creation->hasParameterName, true)) return;
   const auto& steps = entry.creation->steps;
-  if (steps.empty() || !steps.front().handover.name.empty()) return;
+  if (steps.empty() || !steps.front().escapeStep.name.empty()) return;
   sink_.addBufferName(id, entry.creation->name);
   sink_.addBufferName(id, name);
 }

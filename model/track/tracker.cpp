@@ -47,7 +47,7 @@ void Tracker::feed(const wire::Record& record) {
   if (found == running_.end()) return feedRun(record);
 
   Running& running = found->second;
-  observers_.muteJudges(running.process->recordsMissing);
+  observers_.muteRules(running.process->recordsMissing);
   // A fact takes no place in the order of calls.
   const bool endsLastCall =
       record.kind == Kind::Fact || record.kind == Kind::CacheRequest ||
@@ -67,14 +67,14 @@ void Tracker::tick() {
   constexpr Time kPeriod = 200'000'000;
   nextTick_ = summary_.duration + kPeriod;
   for (const auto& [number, running] : running_) {
-    observers_.muteJudges(running.process->recordsMissing);
+    observers_.muteRules(running.process->recordsMissing);
     observers_.notify<&Observer::onTick>(*running.process, moment());
   }
 }
 
 void Tracker::interrupt(Process& process) {
   if (std::exchange(process.wasInterrupted, true)) return;
-  observers_.muteJudges(process.recordsMissing);
+  observers_.muteRules(process.recordsMissing);
   observers_.notify<&Observer::onInterrupt>(process, moment());
 }
 
@@ -203,7 +203,7 @@ void Tracker::startProcess(const wire::Record& record) {
   else if (const auto ended = endedParents_.find(parent); ended != endedParents_.end())
     process->forkedFrom = ended->second;
   if (process->forkedFrom) process->devices = process->forkedFrom->devices;
-  observers_.muteJudges(false);
+  observers_.muteRules(false);
   observers_.notify<&Observer::onProcess>(*process);
   running_.try_emplace(record.process, std::move(process), *this);
 }
@@ -217,7 +217,7 @@ void Tracker::addUnseen(const wire::Record& record) {
 void Tracker::addLoss(Running& running, const wire::Record& record, Time time) {
   Process& process = *running.process;
   process.recordsMissing = true;
-  observers_.muteJudges(true);
+  observers_.muteRules(true);
   summary_.lostRecords += record.get(Field::Count);
   omit(describe(Omission::LostRecords));
   const auto since = record.find(Field::Since);
@@ -416,7 +416,7 @@ void Tracker::finish(bool isStopped) {
   cutShort_ |= summary_.analysisStopped = isStopped;
   cutShort_ |= !running_.empty() && !summary_.detached;
   for (auto& [number, running] : running_) {
-    observers_.muteJudges(running.process->recordsMissing);
+    observers_.muteRules(running.process->recordsMissing);
     running.commands.advance(summary_.duration, false);
     endProcess(running, false);
   }

@@ -34,7 +34,7 @@ void notifyTwice(Observers& observers) {
 TEST(Observers, AnOverrideMayCallItsBase) {
   Observers observers;
   MarkLog log;
-  observers.subscribe(log, Role::Witness);
+  observers.subscribe(log, Role::Recorder);
   notifyTwice(observers);
   EXPECT_THAT(log.marks, ElementsAre(1, 2));
 }
@@ -42,7 +42,7 @@ TEST(Observers, AnOverrideMayCallItsBase) {
 TEST(Observers, InheritedAndPrivateOverridesSubscribeAndNothingElse) {
   Observers observers;
   MarkAndLossLog log;
-  observers.subscribe(log, Role::Witness);
+  observers.subscribe(log, Role::Recorder);
   notifyTwice(observers);
   EXPECT_THAT(log.marks, ElementsAre(1, 2));
   EXPECT_EQ(log.lost, 10);
@@ -55,7 +55,7 @@ TEST(Observers, EventsOfOneSignatureAreToldApart) {
     void onAdmit(const CommandPtr& /*command*/) override {}
   } admissions;
   Observers observers;
-  observers.subscribe(admissions, Role::Witness);
+  observers.subscribe(admissions, Role::Recorder);
   EXPECT_EQ(observers.subscriberCount<&Observer::onAdmit>(), 1);
   EXPECT_EQ(observers.subscriberCount<&Observer::onEnqueue>(), 0);
 }
@@ -63,7 +63,7 @@ TEST(Observers, EventsOfOneSignatureAreToldApart) {
 TEST(Observers, OneGivenAsItsBaseLosesNothing) {
   Observers observers;
   MarkAndLossLog log;
-  observers.subscribe<MarkLog>(log, Role::Witness);
+  observers.subscribe<MarkLog>(log, Role::Recorder);
   notifyTwice(observers);
   EXPECT_EQ(log.lost, 10);
 }
@@ -72,11 +72,11 @@ TEST(Observers, MutingLastsOnlyUntilItIsLifted) {
   Observers observers;
   MarkLog rule;
   MarkLog store;
-  observers.subscribe(rule, Role::Judge);
-  observers.subscribe(store, Role::Witness);
-  observers.muteJudges(true);
+  observers.subscribe(rule, Role::Rule);
+  observers.subscribe(store, Role::Recorder);
+  observers.muteRules(true);
   observers.notify<&Observer::onFrameMark>(1);
-  observers.muteJudges(false);
+  observers.muteRules(false);
   observers.notify<&Observer::onFrameMark>(2);
   EXPECT_THAT(rule.marks, ElementsAre(2));
   EXPECT_THAT(store.marks, ElementsAre(1, 2));

@@ -12,7 +12,7 @@ Script::Script(Observer* observer, Observer* another) {
   for (const RuleKind& kind : allRules())
     rules_.push_back(kind.make(kind, findings_, tracker_.observers()));
   for (Observer* each : {observer, another})
-    if (each != nullptr) tracker_.observers().subscribe(*each, Observers::Role::Witness);
+    if (each != nullptr) tracker_.observers().subscribe(*each, Observers::Role::Recorder);
   record(Kind::ProcessStart);
 }
 

@@ -12,16 +12,16 @@ namespace bufscope::wire {
 namespace {
 
 /// The real plan, as a driver that follows `behaviour` would answer it.
-ProbeResult answered(const std::function<MapMemory(const probe::Specimen&)>& behaviour) {
+ProbeResult answered(const std::function<MapMemory(const probe::MemoryConfig&)>& behaviour) {
   ProbeResult result{"device", "platform", "1.0"};
-  for (const probe::Specimen& specimen : probe::plannedSpecimens()) {
-    const MapMemory memory = behaviour(specimen);
-    AliasExperiment& tried = result.aliasing.emplace_back(AliasExperiment{
-        specimen.flags, specimen.isImage(), specimen.bytes, specimen.alignment, memory});
-    tried.allocator = specimen.allocator;
+  for (const probe::MemoryConfig& config : probe::plannedConfigs()) {
+    const MapMemory memory = behaviour(config);
+    AliasExperiment& tried = result.aliasing.emplace_back(
+        AliasExperiment{config.flags, config.isImage(), config.bytes, config.alignment, memory});
+    tried.allocator = config.allocator;
     if (memory == MapMemory::Unknown) continue;
     tried.sharing = memory == MapMemory::Aliased ? Sharing::Aliased : Sharing::Copied;
-    if (specimen.isTimed) tried.mapCost = memory == MapMemory::Aliased ? 0 : 90'000;
+    if (config.isTimed) tried.mapCost = memory == MapMemory::Aliased ? 0 : 90'000;
   }
   return result;
 }
@@ -33,8 +33,8 @@ MemoryTraits array(std::uint64_t address, std::uint64_t bytes) {
 }
 
 TEST(ProbeResult, AnswersByTheNearestAlignmentsAndSizes) {
-  const ProbeResult result = answered([](const probe::Specimen& specimen) {
-    return aliasedIf((specimen.alignment | specimen.bytes) % 64 == 0);
+  const ProbeResult result = answered([](const probe::MemoryConfig& config) {
+    return aliasedIf((config.alignment | config.bytes) % 64 == 0);
   });
   EXPECT_EQ(result.mapMemoryOf(array(0x10000, 64)), MapMemory::Aliased);
   EXPECT_EQ(result.mapMemoryOf(array(0x10100, 640 * 480)), MapMemory::Aliased);
@@ -47,15 +47,15 @@ TEST(ProbeResult, AnswersByTheNearestAlignmentsAndSizes) {
 
 TEST(ProbeResult, KnowsNothingBetweenSizesThatDisagree) {
   const ProbeResult result =
-      answered([](const probe::Specimen& specimen) { return aliasedIf(specimen.bytes < 100'000); });
+      answered([](const probe::MemoryConfig& config) { return aliasedIf(config.bytes < 100'000); });
   EXPECT_EQ(result.mapMemoryOf({0, false, 4}), MapMemory::Aliased);
   EXPECT_EQ(result.mapMemoryOf({0, false, 65536}), MapMemory::Unknown);
   EXPECT_EQ(result.mapMemoryOf({0, false, 64 << 20}), MapMemory::Reserved);
 }
 
 TEST(ProbeResult, KeepsKindsApartAndKnowsNoVendorFlag) {
-  const ProbeResult result = answered([](const probe::Specimen& specimen) {
-    return aliasedIf(specimen.flags == kAllocHostPointer && !specimen.isImage());
+  const ProbeResult result = answered([](const probe::MemoryConfig& config) {
+    return aliasedIf(config.flags == kAllocHostPointer && !config.isImage());
   });
   constexpr std::uint64_t kReadOnly = 0x4;
   EXPECT_EQ(result.mapMemoryOf({kAllocHostPointer | kReadOnly, false, 4096}), MapMemory::Aliased);
@@ -66,8 +66,8 @@ TEST(ProbeResult, KeepsKindsApartAndKnowsNoVendorFlag) {
 }
 
 TEST(ProbeResult, TakesACostOnlyFromMemoryThatBehavesAlike) {
-  const ProbeResult result = answered([](const probe::Specimen& specimen) {
-    return aliasedIf((specimen.alignment | specimen.bytes) % 64 == 0);
+  const ProbeResult result = answered([](const probe::MemoryConfig& config) {
+    return aliasedIf((config.alignment | config.bytes) % 64 == 0);
   });
   EXPECT_EQ(result.mapNanosecondsPerMiB(array(0x10000, 4096)), 0);
   EXPECT_EQ(result.mapNanosecondsPerMiB(array(0x10000, 4100)), 90'000);
@@ -76,8 +76,8 @@ TEST(ProbeResult, TakesACostOnlyFromMemoryThatBehavesAlike) {
 }
 
 TEST(ProbeResult, KeepsSvmAndImportsApartFromPlainBuffers) {
-  const ProbeResult result = answered([](const probe::Specimen& specimen) {
-    return aliasedIf(specimen.allocator == Allocator::FineSvm || specimen.alignment >= 64);
+  const ProbeResult result = answered([](const probe::MemoryConfig& config) {
+    return aliasedIf(config.allocator == Allocator::FineSvm || config.alignment >= 64);
   });
   EXPECT_EQ(result.sharingOf({0, false, 4096}), Sharing::Copied);
   EXPECT_EQ(result.sharingOf({0, false, 4096, 0, Allocator::FineSvm}), Sharing::Aliased);
@@ -89,19 +89,21 @@ TEST(ProbeAdvice, FollowsWhatWasMeasured) {
   using testing::ElementsAre;
   using testing::HasSubstr;
   EXPECT_THAT(
-      probe::adviceFor(answered([](const probe::Specimen& specimen) {
-        return aliasedIf(specimen.flags == kAllocHostPointer);
+      probe::adviceFor(answered([](const probe::MemoryConfig& config) {
+        return aliasedIf(config.flags == kAllocHostPointer);
       })),
       ElementsAre(HasSubstr("with CL_MEM_ALLOC_HOST_PTR"), HasSubstr("Avoid CL_MEM_USE_HOST_PTR")));
-  EXPECT_THAT(probe::adviceFor(answered([](const probe::Specimen&) { return aliasedIf(false); })),
-              ElementsAre(HasSubstr("No kind of buffer is zero-copy")));
-  EXPECT_THAT(probe::adviceFor(answered([](const probe::Specimen&) { return MapMemory::Unknown; })),
-              ElementsAre());
+  EXPECT_THAT(
+      probe::adviceFor(answered([](const probe::MemoryConfig&) { return aliasedIf(false); })),
+      ElementsAre(HasSubstr("No kind of buffer is zero-copy")));
+  EXPECT_THAT(
+      probe::adviceFor(answered([](const probe::MemoryConfig&) { return MapMemory::Unknown; })),
+      ElementsAre());
 }
 
 TEST(ProbeText, TellsSizesApartAndDisarmsTheDriversText) {
   ProbeResult result =
-      answered([](const probe::Specimen& specimen) { return aliasedIf(specimen.bytes < 100'000); });
+      answered([](const probe::MemoryConfig& config) { return aliasedIf(config.bytes < 100'000); });
   result.device = result.aliasing.back().driverSays = "\x1b[2J";
   const std::string text = probe::surveyText({{{result}}});
   EXPECT_THAT(text, testing::ContainsRegex("buffer +USE_HOST_PTR +8 KiB +aliased +- +-"));
@@ -111,7 +113,7 @@ TEST(ProbeText, TellsSizesApartAndDisarmsTheDriversText) {
 
 TEST(ProbeResult, SurvivesItsRecord) {
   ProbeResult result =
-      answered([](const probe::Specimen& specimen) { return aliasedIf(specimen.isImage()); });
+      answered([](const probe::MemoryConfig& config) { return aliasedIf(config.isImage()); });
   EXPECT_FALSE(result.hasStaleCaches());
   result.ending = ProbeEnding::Crashed;
   result.aliasing.back().neededEviction = true;

@@ -7,9 +7,9 @@ namespace bufscope {
 /// The last name that the buffer itself gets, before any object around it.
 inline std::string variableOf(const Stack& stack, const ExcerptSource& excerptOf) {
   std::string name;
-  for (const Handover& handover : handoversOf(stack, excerptOf)) {
-    if (!handover.member.empty()) break;
-    if (!handover.name.empty()) name = handover.name;
+  for (const EscapeStep& escapeStep : escapeStepsOf(stack, excerptOf)) {
+    if (!escapeStep.member.empty()) break;
+    if (!escapeStep.name.empty()) name = escapeStep.name;
   }
   return name;
 }

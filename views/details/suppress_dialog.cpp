@@ -31,7 +31,7 @@ SuppressOffer offerFor(Session& session, const Overview& overview, const Finding
     const auto covered =
         std::count_if(overview.findings.begin(), overview.findings.end(),
                       [&](const Finding& each) { return parsed.covers(report.subjectOf(each)); });
-    offer.breadths.push_back({words, entry, static_cast<std::size_t>(covered)});
+    offer.scopes.push_back({words, entry, static_cast<std::size_t>(covered)});
   };
 
   Subject subject = lastingSubjectOf(report, finding, root);
@@ -54,7 +54,7 @@ SuppressOffer offerFor(Session& session, const Overview& overview, const Finding
 SuppressDialog::SuppressDialog(SuppressOffer offer, const Confirm& confirm, QWidget* parent)
     : QDialog(parent),
       offer_(std::move(offer)),
-      breadth_(new QButtonGroup(this)),
+      scope_(new QButtonGroup(this)),
       reason_(new QLineEdit),
       file_(new QLineEdit(offer_.file)),
       entry_(paragraphLabel(TextRole::Code, QPalette::Text)),
@@ -78,12 +78,12 @@ SuppressDialog::SuppressDialog(SuppressOffer offer, const Confirm& confirm, QWid
   column->addWidget(title);
   title->setLine(offer_.title);
   addCaption("Set this rule aside", nullptr);
-  for (const SuppressOffer::Breadth& breadth : offer_.breadths) {
-    const auto index = static_cast<int>(breadth_->buttons().size());
-    auto* choice = new QRadioButton(breadth.words);
-    choice->setObjectName(QString("suppressBreadth%1").arg(index));
+  for (const SuppressOffer::Scope& scope : offer_.scopes) {
+    const auto index = static_cast<int>(scope_->buttons().size());
+    auto* choice = new QRadioButton(scope.words);
+    choice->setObjectName(QString("suppressScope%1").arg(index));
     choice->setChecked(index == 0);
-    breadth_->addButton(choice, index);
+    scope_->addButton(choice, index);
     column->addWidget(choice);
   }
 
@@ -122,7 +122,7 @@ SuppressDialog::SuppressDialog(SuppressOffer offer, const Confirm& confirm, QWid
   column->addWidget(buttons);
   confirm_->setDefault(true);
 
-  connect(breadth_, &QButtonGroup::idToggled, this, &SuppressDialog::preview);
+  connect(scope_, &QButtonGroup::idToggled, this, &SuppressDialog::preview);
   connect(reason_, &QLineEdit::textChanged, this, &SuppressDialog::preview);
   connect(file_, &QLineEdit::textChanged, this, &SuppressDialog::preview);
   connect(browseButton, &QPushButton::clicked, this, &SuppressDialog::browse);
@@ -138,7 +138,7 @@ SuppressDialog::SuppressDialog(SuppressOffer offer, const Confirm& confirm, QWid
 }
 
 std::string SuppressDialog::line() const {
-  return lineFor(offer_.breadths.at(breadth_->checkedId()).entry, reason_->text().toStdString());
+  return lineFor(offer_.scopes.at(scope_->checkedId()).entry, reason_->text().toStdString());
 }
 
 QString SuppressDialog::file() const {
@@ -149,7 +149,7 @@ QString SuppressDialog::file() const {
 void SuppressDialog::preview() {
   entry_->setText(toQt(line()));
   reach_->setText("It covers " +
-                  toQt(counted(offer_.breadths.at(breadth_->checkedId()).covered, "finding")) +
+                  toQt(counted(offer_.scopes.at(scope_->checkedId()).covered, "finding")) +
                   " of this run, and applies here whenever you run this program. In CI, give the "
                   "file to bufscope check --suppress.");
   showProblem({});

@@ -13,7 +13,7 @@ namespace bufscope {
 
 /// The ways to suppress one finding, the narrowest first.
 struct SuppressOffer {
-  struct Breadth {
+  struct Scope {
     QString words;
     std::string entry;
     std::size_t covered = 0;  ///< Of the findings that are not suppressed yet.
@@ -21,7 +21,7 @@ struct SuppressOffer {
 
   QString title;
   QString file;  ///< A suggestion.
-  std::vector<Breadth> breadths;
+  std::vector<Scope> scopes;
 };
 
 /// For the worker. Throws Error if no entry could name the finding's rule.
@@ -44,7 +44,7 @@ class SuppressDialog : public QDialog {
   void browse();
 
   SuppressOffer offer_;
-  QButtonGroup* breadth_;
+  QButtonGroup* scope_;
   QLineEdit* reason_;
   QLineEdit* file_;
   QLabel* entry_;

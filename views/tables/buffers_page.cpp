@@ -74,7 +74,7 @@ TableCell bufferCell(const Overview& overview, const BufferInfo& buffer, const F
     case BufferColumn::Copied: {
       if (buffer.zeroCopy.copiedBytes == 0) return {};
       TableCell cell = bytesCell(buffer.zeroCopy.copiedBytes);
-      if (buffer.zeroCopy.isReckoned) cell.text.prepend("about ");
+      if (buffer.zeroCopy.isEstimated) cell.text.prepend("about ");
       cell.tip = toQt(copiesText(buffer.zeroCopy));
       return cell;
     }

@@ -28,7 +28,7 @@ std::optional<QPointF> pointOf(const Canvas& canvas, const Anchor& anchor) {
       point.setX(target.area.center().x());
   }
   // A lane that is scrolled away lies just beyond the edge, and not under a pinned one.
-  if (!scene.staysPut(*lane)) {
+  if (!scene.isPinned(*lane)) {
     point.setY(std::clamp(y, scene.areas.lanes.top() + scene.pinnedHeight - kBarReach,
                           scene.areas.lanes.bottom() + kBarReach));
   }

@@ -92,7 +92,7 @@ void LaneList::toggleEvents(LaneId id) {
   setOpen(id, true);
 }
 
-void LaneList::uncover(LaneId id) {
+void LaneList::revealLane(LaneId id) {
   if (!layout().holderOf(id)) {
     choices_.revealed = id;
     rearrange();

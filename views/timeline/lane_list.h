@@ -33,7 +33,7 @@ class LaneList : public QObject {
   void togglePinned(LaneId id);
   void toggleEvents(LaneId id);
   /// Opens the lane and whatever hides it, and exempts it from the filter.
-  void uncover(LaneId id);
+  void revealLane(LaneId id);
 
  signals:
   /// `before` is the layout that has just been replaced.

@@ -57,9 +57,9 @@ struct Scene {
   bool interactive = false;  ///< A file has no use for controls.
   bool wholeLegend = true;
 
-  bool staysPut(const Lane& lane) const { return lane.top < pinnedHeight; }
+  bool isPinned(const Lane& lane) const { return lane.top < pinnedHeight; }
   QRectF areaOf(const Lane& lane) const {
-    return {areas.lanes.left(), areas.lanes.top() + lane.top - (staysPut(lane) ? 0 : scroll),
+    return {areas.lanes.left(), areas.lanes.top() + lane.top - (isPinned(lane) ? 0 : scroll),
             areas.lanes.width(), static_cast<double>(lane.height)};
   }
 };

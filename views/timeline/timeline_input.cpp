@@ -45,9 +45,9 @@ void TimelineInput::addViewActions() {
   };
   addAction("Scroll Up", {Qt::Key_PageUp}, [page] { page(-kPageShare); });
   addAction("Scroll Down", {Qt::Key_PageDown}, [page] { page(kPageShare); });
-  addAction("Zoom &Back", {Qt::Key_Backspace}, [this] { view_.retrace(Direction::Back); });
+  addAction("Zoom &Back", {Qt::Key_Backspace}, [this] { view_.stepZoomHistory(Direction::Back); });
   addAction("Zoom Forward", {Qt::SHIFT | Qt::Key_Backspace},
-            [this] { view_.retrace(Direction::Forward); });
+            [this] { view_.stepZoomHistory(Direction::Forward); });
   addAction("&Whole Run", {Qt::Key_Home}, [this] { view_.showRange(view_.run()); });
   follow_ = addAction("Follow Li&ve", {Qt::Key_End},
                       [this] { view_.setFollowing(follow_->isChecked()); });
@@ -216,7 +216,7 @@ void TimelineInput::press(const QMouseEvent& event) {
     view_.showRange(view_.range().contains(time) ? view_.range() : view_.range().centredOn(time),
                     ZoomHistory::Move::Nudge);
   } else if (event.button() == Qt::BackButton || event.button() == Qt::ForwardButton) {
-    view_.retrace(event.button() == Qt::BackButton ? Direction::Back : Direction::Forward);
+    view_.stepZoomHistory(event.button() == Qt::BackButton ? Direction::Back : Direction::Forward);
   } else if (event.button() == Qt::RightButton) {
     drag_ = Drag::MenuOrPan;
   } else if (left && event.modifiers().testFlag(Qt::ShiftModifier)) {

@@ -131,7 +131,7 @@ void paintGaps(Canvas& canvas) {
 /// The part of the lane that is in view.
 QRectF shownArea(const Scene& scene, const Lane& lane) {
   return scene.areaOf(lane) &
-         scene.areas.lanes.adjusted(0, scene.staysPut(lane) ? 0 : scene.pinnedHeight, 0, 0);
+         scene.areas.lanes.adjusted(0, scene.isPinned(lane) ? 0 : scene.pinnedHeight, 0, 0);
 }
 
 void paintLaneBackground(Canvas& canvas, const Lane& lane) {

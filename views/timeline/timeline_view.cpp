@@ -204,7 +204,7 @@ void TimelineView::showRange(TimeRange range, Move move) {
   moveTo(range);
 }
 
-void TimelineView::retrace(Direction direction) {
+void TimelineView::stepZoomHistory(Direction direction) {
   const std::optional<TimeRange> range =
       direction == Direction::Back ? history_.back(range_) : history_.forward(range_);
   if (!range) return;
@@ -356,7 +356,7 @@ void TimelineView::revealSelection() {
       [this](const std::pair<std::optional<LaneId>, TimeRange>& place) {
         if (place.first) {
           currentLane_ = place.first;
-          lanes_.uncover(*place.first);
+          lanes_.revealLane(*place.first);
         }
         scrollToCurrentLane();
         showRange(place.second);

@@ -37,7 +37,7 @@ class TimelineView : public QWidget {
   void showRange(TimeRange range, Move move = Move::Jump);
   void beginGesture() { history_.endNudges(); }
   /// Shows the range before this one, or after it.
-  void retrace(Direction direction);
+  void stepZoomHistory(Direction direction);
   /// Centres the measured range or else the selection. If it is centred, fits it to the view.
   void focusSelection();
   void scrollLanes(int pixels);

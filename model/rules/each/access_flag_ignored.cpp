@@ -21,8 +21,8 @@ class AccessFlagIgnored : public Rule {
     if (seen.fact.kind != wire::FactKind::KernelEffect || seen.use == nullptr || !seen.stores() ||
         seen.fact.has(wire::kAmongOthers) || !seen.use->memory->hasFlag(CL_MEM_READ_ONLY))
       return;
-    postpone(seen.command->call, [this, seen](const Patience& patience) {
-      const std::optional<bool> holds = isBorneOut(seen, patience);
+    postpone(seen.command->call, [this, seen](const EvidenceWait& waited) {
+      const std::optional<bool> holds = isConfirmed(seen, waited);
       if (holds == false) omit(Omission::UnprovenChange);
       if (holds == true && !sharesHostMemory(*seen.memory))
         report({Severity::Error, seen.command->call, {seen.memory.get()}, Evidence::Measured},

@@ -27,10 +27,10 @@ class AvoidableCopy : public Rule {
     if (!site.first) site.first = command.shared_from_this();
     site.copies.copiedBytes += use.region.bytes();
     site.copies.copyTime += estimated ? 0 : interval.end - interval.start;
-    site.copies.isReckoned |= estimated;
+    site.copies.isEstimated |= estimated;
     if (++site.count == kRepeated)
       postpone(command.call,
-               [this, &site](const Patience& patience) { return judge(site, patience); });
+               [this, &site](const EvidenceWait& waited) { return judge(site, waited); });
   }
 
  private:
@@ -44,9 +44,9 @@ class AvoidableCopy : public Rule {
     ZeroCopy copies;
   };
 
-  bool judge(const Site& site, const Patience& patience) {
+  bool judge(const Site& site, const EvidenceWait& waited) {
     const Device& device = *site.first->queue->device;
-    if (!device.probe || site.copies.copiedBytes < kTrivialBytes) return patience.over;
+    if (!device.probe || site.copies.copiedBytes < kTrivialBytes) return waited.over;
     const Memory& memory = *site.first->uses.front().memory;
     const wire::MemoryTraits traits = traitsOf(memory.root());
     const ZeroCopy own = sharingOn(device, traits);
@@ -64,7 +64,7 @@ class AvoidableCopy : public Rule {
     const Use& use = transfer.uses.front();
     const Memory& memory = *use.memory;
     ZeroCopy copies = site.copies;
-    if (copies.isReckoned) copies.copyTime = 0;
+    if (copies.isEstimated) copies.copyTime = 0;
     return {
         .title = use.writes() ? "A large upload could be a map" : "A large download could be a map",
         .message = fmt::format(

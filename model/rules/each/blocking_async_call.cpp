@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "model/rules/habit_rule.h"
+#include "model/rules/repeated_cost_rule.h"
 
 namespace bufscope::rules {
 namespace {
@@ -16,9 +16,9 @@ struct BlockTally {
   Recurrence::Sum lost;
 };
 
-class BlockingAsyncCall : public HabitRule<BlockTally> {
+class BlockingAsyncCall : public RepeatedCostRule<BlockTally> {
  public:
-  using HabitRule::HabitRule;
+  using RepeatedCostRule::RepeatedCostRule;
 
   void onWait(const Call& call, std::span<const NodePtr> /*awaited*/) override {
     lastWait_ = {call.time, call.end};

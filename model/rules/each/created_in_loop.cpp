@@ -1,6 +1,6 @@
 #include <unordered_map>
 
-#include "model/rules/habit_rule.h"
+#include "model/rules/repeated_cost_rule.h"
 
 namespace bufscope::rules {
 namespace {
@@ -15,9 +15,9 @@ struct RemakeTally {
   Recurrence::Sum cost;
 };
 
-class CreatedInLoop : public HabitRule<RemakeTally> {
+class CreatedInLoop : public RepeatedCostRule<RemakeTally> {
  public:
-  using HabitRule::HabitRule;
+  using RepeatedCostRule::RepeatedCostRule;
 
   void onCreate(Object& object) override {
     if (!object.adopted && isJudged(object.type)) made_.push_back(object.shared_from_this());
@@ -47,7 +47,7 @@ class CreatedInLoop : public HabitRule<RemakeTally> {
 
   void onProcessEnd(const Process& process) override {
     std::erase_if(lives_, [&](const auto& each) { return each.second.process == process.info.id; });
-    HabitRule::onProcessEnd(process);
+    RepeatedCostRule::onProcessEnd(process);
   }
 
  private:

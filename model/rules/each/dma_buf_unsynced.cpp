@@ -10,9 +10,9 @@ class DmaBufUnsynced : public Rule {
   void onObservation(const Observation& seen) override {
     if (seen.fact.kind != wire::FactKind::UnsyncedBytesUsed) return;
     // The driver may yet refuse the command.
-    postpone(seen.command->call, [this, seen](const Patience& patience) {
+    postpone(seen.command->call, [this, seen](const EvidenceWait& waited) {
       const Command& command = *seen.command;
-      if (command.returned == kOpenEnd && !patience.over) return false;
+      if (command.returned == kOpenEnd && !waited.over) return false;
       if (!command.refused && !findings().isBlamedOn(command.call.call, *seen.memory))
         report({Severity::Warning, command.call, {seen.memory.get()}, Evidence::Measured},
                [&] { return explain(seen); });

@@ -12,7 +12,7 @@ using wire::Field;
 
 /// Whether a program has checked a status cannot be seen. What it does next can: it makes up for
 /// the call, or it goes on to rely on what the call should have done.
-enum class Sequel {
+enum class FollowUp {
   Unrelated,
   MakesUp,
   Fetches,  ///< It reads what a kernel might have written: for the result, or to compute on the
@@ -48,20 +48,20 @@ bool namesNullMemory(const Call& call) {
   return false;
 }
 
-Sequel afterCreation(const Failure& failure, const Call& next) {
-  if (next.thread != failure.call.thread) return Sequel::Unrelated;
-  if (namesNullMemory(next) && wire::enqueues(next.action())) return Sequel::Relies;
+FollowUp afterCreation(const Failure& failure, const Call& next) {
+  if (next.thread != failure.call.thread) return FollowUp::Unrelated;
+  if (namesNullMemory(next) && wire::enqueues(next.action())) return FollowUp::Relies;
   const bool createsAgain =
       next.status == 0 && next.api == failure.call.api && next.stack == failure.call.stack;
-  return createsAgain ? Sequel::MakesUp : Sequel::Unrelated;
+  return createsAgain ? FollowUp::MakesUp : FollowUp::Unrelated;
 }
 
-Sequel afterArgument(const Failure& failure, const Call& next) {
-  if (next.inputs().get(Field::Kernel) != failure.input(Field::Kernel)) return Sequel::Unrelated;
-  if (next.action() == Action::Launch) return Sequel::Relies;
+FollowUp afterArgument(const Failure& failure, const Call& next) {
+  if (next.inputs().get(Field::Kernel) != failure.input(Field::Kernel)) return FollowUp::Unrelated;
+  if (next.action() == Action::Launch) return FollowUp::Relies;
   const bool setsAgain = next.action() == Action::SetArgument && next.status == 0 &&
                          next.inputs().get(Field::Index) == failure.input(Field::Index);
-  return setsAgain || next.action() == Action::Release ? Sequel::MakesUp : Sequel::Unrelated;
+  return setsAgain || next.action() == Action::Release ? FollowUp::MakesUp : FollowUp::Unrelated;
 }
 
 bool takesSameInput(const Failure& failure, const Command& next) {
@@ -74,52 +74,53 @@ bool isSureOutput(const Use& use) {
   return use.access == Access::Write || use.memory->hasFlag(CL_MEM_WRITE_ONLY);
 }
 
-Sequel afterUse(const Failure& failure, const Use& missed, const Command& next, const Use& use) {
+FollowUp afterUse(const Failure& failure, const Use& missed, const Command& next, const Use& use) {
   const Action action = next.action();
   if (action == Action::Unmap)
-    return failure.action() == Action::Map && next.hostAddress == 0 ? Sequel::Relies
-                                                                    : Sequel::Unrelated;
-  if (next.refused) return Sequel::Unrelated;
+    return failure.action() == Action::Map && next.hostAddress == 0 ? FollowUp::Relies
+                                                                    : FollowUp::Unrelated;
+  if (next.refused) return FollowUp::Unrelated;
   const bool hostWrites = action == Action::Map && (next.flags & ~cl_map_flags{CL_MAP_READ}) != 0;
   const bool hostReads =
       !next.isKernels(use) && (use.access == Access::Read || action == Action::Map);
 
   if (failure.action() == Action::Acquire)
-    return action == Action::Acquire    ? Sequel::MakesUp
-           : use.access != Access::None ? Sequel::Relies
-                                        : Sequel::Unrelated;
+    return action == Action::Acquire    ? FollowUp::MakesUp
+           : use.access != Access::None ? FollowUp::Relies
+                                        : FollowUp::Unrelated;
   if (missed.writes()) {
     // After a launch, another kernel that may write the result may be the fallback.
     const bool isLaunch = failure.action() == Action::Launch;
-    if (hostWrites || use.access == Access::Write) return Sequel::MakesUp;
+    if (hostWrites || use.access == Access::Write) return FollowUp::MakesUp;
     if (isLaunch && use.writes() && !failure.fetch && takesSameInput(failure, next))
-      return Sequel::MakesUp;
-    if (isLaunch && hostReads && !isSureOutput(missed)) return Sequel::Fetches;
-    return hostReads || use.access != Access::None ? Sequel::Relies : Sequel::Unrelated;
+      return FollowUp::MakesUp;
+    if (isLaunch && hostReads && !isSureOutput(missed)) return FollowUp::Fetches;
+    return hostReads || use.access != Access::None ? FollowUp::Relies : FollowUp::Unrelated;
   }
   // The host was to get at the data. If a kernel comes first, the program has gone on without it.
-  if (!next.isKernels(use)) return hostReads || use.writes() ? Sequel::MakesUp : Sequel::Unrelated;
-  return failure.action() == Action::Map || use.writes() ? Sequel::Relies : Sequel::Unrelated;
+  if (!next.isKernels(use))
+    return hostReads || use.writes() ? FollowUp::MakesUp : FollowUp::Unrelated;
+  return failure.action() == Action::Map || use.writes() ? FollowUp::Relies : FollowUp::Unrelated;
 }
 
-Sequel afterCommand(const Failure& failure, const Call& next) {
-  if (!next.command) return Sequel::Unrelated;
+FollowUp afterCommand(const Failure& failure, const Call& next) {
+  if (!next.command) return FollowUp::Unrelated;
   if (failure.action() == Action::Launch && next.action() == Action::Launch && next.status == 0 &&
       !failure.fetch && next.inputs().get(Field::Kernel) == failure.input(Field::Kernel))
-    return Sequel::MakesUp;
-  Sequel sequel = Sequel::Unrelated;
+    return FollowUp::MakesUp;
+  FollowUp followUp = FollowUp::Unrelated;
   for (const Use& missed : failure.uses) {
     for (const Use& use : next.command->uses) {
       if (&use.memory->root() != &missed.memory->root()) continue;
-      const Sequel each = afterUse(failure, missed, *next.command, use);
-      if (each == Sequel::MakesUp) return each;
-      sequel = std::max(sequel, each);
+      const FollowUp each = afterUse(failure, missed, *next.command, use);
+      if (each == FollowUp::MakesUp) return each;
+      followUp = std::max(followUp, each);
     }
   }
-  return sequel;
+  return followUp;
 }
 
-Sequel sequelOf(const Failure& failure, const Call& next) {
+FollowUp followUpOf(const Failure& failure, const Call& next) {
   if (failure.action() == Action::SetArgument) return afterArgument(failure, next);
   return wire::enqueues(failure.action()) ? afterCommand(failure, next)
                                           : afterCreation(failure, next);
@@ -135,16 +136,17 @@ class FailedCall : public Rule {
     if (call.status == 0 && undecided_.empty()) return;
     bool isConsequence = false;
     for (auto failure = undecided_.begin(); failure != undecided_.end();) {
-      const Sequel sequel =
-          failure->call.process == call.process ? sequelOf(*failure, call) : Sequel::Unrelated;
+      const FollowUp followUp =
+          failure->call.process == call.process ? followUpOf(*failure, call) : FollowUp::Unrelated;
       failure->createdOtherSince |= call.status == 0 && createsMemory(call);
-      if (sequel == Sequel::Fetches && !failure->fetch)
+      if (followUp == FollowUp::Fetches && !failure->fetch)
         failure->fetch.emplace(call).command = nullptr;
-      if (sequel == Sequel::MakesUp) blame(*failure, nullptr, Severity::Note);
-      if (sequel == Sequel::Relies) blame(*failure, &call, severityOf(*failure));
-      isConsequence |= sequel == Sequel::Relies;
-      failure = sequel == Sequel::MakesUp || sequel == Sequel::Relies ? undecided_.erase(failure)
-                                                                      : std::next(failure);
+      if (followUp == FollowUp::MakesUp) blame(*failure, nullptr, Severity::Note);
+      if (followUp == FollowUp::Relies) blame(*failure, &call, severityOf(*failure));
+      isConsequence |= followUp == FollowUp::Relies;
+      failure = followUp == FollowUp::MakesUp || followUp == FollowUp::Relies
+                    ? undecided_.erase(failure)
+                    : std::next(failure);
     }
     if (call.status == 0 || isConsequence) return;
     if (isBlamed(call)) return attach(call, "the call fails with " + statusText(call.status), call);

@@ -12,11 +12,11 @@ class HostAccessInFlight : public Rule {
     const Moment at = seen.caught.value_or(seen.command->call);
     if (last_.isContinuedBy(number(seen.command->call.call), siteOf(at))) return;
     if (!seen.fact.has(wire::kIfAliased)) suspect(seen.command->call);
-    postpone(at, [this, seen, at](const Patience& patience) {
-      const std::optional<bool> holds = isBorneOut(seen, patience);
+    postpone(at, [this, seen, at](const EvidenceWait& waited) {
+      const std::optional<bool> holds = isConfirmed(seen, waited);
       // A driver that copies fills a map's window itself.
       if (holds == false && seen.memory &&
-          mapMemoryOf(*seen.memory, patience) == wire::MapMemory::Unknown)
+          mapMemoryOf(*seen.memory, waited) == wire::MapMemory::Unknown)
         omit(Omission::UnprovenChange);
       if (holds != true || (seen.memory && sharesHostMemory(*seen.memory)))
         return holds.has_value();

@@ -14,9 +14,9 @@ class HostWriteOutsideMap : public Rule {
     const bool atStore = seen.caught && !seen.fact.has(wire::kByTransfer);
     const Moment at = atStore ? *seen.caught : seen.command->call;
     // The command's own rules have the first word, once it has returned.
-    postpone(at, [this, seen, at](const Patience& patience) {
-      const std::optional<bool> holds = isBorneOut(seen, patience);
-      if (!holds || (seen.command->returned == kOpenEnd && !patience.over)) return false;
+    postpone(at, [this, seen, at](const EvidenceWait& waited) {
+      const std::optional<bool> holds = isConfirmed(seen, waited);
+      if (!holds || (seen.command->returned == kOpenEnd && !waited.over)) return false;
       if (!*holds) omit(Omission::UnprovenChange);
       if (*holds && !seen.command->refused && !sharesHostMemory(*seen.memory) &&
           !findings().isBlamedOn(seen.command->call.call, *seen.memory))

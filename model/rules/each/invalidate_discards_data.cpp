@@ -108,12 +108,12 @@ class InvalidateDiscardsData : public Rule {
   enum class Loss { None, Likely, Certain };
 
   static std::optional<Loss> lossOf(const Discard& discard, const Result& result,
-                                    const Patience& patience) {
+                                    const EvidenceWait& waited) {
     const Observation& seen = discard.seen;
     const Command& producer = *result.command;
     const Use& use = *result.use;
-    const auto access = accessOf(producer, use, patience);
-    const auto aliased = seen.emulated ? false : showsDevice(*seen.memory, patience);
+    const auto access = accessOf(producer, use, waited);
+    const auto aliased = seen.emulated ? false : showsDevice(*seen.memory, waited);
     if (!access || !aliased) return std::nullopt;
     const bool written =
         access == Access::Write ||
@@ -147,7 +147,7 @@ class InvalidateDiscardsData : public Rule {
     Moment at = discard.seen.command->call;
     at.time =
         std::min(discard.seen.command->returned, discard.seen.when.end);  // After the wait in it.
-    postpone(at, [this, discard, reader, &use, at](const Patience& patience) {
+    postpone(at, [this, discard, reader, &use, at](const EvidenceWait& waited) {
       // A sample shows nothing by itself, but does go to show that it happened again.
       if (discard.seen.fact.has(wire::kSampled) &&
           (!discard.seen.fact.has(wire::kWhole) || !hasReported(at)))
@@ -155,7 +155,7 @@ class InvalidateDiscardsData : public Rule {
       const Result* lost = nullptr;
       Loss worst = Loss::None;
       for (const Result& result : discard.results) {
-        const auto loss = lossOf(discard, result, patience);
+        const auto loss = lossOf(discard, result, waited);
         if (!loss) return false;
         if (loss == Loss::None || loss < worst) continue;
         worst = *loss;

@@ -22,9 +22,9 @@ class MapCopiesUnusedData : public Rule {
     if (!isNew) return;
     site.first = command;
     // One window that is written only in part would clear the site, so it waits for the end.
-    postpone(command->call, [this, &site](const Patience& patience) {
-      if (patience.over) judge(site);
-      return patience.over;
+    postpone(command->call, [this, &site](const EvidenceWait& waited) {
+      if (waited.over) judge(site);
+      return waited.over;
     });
   }
 
@@ -65,7 +65,7 @@ class MapCopiesUnusedData : public Rule {
         .copiedBytes = site.bytes,
         .copyTime =
             device != nullptr ? expectedCopyTime(*device, memory.root(), site.bytes, false) : 0,
-        .isReckoned = true};
+        .isEstimated = true};
     // Fingerprints see that each block changed, but not whether the host read it first.
     report({Severity::Note, site.first->call, {&memory}, Evidence::Inferred}, [&] {
       return Explanation{

@@ -38,16 +38,17 @@ class MissingFlush : public Rule {
     Flushers& flushers = flushers_[queue.info.id];
     flushers.several |= flushers.last != ThreadId{} && flushers.last != flush.thread;
     flushers.last = flush.thread;
-    std::erase_if(doubts_, [&](const Doubt& doubt) {
-      return doubt.edge.producer->queue.get() == &queue && doubt.wait.thread != flush.thread;
+    std::erase_if(suspectWaits_, [&](const SuspectWait& suspectWait) {
+      return suspectWait.edge.producer->queue.get() == &queue &&
+             suspectWait.wait.thread != flush.thread;
     });
   }
 
   void onProcessEnd(const Process& process) override {
-    std::erase_if(doubts_, [&](const Doubt& doubt) {
-      if (doubt.edge.producer->queue->info.process != process.info.id) return false;
+    std::erase_if(suspectWaits_, [&](const SuspectWait& suspectWait) {
+      if (suspectWait.edge.producer->queue->info.process != process.info.id) return false;
       // One that got through just before the program was cut off may have had its flush coming.
-      if (process.endedOrderly || !doubt.returned) blame(doubt.edge, doubt.wait);
+      if (process.endedOrderly || !suspectWait.returned) blame(suspectWait.edge, suspectWait.wait);
       return true;
     });
   }
@@ -59,7 +60,7 @@ class MissingFlush : public Rule {
     CommandPtr producer;
     CommandPtr consumer;
   };
-  struct Doubt {
+  struct SuspectWait {
     Edge edge;
     Moment wait;
     bool returned;
@@ -80,8 +81,8 @@ class MissingFlush : public Rule {
                                 (flushers.last != ThreadId{} && flushers.last != wait.thread);
     if (!othersMayFlush)
       blame(edge, wait);
-    else if (doubts_.size() < kMaxEdges)
-      doubts_.push_back({edge, wait, wait.end != kOpenEnd});
+    else if (suspectWaits_.size() < kMaxEdges)
+      suspectWaits_.push_back({edge, wait, wait.end != kOpenEnd});
     else
       omit(Omission::ManyUnflushed);
   }
@@ -104,7 +105,7 @@ class MissingFlush : public Rule {
   }
 
   std::deque<Edge> edges_;
-  std::vector<Doubt> doubts_;
+  std::vector<SuspectWait> suspectWaits_;
   std::map<QueueId, Flushers> flushers_;
 };
 

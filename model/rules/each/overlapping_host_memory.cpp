@@ -143,11 +143,11 @@ class OverlappingHostMemory : public Rule {
   }
 
   void awaitEvidence(const Pair& pair) {
-    postpone(pair.second.memory->created, [this, pair](const Patience& patience) {
+    postpone(pair.second.memory->created, [this, pair](const EvidenceWait& waited) {
       for (const Pair::Member* member : {&pair.first, &pair.second})
         for (const Use& use : member->gravest.command->uses) {
           if (&use.memory->root() != member->memory.get()) continue;
-          const auto access = accessOf(*member->gravest.command, use, patience);
+          const auto access = accessOf(*member->gravest.command, use, waited);
           if (access == Access::Write) reportOn(pair, Severity::Error, Evidence::Measured);
           if (!access || access == Access::Write) return access.has_value();
         }

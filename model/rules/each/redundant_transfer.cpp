@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "model/rules/habit_rule.h"
+#include "model/rules/repeated_cost_rule.h"
 
 namespace bufscope::rules {
 namespace {
@@ -15,13 +15,14 @@ struct UploadTally {
   Recurrence::Sum copying;
 };
 
-class RedundantTransfer : public HabitRule<UploadTally> {
+class RedundantTransfer : public RepeatedCostRule<UploadTally> {
  public:
-  using HabitRule::HabitRule;
+  using RepeatedCostRule::RepeatedCostRule;
 
   void onObservation(const Observation& seen) override {
     if (seen.fact.kind != wire::FactKind::Upload) return;
-    if (Standing* last = standingAt(*seen.use); last != nullptr && last->id == seen.fact.other)
+    if (ResidentUpload* last = standingAt(*seen.use);
+        last != nullptr && last->id == seen.fact.other)
       last->next = {seen.command->followed, !seen.stores()};
   }
 
@@ -46,7 +47,7 @@ class RedundantTransfer : public HabitRule<UploadTally> {
 
   void onRelease(Object& object, const Moment& /*moment*/) override {
     if (object.type == ObjectType::Memory && !object.isHeld())
-      standing_.erase(static_cast<Memory&>(object).info.id);
+      resident_.erase(static_cast<Memory&>(object).info.id);
   }
 
  private:
@@ -54,7 +55,7 @@ class RedundantTransfer : public HabitRule<UploadTally> {
   static constexpr std::uint64_t kFewestProven = 2;
 
   /// An upload whose bytes are still in the buffer.
-  struct Standing {
+  struct ResidentUpload {
     struct Comparison {
       std::uint64_t id = 0;
       bool same = false;
@@ -68,13 +69,13 @@ class RedundantTransfer : public HabitRule<UploadTally> {
   };
 
   struct Places {
-    std::multimap<std::uint64_t, Standing> byOffset;
+    std::multimap<std::uint64_t, ResidentUpload> byOffset;
     std::uint64_t longest = 0;
   };
 
-  Standing* standingAt(const Use& use) {
-    const auto places = standing_.find(use.memory->root().info.id);
-    if (places == standing_.end()) return nullptr;
+  ResidentUpload* standingAt(const Use& use) {
+    const auto places = resident_.find(use.memory->root().info.id);
+    if (places == resident_.end()) return nullptr;
     for (auto [each, last] = places->second.byOffset.equal_range(use.region.offset); each != last;
          ++each)
       if (each->second.region == use.region) return &each->second;
@@ -82,8 +83,8 @@ class RedundantTransfer : public HabitRule<UploadTally> {
   }
 
   void forget(const Use& use) {
-    const auto found = standing_.find(use.memory->root().info.id);
-    if (found == standing_.end()) return;
+    const auto found = resident_.find(use.memory->root().info.id);
+    if (found == resident_.end()) return;
     auto& [byOffset, longest] = found->second;
     for (auto each = byOffset.lower_bound(use.region.offset - std::min(use.region.offset, longest));
          each != byOffset.end() && each->first < use.region.end();)
@@ -93,13 +94,13 @@ class RedundantTransfer : public HabitRule<UploadTally> {
   void upload(const Command& command, const Use& use) {
     const Memory& root = use.memory->root();
     if (root.hasUnseenUsers() || !root.isHeld()) return;
-    Standing* last = standingAt(use);
+    ResidentUpload* last = standingAt(use);
     if (last == nullptr) {
       forget(use);
-      Places& places = standing_[root.info.id];
+      Places& places = resident_[root.info.id];
       if (places.byOffset.size() == kMostPlaces) return omit(Omission::ManyHabits);
       places.byOffset.emplace(use.region.offset,
-                              Standing{use.region, command.followed, command.call});
+                              ResidentUpload{use.region, command.followed, command.call});
       places.longest = std::max(places.longest, use.region.end() - use.region.offset);
       return;
     }
@@ -151,7 +152,7 @@ class RedundantTransfer : public HabitRule<UploadTally> {
         .related = {{"uploaded before here", tally.first}}};
   }
 
-  std::unordered_map<BufferId, Places> standing_;
+  std::unordered_map<BufferId, Places> resident_;
   std::unordered_set<CallId> untimed_;
 };
 

@@ -60,8 +60,8 @@ class ResultNeverFetched : public Rule {
   };
 
   void judge(const CommandPtr& launch, const Use& use) {
-    postpone(launch->call, [this, launch, &use](const Patience& patience) {
-      const auto access = accessOf(*launch, use, patience);
+    postpone(launch->call, [this, launch, &use](const EvidenceWait& waited) {
+      const auto access = accessOf(*launch, use, waited);
       // The last launch may only have written the result of the one before once more.
       if (access && (access != Access::Read || isSeenToWrite(*launch, use)))
         report({Severity::Warning, launch->call, {use.memory.get()}},

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "model/rules/habit_rule.h"
+#include "model/rules/repeated_cost_rule.h"
 
 namespace bufscope::rules {
 namespace {
@@ -56,9 +56,9 @@ struct TurnTally {
 
 /// A round is the device's turn, from a launch until none is in flight, and then the host's. That
 /// follows from the calls, so a busy machine changes the lengths of the turns but not their order.
-class SerialPipeline : public HabitRule<TurnTally> {
+class SerialPipeline : public RepeatedCostRule<TurnTally> {
  public:
-  using HabitRule::HabitRule;
+  using RepeatedCostRule::RepeatedCostRule;
 
   void onEnqueue(const CommandPtr& command) override {
     if (command->refused || command->uses.empty()) return;
@@ -115,7 +115,7 @@ class SerialPipeline : public HabitRule<TurnTally> {
 
   void onProcessEnd(const Process& process) override {
     pipelines_.erase(process.info.id);
-    HabitRule::onProcessEnd(process);
+    RepeatedCostRule::onProcessEnd(process);
   }
 
  private:

@@ -18,8 +18,8 @@ class StaleMapPointer : public Rule {
       // Once a guard has named the access, fingerprints add nothing.
       return;
     }
-    postpone(*at, [this, seen, at = *at](const Patience& patience) {
-      const std::optional<bool> own = isOwnMemory(seen, patience);
+    postpone(*at, [this, seen, at = *at](const EvidenceWait& waited) {
+      const std::optional<bool> own = isOwnMemory(seen, waited);
       if (own == false) omit(Omission::UnprovenChange);
       if (own != true) return own.has_value();
       report({.severity = Severity::Error,
@@ -38,16 +38,16 @@ class StaleMapPointer : public Rule {
 
  private:
   /// Some drivers map into heap blocks, which after the unmap are anyone's to change.
-  static std::optional<bool> isOwnMemory(const Observation& seen, const Patience& patience) {
+  static std::optional<bool> isOwnMemory(const Observation& seen, const EvidenceWait& waited) {
     if (seen.emulated) return true;
-    const auto behind = mapMemoryOf(*seen.memory, patience);
+    const auto behind = mapMemoryOf(*seen.memory, waited);
     if (!behind) return std::nullopt;
     // A driver that keeps a block for each range was not tried with many.
     constexpr std::size_t kMostBlocks = 4;
     const bool reserved =
         behind == wire::MapMemory::Reserved && seen.memory->root().closedMaps.size() <= kMostBlocks;
     if (behind != wire::MapMemory::Aliased && !reserved) return false;
-    return isBorneOut(seen, patience);
+    return isConfirmed(seen, waited);
   }
 
   static std::string stability(const Observation& seen) {

@@ -70,13 +70,13 @@ class UnorderedAccess : public Rule {
     suspect(later.command.call);
     postpone(later.command.call,
              [this, earlier, later, proven, first = earlier.command.shared_from_this(),
-              second = later.command.shared_from_this()](const Patience& patience) {
+              second = later.command.shared_from_this()](const EvidenceWait& waited) {
                if (proven) {
                  judge(earlier, later, Evidence::Observed);
                  return true;
                }
-               const auto firstAccess = accessOf(*first, earlier.use, patience);
-               const auto secondAccess = accessOf(*second, later.use, patience);
+               const auto firstAccess = accessOf(*first, earlier.use, waited);
+               const auto secondAccess = accessOf(*second, later.use, waited);
                if (!firstAccess || !secondAccess) return false;
                Use firstUse = earlier.use;
                Use secondUse = later.use;

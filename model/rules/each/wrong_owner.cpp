@@ -9,42 +9,42 @@ class WrongOwner : public Rule {
  public:
   using Rule::Rule;
 
-  void onTrespass(const Trespass& trespass) override {
-    report({Severity::Error, trespass.call, {&trespass.memory}}, [&] {
-      Explanation text = trespass.context != nullptr ? ofContext(trespass) : ofDevice(trespass);
-      text.related.push_back({"allocated here", trespass.memory.created});
+  void onWrongOwnerUse(const WrongOwnerUse& misuse) override {
+    report({Severity::Error, misuse.call, {&misuse.memory}}, [&] {
+      Explanation text = misuse.context != nullptr ? ofContext(misuse) : ofDevice(misuse);
+      text.related.push_back({"allocated here", misuse.memory.created});
       return text;
     });
   }
 
  private:
-  static Explanation ofContext(const Trespass& trespass) {
-    const Memory& memory = trespass.memory;
+  static Explanation ofContext(const WrongOwnerUse& misuse) {
+    const Memory& memory = misuse.memory;
     return {.title = fmt::format("Shared memory is {} through another context",
-                                 trespass.frees ? "freed" : "used"),
-            .message = fmt::format("{} {} {} through a context other than the one that allocated "
-                                   "it. The result is undefined.",
-                                   trespass.call.function(), trespass.frees ? "frees" : "uses",
-                                   named(memory)),
-            .fix = trespass.call.command ? "Use a queue of the context that allocated it."
-                                         : "Pass the context that allocated it.",
+                                 misuse.frees ? "freed" : "used"),
+            .message =
+                fmt::format("{} {} {} through a context other than the one that allocated "
+                            "it. The result is undefined.",
+                            misuse.call.function(), misuse.frees ? "frees" : "uses", named(memory)),
+            .fix = misuse.call.command ? "Use a queue of the context that allocated it."
+                                       : "Pass the context that allocated it.",
             .related = {{"its own context is made here", memory.owner->created},
-                        {"the other context is made here", trespass.context->created}}};
+                        {"the other context is made here", misuse.context->created}}};
   }
 
   static std::string deviceText(std::optional<std::uint64_t> device) {
     return device ? fmt::format("device {}", *device) : "the host";
   }
 
-  static Explanation ofDevice(const Trespass& trespass) {
-    const Memory& memory = trespass.memory;
-    if (trespass.frees)
+  static Explanation ofDevice(const WrongOwnerUse& misuse) {
+    const Memory& memory = misuse.memory;
+    if (misuse.frees)
       return {.title = "Managed memory is freed under another default device",
               .message = fmt::format(
                   "{} was allocated while {} was the default, and {} gives it back to {}, which is "
                   "the default now. The result is undefined.",
                   capitalised(named(memory)), deviceText(memory.defaultDevice),
-                  trespass.call.function(), deviceText(trespass.device)),
+                  misuse.call.function(), deviceText(misuse.device)),
               .fix = fmt::format("Call omp_set_default_device({}) before this line.",
                                  memory.defaultDevice.value_or(0))};
     return {.title = "A target region uses managed memory that its device cannot reach",
@@ -52,7 +52,7 @@ class WrongOwner : public Rule {
                 "The region runs on {}, but {} lies in pages that HSA has opened to {}. libgomp "
                 "opens each large block only to the device that was the default when it made that "
                 "block, so the region faults.",
-                deviceText(trespass.device), named(memory), memory.info.reachedBy),
+                deviceText(misuse.device), named(memory), memory.info.reachedBy),
             .fix =
                 "Run with HSA_XNACK=1, so that every device can reach it, or keep managed memory "
                 "to one device."};

@@ -22,7 +22,7 @@ TEST_F(SuppressingTest, AnEntryIsAppendedRememberedAndUndone) {
   putBytes(known, "rule=no-such-rule\n");
   click(named("suppressButton"));
   EXPECT_THAT(shownText(), HasSubstr("buffer=depthFrame"));
-  click(named("suppressBreadth2"));
+  click(named("suppressScope2"));
   type("suppressReason", "<b>known</b> # to us");
   type("suppressFile", known.c_str());
   const std::string line = named<QLabel>("suppressEntry")->text().toStdString();

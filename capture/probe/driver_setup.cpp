@@ -1,4 +1,4 @@
-#include "capture/probe/surroundings.h"
+#include "capture/probe/driver_setup.h"
 
 #include <unistd.h>
 
@@ -52,21 +52,21 @@ std::vector<std::string> loadedFiles(const std::filesystem::path& maps) {
 
 }  // namespace
 
-Surroundings surroundingsOf(pid_t process, uid_t owner) {
-  Surroundings surroundings;
+DriverSetup driverSetupOf(pid_t process, uid_t owner) {
+  DriverSetup setup;
   if (owner == geteuid()) {
     const std::filesystem::path folder = "/proc/" + std::to_string(process);
     std::ifstream variables(folder / "environ");
     for (std::string assignment; std::getline(variables, assignment, '\0');)
-      addVariable(surroundings.environment, assignment);
+      addVariable(setup.environment, assignment);
     std::error_code ignored;
-    surroundings.directory = std::filesystem::read_symlink(folder / "cwd", ignored);
-    surroundings.libraries = loadedFiles(folder / "maps");
+    setup.directory = std::filesystem::read_symlink(folder / "cwd", ignored);
+    setup.libraries = loadedFiles(folder / "maps");
   }
-  if (surroundings.environment.empty())
+  if (setup.environment.empty())
     for (char** variable = environ; *variable != nullptr; ++variable)
-      addVariable(surroundings.environment, *variable);
-  return surroundings;
+      addVariable(setup.environment, *variable);
+  return setup;
 }
 
 }  // namespace bufscope::probe

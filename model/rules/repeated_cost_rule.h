@@ -48,7 +48,7 @@ class Recurrence {
 /// occurrences are held back until there are many, or the process ends, and `Tally` is convincing.
 /// An emulated run is not judged, since its times and copies are not the driver's.
 template <typename Tally>
-class HabitRule : public Rule {
+class RepeatedCostRule : public Rule {
  public:
   using Rule::Rule;
 

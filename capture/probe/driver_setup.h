@@ -8,7 +8,7 @@
 namespace bufscope::probe {
 
 /// What decides which driver a process gets and how it behaves, with the agent taken out.
-struct Surroundings {
+struct DriverSetup {
   std::vector<std::string> environment;  ///< "NAME=value".
   std::string directory;
   std::vector<std::string> libraries;  ///< The files that it has loaded.
@@ -16,6 +16,6 @@ struct Surroundings {
 
 /// Those of a live process, which a script may have made unlike this one's. If it belongs to
 /// another user, who must not choose the code that we run, they are this process's.
-Surroundings surroundingsOf(pid_t process, uid_t owner);
+DriverSetup driverSetupOf(pid_t process, uid_t owner);
 
 }  // namespace bufscope::probe
