@@ -138,6 +138,15 @@ TEST_F(CommandLine, FilesOfEveryReleasedFormatOpenWhole) {
               HasSubstr("clEnqueueNDRangeKernel(queue_, denoise_"));
 }
 
+TEST_F(CommandLine, OverTcpOnlyTheChecksMayBeChosen) {
+  for (const Words& option : {Words{"--inject", "auto"}, Words{"--device-times", "never"},
+                              Words{"--no-probe"}, Words{"--duration", "5s"}})
+    expectRefusal(bufscope(Words{"record", "--connect", "127.0.0.1:0", "--check", "calls",
+                                 "--emulate", "noncoherent", "--budget", "5"} +
+                           option),
+                  "with --connect, give " + option[0] + " to");
+}
+
 // It has no stream, so a change to a derived table needs a migration to pass this.
 TEST_F(CommandLine, ATrimmedSessionOfEveryReleasedFormatOpensWhole) {
   const std::string sample = BUFSCOPE_SOURCE_DIR "/tests/samples/trimmed-1.bufscope";
