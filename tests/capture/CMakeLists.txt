@@ -55,7 +55,8 @@ bufscope_test(capture_tests
 add_dependencies(capture_tests ${programs} user_layer user_preload)
 
 bufscope_test(wire_tests
-  SOURCES api_table_check.cpp frame_codec_test.cpp ring_test.cpp LIBRARIES bufscope_wire)
+  SOURCES api_table_check.cpp frame_codec_test.cpp operands_test.cpp ring_test.cpp
+  LIBRARIES bufscope_wire)
 target_include_directories(wire_tests SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 
 foreach(sanitizer thread address)
