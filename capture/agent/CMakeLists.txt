@@ -58,11 +58,9 @@ set_target_properties(bufscope-heap PROPERTIES INSTALL_RPATH "$ORIGIN")
 bufscope_injected_library(bufscope-devices
   entry/device_library.cpp entry/exec_library.cpp entry/inheritance.cpp)
 target_link_libraries(bufscope-devices PRIVATE bufscope-agent ${CMAKE_DL_LIBS})
-target_link_options(bufscope-devices PRIVATE 
+target_link_options(bufscope-devices PRIVATE
   LINKER:--exclude-libs,ALL,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entry/libc_exports.map)
 set_target_properties(bufscope-devices PROPERTIES INSTALL_RPATH "$ORIGIN")
-# What it passes on must go by a tail call, so that the guards see the program as the caller.
-target_compile_options(bufscope-devices PRIVATE -O2 -foptimize-sibling-calls -fno-stack-protector)
 
 bufscope_injected_library(bufscope-drop-in entry/drop_in.cpp)
 target_link_libraries(bufscope-drop-in PRIVATE bufscope-agent)

@@ -2,7 +2,7 @@ add_compile_options(-g)
 find_library(URING_LIBRARY uring REQUIRED)
 
 # The agent exports little, so its guards are built again, with all visible and no recorder behind
-# them. Coming first, this library also answers the real libbufscope-guard.so.
+# them. Coming first, this library also answers the real wrappers of libc.
 set(agent ${PROJECT_SOURCE_DIR}/capture/agent)
 get_target_property(guard_sources bufscope-agent SOURCES)
 list(FILTER guard_sources INCLUDE REGEX "/agent/guard/[a-z_]*\\.cpp$")
@@ -20,7 +20,8 @@ target_link_libraries(uring_plugin PRIVATE ${URING_LIBRARY})
 bufscope_test(guard_tests
   SOURCES fallback_test.cpp guards_test.cpp instruction_test.cpp signals_test.cpp
           system_calls_test.cpp
-  LIBRARIES guards_under_test bufscope-guard bufscope_symbols Threads::Threads ${CMAKE_DL_LIBS})
+  LIBRARIES guards_under_test bufscope-devices bufscope-guard bufscope_symbols
+            Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(guard_tests PRIVATE URING_PLUGIN="$<TARGET_FILE:uring_plugin>")
 add_dependencies(guard_tests uring_plugin)
 

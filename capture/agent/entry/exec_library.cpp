@@ -5,8 +5,8 @@
 #include <cstdarg>
 #include <cstdio>
 
+#include "capture/agent/base/interpose.h"
 #include "capture/agent/entry/inheritance.h"
-#include "capture/agent/entry/interpose.h"
 
 namespace {
 
@@ -35,31 +35,31 @@ int withListed(const char* first, va_list& rest, Start start) {
 
 }  // namespace
 
-INTERPOSE(int, execve, const char* path, Strings arguments, Strings environment) {
+BUFSCOPE_INTERPOSE(int, execve, const char* path, Strings arguments, Strings environment) {
   return withAgentIn(environment,
-                     [&](Strings with) { return next_execve.get()(path, arguments, with); });
+                     [&](Strings with) { return BUFSCOPE_NEXT(execve)(path, arguments, with); });
 }
 
-INTERPOSE(int, execvpe, const char* file, Strings arguments, Strings environment) {
+BUFSCOPE_INTERPOSE(int, execvpe, const char* file, Strings arguments, Strings environment) {
   return withAgentIn(environment,
-                     [&](Strings with) { return next_execvpe.get()(file, arguments, with); });
+                     [&](Strings with) { return BUFSCOPE_NEXT(execvpe)(file, arguments, with); });
 }
 
-INTERPOSE(int, fexecve, int fd, Strings arguments, Strings environment) {
+BUFSCOPE_INTERPOSE(int, fexecve, int fd, Strings arguments, Strings environment) {
   return withAgentIn(environment,
-                     [&](Strings with) { return next_fexecve.get()(fd, arguments, with); });
+                     [&](Strings with) { return BUFSCOPE_NEXT(fexecve)(fd, arguments, with); });
 }
 
-INTERPOSE(int, execv, const char* path, Strings arguments) {
+BUFSCOPE_INTERPOSE(int, execv, const char* path, Strings arguments) {
   return interposed_execve(path, arguments, environ);
 }
 
-INTERPOSE(int, execvp, const char* file, Strings arguments) {
+BUFSCOPE_INTERPOSE(int, execvp, const char* file, Strings arguments) {
   return interposed_execvpe(file, arguments, environ);
 }
 
 #define EXEC_LISTED(name, call)                                                          \
-  INTERPOSE(int, name, const char* path, const char* first, ...) {                       \
+  BUFSCOPE_INTERPOSE(int, name, const char* path, const char* first, ...) {              \
     va_list rest;                                                                        \
     va_start(rest, first);                                                               \
     const int result = withListed(first, rest, [&](Strings arguments) { return call; }); \
@@ -70,23 +70,23 @@ EXEC_LISTED(execl, interposed_execve(path, arguments, environ))
 EXEC_LISTED(execlp, interposed_execvpe(path, arguments, environ))
 EXEC_LISTED(execle, interposed_execve(path, arguments, va_arg(rest, Strings)))
 
-#define SPAWN(name)                                                                \
-  INTERPOSE(int, name, pid_t* child, const char* path, const void* actions,        \
-            const void* attributes, Strings arguments, Strings environment) {      \
-    return withAgentIn(environment, [&](Strings with) {                            \
-      return next_##name.get()(child, path, actions, attributes, arguments, with); \
-    });                                                                            \
+#define SPAWN(name)                                                                    \
+  BUFSCOPE_INTERPOSE(int, name, pid_t* child, const char* path, const void* actions,   \
+                     const void* attributes, Strings arguments, Strings environment) { \
+    return withAgentIn(environment, [&](Strings with) {                                \
+      return BUFSCOPE_NEXT(name)(child, path, actions, attributes, arguments, with);   \
+    });                                                                                \
   }
 SPAWN(posix_spawn)
 SPAWN(posix_spawnp)
 
-INTERPOSE(int, system, const char* command) {
+BUFSCOPE_INTERPOSE(int, system, const char* command) {
   if (command == nullptr || bufscope::agent::roomToRestore(environ) == 0)
-    return next_system.get()(command);
-  return next_system.get()(bufscope::agent::withRestoredEnvironment(command).c_str());
+    return BUFSCOPE_NEXT(system)(command);
+  return BUFSCOPE_NEXT(system)(bufscope::agent::withRestoredEnvironment(command).c_str());
 }
 
-INTERPOSE(FILE*, popen, const char* command, const char* mode) {
-  if (command == nullptr) return next_popen.get()(command, mode);
-  return next_popen.get()(bufscope::agent::withRestoredEnvironment(command).c_str(), mode);
+BUFSCOPE_INTERPOSE(FILE*, popen, const char* command, const char* mode) {
+  if (command == nullptr) return BUFSCOPE_NEXT(popen)(command, mode);
+  return BUFSCOPE_NEXT(popen)(bufscope::agent::withRestoredEnvironment(command).c_str(), mode);
 }

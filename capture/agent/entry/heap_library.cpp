@@ -1,10 +1,8 @@
-// free, realloc and munmap, for the content checks. Apart from the agent, so that --check calls
-// leaves them alone.
+// free and realloc, for the content checks. Apart from the agent, so that --check calls leaves
+// them alone.
 #include <dlfcn.h>
-#include <sys/mman.h>
 
 #include <atomic>
-#include <cerrno>
 #include <cstdlib>
 
 #include "capture/agent/entry/linkage.h"
@@ -12,12 +10,12 @@
 
 namespace {
 
+using bufscope::agent::findNext;
 using bufscope::wire::HowFreed;
 
 struct Allocator {
   decltype(&::free) free = nullptr;
   decltype(&::realloc) realloc = nullptr;
-  decltype(&::munmap) munmap = nullptr;
   std::size_t (*usableSize)(void*) = nullptr;
 };
 
@@ -36,17 +34,14 @@ bool inOneLibrary(void* first, void* second) {
 [[gnu::noinline]] bool findAllocator() {
   if (finding) return false;
   finding = true;
-  const int saved = errno;
-  void* free = dlsym(RTLD_NEXT, "free");
-  void* usableSize = dlsym(RTLD_NEXT, "malloc_usable_size");
+  void* free = findNext("free");
+  void* usableSize = findNext("malloc_usable_size");
   next.free = reinterpret_cast<decltype(next.free)>(free);
-  next.realloc = reinterpret_cast<decltype(next.realloc)>(dlsym(RTLD_NEXT, "realloc"));
-  next.munmap = reinterpret_cast<decltype(next.munmap)>(dlsym(RTLD_NEXT, "munmap"));
+  next.realloc = reinterpret_cast<decltype(next.realloc)>(findNext("realloc"));
   // That of another allocator would read nonsense.
   if (inOneLibrary(free, usableSize))
     next.usableSize = reinterpret_cast<decltype(next.usableSize)>(usableSize);
   found.store(true, std::memory_order_release);
-  errno = saved;
   finding = false;
   return true;
 }
@@ -65,12 +60,7 @@ std::size_t watchedSize(void* block) {
 
 }  // namespace
 
-#define BUFSCOPE_GOES(start, size, how)                                                 \
-  bufscope_memory_goes(start, size, static_cast<int>(how), __builtin_return_address(0), \
-                       __builtin_dwarf_cfa())
-
-// By this the agent knows that it hears of frees.
-BUFSCOPE_EXPORT void bufscope_heap_library() {}
+void bufscope_heap_library() {}
 
 BUFSCOPE_EXPORT void free(void* block) noexcept {
   if (!isReady()) return;
@@ -88,11 +78,4 @@ BUFSCOPE_EXPORT void* realloc(void* block, std::size_t size) noexcept {
   else if (moved == block && next.usableSize != nullptr && next.usableSize(block) < watched)
     BUFSCOPE_GOES(static_cast<char*>(block) + size, watched - size, HowFreed::Realloc);
   return moved;
-}
-
-BUFSCOPE_EXPORT int munmap(void* start, std::size_t size) noexcept {
-  if (!isReady()) return 0;
-  if (bufscope_watches_memory() && bufscope_memory_may_go(start, size, false))
-    BUFSCOPE_GOES(start, size, HowFreed::Munmap);
-  return next.munmap(start, size);
 }

@@ -43,8 +43,6 @@ Dlsym nextDlsym() {
   return next.load(std::memory_order_relaxed);
 }
 
-void* findNext(const char* name) { return quietly(nextDlsym()(RTLD_NEXT, name)); }
-
 void* findFirst(const char* name) { return quietly(nextDlsym()(dlopen(nullptr, RTLD_LAZY), name)); }
 
 bool isInAgent(const void* address) { return address >= __ehdr_start && address < _end; }

@@ -3,14 +3,14 @@
 #include <cstdint>
 #include <string_view>
 
+#include "capture/agent/base/linking.h"
+
 // The agent's dealings with the dynamic linker. None leaves an error for the program's dlerror().
 namespace bufscope::agent {
 
 using Dlsym = void* (*)(void*, const char*);
 /// The dlsym that the program would have called. Works before any constructor has run.
 Dlsym nextDlsym();
-/// The definition of `name` that the agent's own hides, in the global scope.
-void* findNext(const char* name);
 /// The definition that the program itself binds to.
 void* findFirst(const char* name);
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#define BUFSCOPE_EXPORT extern "C" __attribute__((visibility("default")))
+#include "capture/agent/base/linking.h"
 
 // What the small libraries beside the agent ask of it.
 
@@ -13,13 +13,19 @@ BUFSCOPE_EXPORT bool bufscope_init_layer(std::uint32_t entries, void* const* tar
 /// Loads the library that the drop-in stands in front of.
 BUFSCOPE_EXPORT void bufscope_init_drop_in();
 
-// For the heap library. Each is asked only if the one before said yes.
+/// The heap library defines it, and frees are heard of only if that is preloaded.
+BUFSCOPE_EXPORT void bufscope_heap_library();
+
+// For free, realloc and munmap. Each is asked only if the one before said yes.
 BUFSCOPE_EXPORT bool bufscope_watches_memory();
 /// Whether anything that is watched lies there. It takes the guards off it.
 BUFSCOPE_EXPORT bool bufscope_memory_may_go(const void* start, std::size_t size, bool wholeBlock);
 /// `how` is a wire::HowFreed. The last two say where the program called from.
 BUFSCOPE_EXPORT void bufscope_memory_goes(const void* start, std::size_t size, int how,
                                           const void* returnAddress, const void* stackPointer);
+#define BUFSCOPE_GOES(start, size, how)                                                 \
+  bufscope_memory_goes(start, size, static_cast<int>(how), __builtin_return_address(0), \
+                       __builtin_dwarf_cfa())
 
 // For the OpenMP and HSA libraries. All keep errno.
 namespace bufscope::wire {

@@ -5,7 +5,7 @@ target_sources(bufscope-agent PRIVATE ${sources})
 
 # Apart from the agent, so that only --check access stands between a program and libc.
 bufscope_injected_library(bufscope-guard
-  libc/async_io.cpp libc/interpose.cpp libc/ioctl.cpp libc/memory.cpp libc/signals.cpp
+  libc/async_io.cpp libc/ioctl.cpp libc/memory.cpp libc/signals.cpp
   libc/system_call.cpp libc/system_call_by_number.cpp libc/threads.cpp libc/transfers.cpp)
 target_link_libraries(bufscope-guard PRIVATE bufscope-agent Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(bufscope-guard PRIVATE LINKER:-Bsymbolic,-z,defs,--exclude-libs,ALL)

@@ -23,6 +23,8 @@ struct Exposure {
 
 inline constexpr Range kEverywhere{0, UINTPTR_MAX};
 
+using Ioctl = int (*)(int, unsigned long, void*);
+
 }  // namespace bufscope::agent::guard
 
 /// Lifts the guards that `range` has or gets, until the exposure ends.
@@ -46,3 +48,9 @@ BUFSCOPE_EXPORT bool bufscope_guard_set_action(const struct sigaction* action,
 BUFSCOPE_EXPORT void bufscope_guard_thread_started();
 /// Says that the kernel may touch memory at any time from now on.
 BUFSCOPE_EXPORT void bufscope_guard_async_io(bool isIoUring);
+
+/// What the device library asks of libbufscope-guard.so: calls `next` with the guards off the
+/// request's memory.
+BUFSCOPE_EXPORT int bufscope_guard_ioctl(bufscope::agent::guard::Ioctl next, int fd,
+                                         unsigned long request, void* argument,
+                                         const void* returnAddress);

@@ -28,7 +28,7 @@ void* findIn(const char* library, const char* name) {
 /// Only the loader knows which of several runtimes a module is bound to.
 void* askLoader(const void* caller, const char* name) {
   const int saved = errno;
-  void* found = dlsym(RTLD_NEXT, name);
+  void* found = agent::findNext(name);
   Dl_info place{};
   if (found == nullptr && dladdr(caller, &place) != 0) found = findIn(place.dli_fname, name);
   dlerror();

@@ -12,7 +12,7 @@
 #include "capture/agent/watch/transfer_watch.h"
 
 /// Null unless libbufscope-heap.so is preloaded.
-BUFSCOPE_EXPORT __attribute__((weak)) void bufscope_heap_library();
+#pragma weak bufscope_heap_library
 
 namespace bufscope::agent {
 namespace {

@@ -6,7 +6,7 @@
 #include <climits>
 #include <cstring>
 
-#include "capture/agent/guard/libc/interpose.h"
+#include "capture/agent/base/interpose.h"
 #include "capture/agent/guard/linkage.h"
 
 namespace {
@@ -28,7 +28,7 @@ bool nameOfLibrary(std::size_t index, std::array<char, PATH_MAX>& name) {
 
 /// A plugin's liburing is not in the global scope, though its calls come here.
 void* findInAnyLibrary(const char* symbol, const void* own) {
-  void* found = bufscope::agent::guard::findHidden(symbol);
+  void* found = bufscope::agent::findNext(symbol);
   std::array<char, PATH_MAX> name{};
   for (std::size_t index = 1; found == nullptr && nameOfLibrary(index, name); ++index) {
     void* library = dlopen(name.data(), RTLD_LAZY | RTLD_NOLOAD);

@@ -3,7 +3,6 @@
 #include <linux/videodev2.h>
 #include <sys/ioctl.h>
 
-#include "capture/agent/guard/libc/interpose.h"
 #include "capture/agent/guard/libc/system_call.h"
 
 namespace bufscope::agent::guard {
@@ -51,15 +50,9 @@ Range memoryOfIoctl(unsigned request, const void* argument) {
 
 using namespace bufscope::agent::guard;
 
-// Linux passes a variadic pointer as it does a fixed one.
-#define IOCTL(name)                                                              \
-  BUFSCOPE_INTERPOSE(int, name, int fd, unsigned long request, void* argument) { \
-    BUFSCOPE_SYSTEM_CALL(call);                                                  \
-    call.give(memoryOfIoctl(request, argument), Use::Unknown);                   \
-    return BUFSCOPE_NEXT(name)(fd, request, argument);                           \
-  }
-
-IOCTL(ioctl)
-#if __TIMESIZE == 32
-IOCTL(__ioctl_time64)
-#endif
+int bufscope_guard_ioctl(Ioctl next, int fd, unsigned long request, void* argument,
+                         const void* returnAddress) {
+  SystemCall call(returnAddress);
+  call.give(memoryOfIoctl(request, argument), Use::Unknown);
+  return next(fd, request, argument);
+}

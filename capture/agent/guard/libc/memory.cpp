@@ -1,7 +1,8 @@
-// The functions that change which memory there is, and how it is protected.
+// The functions that attach memory, or change how it is protected. mmap and its kin are in
+// the device library.
 #include <sys/mman.h>
 
-#include "capture/agent/guard/libc/interpose.h"
+#include "capture/agent/base/interpose.h"
 #include "capture/agent/guard/libc/system_call.h"
 
 using namespace bufscope::agent;
@@ -19,11 +20,6 @@ int reprotect(Range range, Change change) {
   return result;
 }
 
-void* mapped(void* start, std::size_t size) {
-  if (start != MAP_FAILED) bufscope_guard_remapped(Range::of(start, size));
-  return start;
-}
-
 }  // namespace
 
 BUFSCOPE_INTERPOSE(int, mprotect, void* start, size_t size, int protection) {
@@ -34,32 +30,6 @@ BUFSCOPE_INTERPOSE(int, mprotect, void* start, size_t size, int protection) {
 BUFSCOPE_INTERPOSE(int, pkey_mprotect, void* start, size_t size, int protection, int key) {
   return reprotect(Range::of(start, size),
                    [=] { return BUFSCOPE_NEXT(pkey_mprotect)(start, size, protection, key); });
-}
-
-#define MAP(name, Offset)                                                                      \
-  BUFSCOPE_INTERPOSE(void*, name, void* start, size_t size, int protection, int flags, int fd, \
-                     Offset offset) {                                                          \
-    if ((flags & MAP_FIXED) != 0) bufscope_guard_drop(Range::of(start, size));                 \
-    return mapped(BUFSCOPE_NEXT(name)(start, size, protection, flags, fd, offset), size);      \
-  }
-
-MAP(mmap, long)
-MAP(mmap64, off64_t)
-
-BUFSCOPE_INTERPOSE(int, munmap, void* start, size_t size) {
-  bufscope_guard_drop(Range::of(start, size));
-  const int result = BUFSCOPE_NEXT(munmap)(start, size);
-  bufscope_guard_remapped(Range::of(start, size));
-  return result;
-}
-
-BUFSCOPE_INTERPOSE(void*, mremap, void* start, size_t size, size_t newSize, int flags,
-                   void* target) {
-  bufscope_guard_drop(Range::of(start, size));
-  if ((flags & MREMAP_FIXED) != 0) bufscope_guard_drop(Range::of(target, newSize));
-  void* moved = BUFSCOPE_NEXT(mremap)(start, size, newSize, flags, target);
-  bufscope_guard_remapped(Range::of(start, size));
-  return mapped(moved, newSize);
 }
 
 // These do not say how large the segment is.

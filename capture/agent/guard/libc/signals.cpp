@@ -1,7 +1,7 @@
 // The program's own action for SIGSEGV, and its signal masks.
 #include "capture/agent/guard/libc/signals.h"
 
-#include "capture/agent/guard/libc/interpose.h"
+#include "capture/agent/base/interpose.h"
 #include "capture/agent/guard/linkage.h"
 #include "capture/agent/guard/masks.h"
 

@@ -7,6 +7,9 @@
 extern "C" void _pthread_cleanup_push(_pthread_cleanup_buffer*, void (*)(void*), void*);
 extern "C" void _pthread_cleanup_pop(_pthread_cleanup_buffer*, int);
 
+// The agent sets no guard unless it finds this.
+BUFSCOPE_EXPORT void bufscope_guard_library() {}
+
 namespace bufscope::agent::guard {
 
 SystemCall::SystemCall(const void* returnAddress)

@@ -1,7 +1,7 @@
 // syscall(), through which programs reach what libc has no function for.
 #include <sys/syscall.h>
 
-#include "capture/agent/guard/libc/interpose.h"
+#include "capture/agent/base/interpose.h"
 #include "capture/agent/guard/libc/ioctl.h"
 #include "capture/agent/guard/libc/system_call.h"
 

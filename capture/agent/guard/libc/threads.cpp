@@ -6,7 +6,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "capture/agent/guard/libc/interpose.h"
+#include "capture/agent/base/interpose.h"
 #include "capture/agent/guard/libc/signals.h"
 #include "capture/agent/guard/linkage.h"
 

@@ -1,7 +1,7 @@
 // The functions that have the kernel copy to or from the program's memory.
 #include <cstdio>
 
-#include "capture/agent/guard/libc/interpose.h"
+#include "capture/agent/base/interpose.h"
 #include "capture/agent/guard/libc/system_call.h"
 
 using namespace bufscope::agent::guard;

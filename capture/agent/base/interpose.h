@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstddef>
 
-#include "capture/agent/entry/linkage.h"
+#include "capture/agent/base/linking.h"
 
 /// Defines the symbol `name`. Its name in C++ differs, since libc's headers rename, inline and
 /// annotate these functions as the build flags say.
@@ -15,12 +15,9 @@
 
 /// The definition that the interposed one hides.
 #define BUFSCOPE_NEXT(name) \
-  (reinterpret_cast<decltype(&interposed_##name)>(::bufscope::agent::guard::Hidden<#name>::get()))
+  (reinterpret_cast<decltype(&interposed_##name)>(::bufscope::agent::Hidden<#name>::get()))
 
-namespace bufscope::agent::guard {
-
-/// Keeps errno.
-void* findHidden(const char* name);
+namespace bufscope::agent {
 
 template <std::size_t Size>
 struct Name {
@@ -36,13 +33,14 @@ class Hidden {
     void* known = address.load(std::memory_order_relaxed);
     return known != nullptr ? known : find();
   }
+  static bool isFound() { return address.load(std::memory_order_relaxed) != nullptr; }
 
  private:
-  static void* find() { return address = findHidden(kName.text.data()); }
+  static void* find() { return address = findNext(kName.text.data()); }
 
   static inline constinit std::atomic<void*> address = nullptr;
   /// The first call may come from a signal handler, where dlsym is not safe.
   static inline void* const foundEarly = find();
 };
 
-}  // namespace bufscope::agent::guard
+}  // namespace bufscope::agent
