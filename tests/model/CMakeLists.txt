@@ -3,6 +3,10 @@ bufscope_test(model_tests SOURCES ${TRACKER_TESTS} observer_test.cpp unicode_tes
   speed_rules_test.cpp time_test.cpp timed_script.cpp
   LIBRARIES bufscope_store bufscope_query bufscope_posix)
 
+bufscope_test(agreement_tests
+  SOURCES agreement_test.cpp script.cpp ${PROJECT_SOURCE_DIR}/capture/agent/follow/progress.cpp
+  LIBRARIES bufscope_rules)
+
 # The tracker's tests again under each sanitizer, with the tracker compiled in. The rules run under
 # sanitizers in the fuzzer.
 function(sanitized_tracker_test name flags)
