@@ -56,6 +56,15 @@ TEST_F(OnLibgomp16, SoDoesAnAllocatorOfTheManagedSpaceUnlessItGivesNull) {
   EXPECT_THAT(faultsWith("own-allocator-with-null"), IsEmpty());
 }
 
+TEST_F(OnLibgomp16, ALibraryIsRecordedWhetherLinkedOrOpenedInAChild) {
+  const Words environment{"env", "LD_LIBRARY_PATH=" + kCondaLibraries};
+  const Words opening{testProgram("openmp_seeker"), testProgram("libmanaged_library.so")};
+  for (const Words& command : {Words{testProgram("managed_through_library")}, opening,
+                               Words{"sh", "-c", "\"$@\"; exit", "sh"} + opening})
+    EXPECT_THAT(faultsOf(environment + command + Words{"mapped"}),
+                ElementsAre(at("managed-fallback", "managed")));
+}
+
 TEST_F(OnLibgomp16, AnOrdinaryProgramGetsNothing) {
   faultsWith("ordinary");
   EXPECT_THAT(report()["findings"], IsEmpty());
@@ -71,6 +80,12 @@ TEST_F(ManagedMemory, AHostWithNoRuntimeAndItsPlugInRunAsTheyDoPlain) {
   const Words command{testProgram("openmp_plug_in_host"), testProgram("libopenmp_plug_in.so")};
   EXPECT_EQ(run(command).out, "allocated\n2 blocks\n");
   EXPECT_EQ(record(Words{"timeout", "60"} + command).out, "allocated\n2 blocks\n");
+}
+
+TEST_F(ManagedMemory, AProgramWithoutOpenMpFindsNoneOfIt) {
+  const Words command{testProgram("openmp_seeker")};
+  EXPECT_EQ(run(command).out, "0 found\n");
+  EXPECT_EQ(record(command).out, "0 found\n");
 }
 
 class OnTwoGpus : public ManagedMemory {

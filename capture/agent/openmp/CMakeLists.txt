@@ -7,5 +7,6 @@ foreach(library bufscope-openmp bufscope-hsa)
   target_link_libraries(${library} PRIVATE bufscope-agent Threads::Threads ${CMAKE_DL_LIBS})
   target_link_options(${library} PRIVATE
     LINKER:-z,defs,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-  set_target_properties(${library} PROPERTIES INSTALL_RPATH "$ORIGIN")
+  set_target_properties(${library} PROPERTIES
+    INSTALL_RPATH "$ORIGIN" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endforeach()

@@ -1,8 +1,4 @@
 // OpenMP's allocation functions. They call one another within libgomp, so each needs a wrapper.
-#include <algorithm>
-#include <cstdlib>
-#include <cstring>
-
 #include "capture/agent/openmp/managed_memory.h"
 #include "capture/agent/openmp/recorded_call.h"
 #include "capture/wire/openmp.h"
@@ -29,21 +25,11 @@ void addResult(RecordedCall& call, const Libgomp& libgomp, void* block, std::siz
                              (!ordinary && isHsaLoaded() ? wire::kHsaLoaded : 0));
 }
 
-/// For a program that has no runtime, and has taken a weak reference to the wrapper for one.
-void* plainBlock(std::size_t alignment, std::size_t size) {
-  void* block = nullptr;
-  if (posix_memalign(&block, std::max(alignment, alignof(std::max_align_t)), size) != 0)
-    return nullptr;
-  return std::memset(block, 0, size);
-}
-
 /// The allocator is the last of the arguments.
 template <Api A, typename... Sizes>
 void* allocate(Origin origin, std::size_t size, Allocator allocator, Sizes... sizes) {
   const auto [function, libgomp] = findHidden(wire::infoOf(A).name, origin.returnAddress);
   const auto real = reinterpret_cast<void* (*)(Sizes..., Allocator)>(function);
-  constexpr bool kAlignmentFirst = A != Api::omp_alloc && A != Api::omp_calloc;
-  if (real == nullptr) return plainBlock(kAlignmentFirst ? std::array{sizes...}[0] : 1, size);
   if (!libgomp || !isManaged(*libgomp, allocator)) return real(sizes..., allocator);
   RecordedCall call;
   call.add(Field::Size, size);
@@ -63,7 +49,6 @@ void deallocate(Origin origin, void* block, Allocator allocator) {
     addDefaultDevice(call, *libgomp);
     call.begin(A, origin);
   }
-  if (function == nullptr) return std::free(block);
   reinterpret_cast<void (*)(void*, Allocator)>(function)(block, allocator);
 }
 
@@ -71,9 +56,7 @@ void* reallocate(Origin origin, void* block, std::size_t size, Allocator allocat
                  Allocator freeAllocator) {
   const auto [function, libgomp] = findHidden("omp_realloc", origin.returnAddress);
   const auto real = reinterpret_cast<void* (*)(void*, std::size_t, Allocator, Allocator)>(function);
-  if (!libgomp)
-    return real != nullptr ? real(block, size, allocator, freeAllocator)
-                           : std::realloc(block, size);
+  if (!libgomp) return real(block, size, allocator, freeAllocator);
   const std::optional<Block> old = takeBlock(block);
   // With no allocator, a block stays with the one that really gave it.
   const bool managed =
@@ -95,7 +78,6 @@ template <typename Space, typename Count>
 Allocator makeAllocator(const char* name, Origin origin, std::uintptr_t chosen, Space space,
                         Count count, const void* traits) {
   const auto [function, libgomp] = findHidden(name, origin.returnAddress);
-  if (function == nullptr) return 0;
   RecordedCall call;
   if (libgomp && chosen == kManagedSpace) call.begin(Api::omp_init_allocator, origin);
   const Allocator made =
@@ -106,60 +88,63 @@ Allocator makeAllocator(const char* name, Origin origin, std::uintptr_t chosen, 
 
 }  // namespace
 
-BUFSCOPE_EXPORT void* omp_alloc(std::size_t size, Allocator allocator) {
+BUFSCOPE_WRAPS(void*, omp_alloc, "OMP_5.0.1", std::size_t size, Allocator allocator) {
   return allocate<Api::omp_alloc>(BUFSCOPE_ORIGIN(), size, allocator, size);
 }
 
-BUFSCOPE_EXPORT void* omp_aligned_alloc(std::size_t alignment, std::size_t size,
-                                        Allocator allocator) {
+BUFSCOPE_WRAPS(void*, omp_aligned_alloc, "OMP_5.0.2", std::size_t alignment, std::size_t size,
+               Allocator allocator) {
   return allocate<Api::omp_aligned_alloc>(BUFSCOPE_ORIGIN(), size, allocator, alignment, size);
 }
 
-BUFSCOPE_EXPORT void* omp_calloc(std::size_t count, std::size_t size, Allocator allocator) {
+BUFSCOPE_WRAPS(void*, omp_calloc, "OMP_5.0.2", std::size_t count, std::size_t size,
+               Allocator allocator) {
   return allocate<Api::omp_calloc>(BUFSCOPE_ORIGIN(), count * size, allocator, count, size);
 }
 
-BUFSCOPE_EXPORT void* omp_aligned_calloc(std::size_t alignment, std::size_t count, std::size_t size,
-                                         Allocator allocator) {
+BUFSCOPE_WRAPS(void*, omp_aligned_calloc, "OMP_5.0.2", std::size_t alignment, std::size_t count,
+               std::size_t size, Allocator allocator) {
   return allocate<Api::omp_aligned_calloc>(BUFSCOPE_ORIGIN(), count * size, allocator, alignment,
                                            count, size);
 }
 
-BUFSCOPE_EXPORT void* GOMP_alloc(std::size_t alignment, std::size_t size, Allocator allocator) {
+BUFSCOPE_WRAPS(void*, GOMP_alloc, "GOMP_5.0.1", std::size_t alignment, std::size_t size,
+               Allocator allocator) {
   return allocate<Api::GOMP_alloc>(BUFSCOPE_ORIGIN(), size, allocator, alignment, size);
 }
 
-BUFSCOPE_EXPORT void* omp_realloc(void* block, std::size_t size, Allocator allocator,
-                                  Allocator freeAllocator) {
+BUFSCOPE_WRAPS(void*, omp_realloc, "OMP_5.0.2", void* block, std::size_t size, Allocator allocator,
+               Allocator freeAllocator) {
   return reallocate(BUFSCOPE_ORIGIN(), block, size, allocator, freeAllocator);
 }
 
-BUFSCOPE_EXPORT void omp_free(void* block, Allocator allocator) {
+BUFSCOPE_WRAPS(void, omp_free, "OMP_5.0.1", void* block, Allocator allocator) {
   deallocate<Api::omp_free>(BUFSCOPE_ORIGIN(), block, allocator);
 }
 
-BUFSCOPE_EXPORT void GOMP_free(void* block, Allocator allocator) {
+BUFSCOPE_WRAPS(void, GOMP_free, "GOMP_5.0.1", void* block, Allocator allocator) {
   deallocate<Api::GOMP_free>(BUFSCOPE_ORIGIN(), block, allocator);
 }
 
-BUFSCOPE_EXPORT Allocator omp_init_allocator(std::uintptr_t space, int count, const void* traits) {
+BUFSCOPE_WRAPS(Allocator, omp_init_allocator, "OMP_5.0.1", std::uintptr_t space, int count,
+               const void* traits) {
   return makeAllocator("omp_init_allocator", BUFSCOPE_ORIGIN(), space, space, count, traits);
 }
 
-BUFSCOPE_EXPORT Allocator omp_init_allocator_(const std::uintptr_t* space, const void* count,
-                                              const void* traits) {
+BUFSCOPE_WRAPS(Allocator, omp_init_allocator_, "OMP_5.0.1", const std::uintptr_t* space,
+               const void* count, const void* traits) {
   return makeAllocator("omp_init_allocator_", BUFSCOPE_ORIGIN(), *space, space, count, traits);
 }
 
-BUFSCOPE_EXPORT Allocator omp_init_allocator_8_(const std::uintptr_t* space, const void* count,
-                                                const void* traits) {
+BUFSCOPE_WRAPS(Allocator, omp_init_allocator_8_, "OMP_5.0.1", const std::uintptr_t* space,
+               const void* count, const void* traits) {
   return makeAllocator("omp_init_allocator_8_", BUFSCOPE_ORIGIN(), *space, space, count, traits);
 }
 
-BUFSCOPE_EXPORT void omp_destroy_allocator(Allocator allocator) {
+BUFSCOPE_WRAPS(void, omp_destroy_allocator, "OMP_5.0.1", Allocator allocator) {
   forgetAllocator(allocator);
-  if (void* function = findHidden("omp_destroy_allocator", __builtin_return_address(0)).function)
-    reinterpret_cast<void (*)(Allocator)>(function)(allocator);
+  void* function = findHidden("omp_destroy_allocator", __builtin_return_address(0)).function;
+  reinterpret_cast<void (*)(Allocator)>(function)(allocator);
 }
 
 }  // namespace bufscope::openmp

@@ -5,6 +5,12 @@
 #include "capture/agent/entry/linkage.h"
 #include "capture/wire/api.h"
 
+/// Defines `name` in libgomp's version, and not as the default. So only code that was linked to a
+/// runtime gets it: a weak reference or dlsym finds what it would have found without bufscope.
+#define BUFSCOPE_WRAPS(Result, name, version, ...)          \
+  __asm__(".symver wrapped_" #name ", " #name "@" version); \
+  BUFSCOPE_EXPORT Result wrapped_##name(__VA_ARGS__)
+
 namespace bufscope::openmp {
 
 /// Where a wrapper was called from.

@@ -19,10 +19,7 @@ void* findIn(const char* library, const char* name) {
   if (handle == nullptr) return nullptr;
   void* found = dlsym(handle, name);
   dlclose(handle);
-  Dl_info place{};
-  const bool isWrapper =
-      dladdr(found, &place) != 0 && std::strstr(place.dli_fname, "libbufscope") != nullptr;
-  return isWrapper ? nullptr : found;
+  return found;
 }
 
 /// Only the loader knows which of several runtimes a module is bound to.

@@ -20,7 +20,7 @@ struct Libgomp {
 
 /// The function that a wrapper hides.
 struct Hidden {
-  void* function = nullptr;        ///< Null if only a weak reference has led to the wrapper.
+  void* function = nullptr;
   std::optional<Libgomp> libgomp;  ///< Empty for another runtime, whose calls are not recorded.
 };
 /// `name` is a literal. A module that was opened with RTLD_LOCAL may have a runtime of its own.

@@ -49,7 +49,7 @@ void offload(Origin origin, Clauses clauses, int device, Rest... rest) {
     }
     call.begin(A, origin);
   }
-  if (function != nullptr) reinterpret_cast<void (*)(int, Rest...)>(function)(device, rest...);
+  reinterpret_cast<void (*)(int, Rest...)>(function)(device, rest...);
 }
 
 template <typename Argument>
@@ -58,42 +58,42 @@ void setDevice(const char* name, Origin origin, std::int64_t device, Argument ar
   RecordedCall call;
   call.add(wire::Field::Value, device);
   if (libgomp) call.begin(wire::Api::omp_set_default_device, origin);
-  if (function != nullptr) reinterpret_cast<void (*)(Argument)>(function)(argument);
+  reinterpret_cast<void (*)(Argument)>(function)(argument);
 }
 
 }  // namespace
 
-BUFSCOPE_EXPORT void GOMP_target_ext(int device, void (*region)(void*), std::size_t count,
-                                     void** addresses, std::size_t* sizes, unsigned short* kinds,
-                                     unsigned flags, void** depend, void** arguments) {
+BUFSCOPE_WRAPS(void, GOMP_target_ext, "GOMP_4.5", int device, void (*region)(void*),
+               std::size_t count, void** addresses, std::size_t* sizes, unsigned short* kinds,
+               unsigned flags, void** depend, void** arguments) {
   offload<wire::Api::GOMP_target_ext>(BUFSCOPE_ORIGIN(), {count, addresses, sizes, kinds}, device,
                                       region, count, addresses, sizes, kinds, flags, depend,
                                       arguments);
 }
 
-BUFSCOPE_EXPORT void GOMP_target_data_ext(int device, std::size_t count, void** addresses,
-                                          std::size_t* sizes, unsigned short* kinds) {
+BUFSCOPE_WRAPS(void, GOMP_target_data_ext, "GOMP_4.5", int device, std::size_t count,
+               void** addresses, std::size_t* sizes, unsigned short* kinds) {
   offload<wire::Api::GOMP_target_data_ext>(BUFSCOPE_ORIGIN(), {count, addresses, sizes, kinds},
                                            device, count, addresses, sizes, kinds);
 }
 
-BUFSCOPE_EXPORT void GOMP_target_enter_exit_data(int device, std::size_t count, void** addresses,
-                                                 std::size_t* sizes, unsigned short* kinds,
-                                                 unsigned flags, void** depend) {
+BUFSCOPE_WRAPS(void, GOMP_target_enter_exit_data, "GOMP_4.5", int device, std::size_t count,
+               void** addresses, std::size_t* sizes, unsigned short* kinds, unsigned flags,
+               void** depend) {
   offload<wire::Api::GOMP_target_enter_exit_data>(BUFSCOPE_ORIGIN(),
                                                   {count, addresses, sizes, kinds}, device, count,
                                                   addresses, sizes, kinds, flags, depend);
 }
 
-BUFSCOPE_EXPORT void omp_set_default_device(int device) {
+BUFSCOPE_WRAPS(void, omp_set_default_device, "OMP_4.0", int device) {
   setDevice("omp_set_default_device", BUFSCOPE_ORIGIN(), device, device);
 }
 
-BUFSCOPE_EXPORT void omp_set_default_device_(const std::int32_t* device) {
+BUFSCOPE_WRAPS(void, omp_set_default_device_, "OMP_4.0", const std::int32_t* device) {
   setDevice("omp_set_default_device_", BUFSCOPE_ORIGIN(), *device, device);
 }
 
-BUFSCOPE_EXPORT void omp_set_default_device_8_(const std::int64_t* device) {
+BUFSCOPE_WRAPS(void, omp_set_default_device_8_, "OMP_4.0", const std::int64_t* device) {
   setDevice("omp_set_default_device_8_", BUFSCOPE_ORIGIN(), *device, device);
 }
 
