@@ -29,20 +29,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options(-Wno-restrict)
 endif()
 add_compile_definitions(_FILE_OFFSET_BITS=64 BUFSCOPE_VERSION="${PROJECT_VERSION}")
-include_directories(${PROJECT_SOURCE_DIR})
 
-# Gives a target the files in this folder and below. Each folder is compiled as one group.
-function(bufscope_sources_by_folder target)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  foreach(source ${sources})
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
-  target_sources(${target} PRIVATE ${sources})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-endfunction()
-
+include(resources/cmake/parts.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(capture)

@@ -1,6 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Tests may look into any part.
+include_directories(${PROJECT_SOURCE_DIR})
 # Test programs stay out of bin/, which holds the product.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 # Tests gain nothing from optimisation but a slower build.
@@ -21,6 +23,7 @@ function(bufscope_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(parts)
 add_subdirectory(drivers)
 add_subdirectory(capture)
 add_subdirectory(guard)

@@ -1,5 +1,6 @@
 add_executable(bufscope
   destination.cpp export_command.cpp main.cpp live_findings.cpp probe_command.cpp progress.cpp
   record_command.cpp report_command.cpp)
+bufscope_headers(bufscope .)
 target_link_libraries(bufscope PRIVATE
-  bufscope_diff bufscope_export bufscope_options bufscope_posix bufscope_report bufscope_session)
+  bufscope_database bufscope_diff bufscope_export bufscope_options bufscope_session)

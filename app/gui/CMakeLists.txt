@@ -1,5 +1,5 @@
 # A library, so that tests drive the same window as the program.
-add_library(bufscope_window STATIC
+bufscope_part(bufscope_window STATIC
   appearance.cpp
   commands.cpp
   file_tasks.cpp
@@ -28,9 +28,9 @@ add_library(bufscope_window STATIC
   workspace.cpp)
 set_target_properties(bufscope_window PROPERTIES AUTOMOC ON UNITY_BUILD_BATCH_SIZE 14)
 target_link_libraries(bufscope_window
-  PUBLIC bufscope_views bufscope_session PRIVATE bufscope_export bufscope_remote)
+  PUBLIC bufscope_options bufscope_session bufscope_views PRIVATE bufscope_export)
 
 add_executable(bufscope-gui main.cpp)
-target_link_libraries(bufscope-gui PRIVATE bufscope_window bufscope_options)
+target_link_libraries(bufscope-gui PRIVATE bufscope_window)
 qt_add_resources(bufscope-gui icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
                  FILES ${PROJECT_SOURCE_DIR}/resources/icons/bufscope.png)

@@ -1,6 +1,5 @@
 find_package(CLI11 2 REQUIRED)
-add_library(bufscope_options STATIC file_clash.cpp help.cpp invocation.cpp)
-target_link_libraries(bufscope_options
-  PUBLIC bufscope_data PRIVATE bufscope_posix bufscope_session CLI11::CLI11)
+bufscope_part(bufscope_options STATIC file_clash.cpp help.cpp invocation.cpp)
+target_link_libraries(bufscope_options PUBLIC bufscope_session PRIVATE bufscope_posix CLI11::CLI11)
 # Parsing happens once, and optimising CLI11 is the slowest step of the build.
 target_compile_options(bufscope_options PRIVATE -O0)

@@ -1,2 +1,2 @@
-add_library(bufscope_posix STATIC files.cpp output_file.cpp quantities.cpp spawn.cpp)
+bufscope_part(bufscope_posix STATIC files.cpp output_file.cpp quantities.cpp spawn.cpp)
 target_link_libraries(bufscope_posix PUBLIC Threads::Threads)

@@ -1,5 +1,5 @@
 # Apart, since bufscope shares it and runs no experiment itself.
-add_library(bufscope_probe_summary STATIC advice.cpp rows.cpp survey.cpp survey_text.cpp)
+bufscope_part(bufscope_probe_summary STATIC advice.cpp rows.cpp survey.cpp survey_text.cpp)
 target_link_libraries(bufscope_probe_summary PUBLIC bufscope_wire)
 
 add_library(bufscope_probe STATIC

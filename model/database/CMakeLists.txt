@@ -1,4 +1,4 @@
-add_library(bufscope_database STATIC
+bufscope_part(bufscope_database STATIC
   inspection.cpp packed.cpp schema.cpp span_chunk.cpp sqlite.cpp step_chunk.cpp untrusted.cpp)
 target_include_directories(bufscope_database SYSTEM PRIVATE ${XXHASH_HEADERS})
 target_link_libraries(bufscope_database

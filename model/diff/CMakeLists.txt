@@ -1,2 +1,2 @@
-add_library(bufscope_diff STATIC diff.cpp diff_report.cpp matching.cpp)
+bufscope_part(bufscope_diff STATIC diff.cpp diff_report.cpp matching.cpp)
 target_link_libraries(bufscope_diff PUBLIC bufscope_report PRIVATE bufscope_symbols nlohmann_json::nlohmann_json)

@@ -1,4 +1,4 @@
-add_library(bufscope_report STATIC
+bufscope_part(bufscope_report STATIC
   generated_suppressions.cpp identity.cpp json_report.cpp probe_report.cpp report.cpp
   rule_text.cpp sarif_report.cpp source_root.cpp text_report.cpp time_report.cpp
   memory_report.cpp suppressor.cpp)

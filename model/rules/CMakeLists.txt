@@ -1,10 +1,57 @@
-# each/NAME.cpp defines `RuleKind rules::NAME()`. Nothing else has to be edited to add a rule.
-file(GLOB RULE_SOURCES CONFIGURE_DEPENDS each/*.cpp)
-list(TRANSFORM RULE_SOURCES REPLACE "^.*/(.*)\\.cpp$" "BUFSCOPE_RULE(\\1)" OUTPUT_VARIABLE RULES)
+# each/NAME.cpp defines `RuleKind rules::NAME()`.
+set(RULES
+  access_flag_ignored
+  alive_at_exit
+  avoidable_copy
+  bad_unmap
+  blocking_async_call
+  buffer_leak
+  created_in_loop
+  dma_buf_unsynced
+  event_leak
+  failed_call
+  freed_in_flight
+  host_access_in_flight
+  host_memory_freed
+  host_read_outside_map
+  host_write_outside_map
+  invalidate_discards_data
+  kernel_on_mapped_buffer
+  managed_fallback
+  managed_memory_mapped
+  map_copies_unused_data
+  map_leak
+  map_not_awaited
+  map_pointer_moved
+  misaligned_host_pointer
+  missing_flush
+  not_acquired
+  object_leak
+  over_release
+  overlapping_host_memory
+  overlapping_write_maps
+  read_before_write
+  redundant_transfer
+  release_while_mapped
+  result_never_fetched
+  serial_pipeline
+  shadow_copy
+  shared_kernel_arguments
+  slow_kernel_creation
+  stale_map_pointer
+  transfer_on_mapped_buffer
+  unordered_access
+  use_after_fork
+  use_after_release
+  used_while_camera_owns
+  write_through_read_map
+  wrong_owner)
+list(TRANSFORM RULES REPLACE ".+" "each/\\0.cpp" OUTPUT_VARIABLE RULE_SOURCES)
+list(TRANSFORM RULES REPLACE ".+" "BUFSCOPE_RULE(\\0)")
 list(JOIN RULES "\n" RULES)
 file(CONFIGURE OUTPUT rule_list.inc CONTENT "${RULES}\n")
 
-add_library(bufscope_rules STATIC
+bufscope_part(bufscope_rules STATIC
   blame.cpp evidence.cpp findings.cpp grouping.cpp growth.cpp holding_events.cpp leak_rule.cpp
   mapped_use.cpp object_leak_rule.cpp phrases.cpp recent_uses.cpp rule_kind.cpp shadowed.cpp
   ${RULE_SOURCES})

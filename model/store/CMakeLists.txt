@@ -1,4 +1,4 @@
-add_library(bufscope_store STATIC
+bufscope_part(bufscope_store STATIC
   session_writer.cpp symbol_store.cpp timeline_writer.cpp track_store.cpp
   command_rows.cpp frame_writer.cpp link_writer.cpp time_writer.cpp timeline_devices.cpp
   trimmer.cpp finding_writer.cpp memory_writer.cpp)

@@ -1,6 +1,6 @@
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
 
-add_library(bufscope_symbols STATIC
+bufscope_part(bufscope_symbols STATIC
   debug_file.cpp
   debug_info.cpp
   declarations.cpp

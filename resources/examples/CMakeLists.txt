@@ -1,5 +1,7 @@
 # Built as users build theirs.
 set(CMAKE_UNITY_BUILD OFF)
+# Their debug information must name the real files, which are installed with them.
+include_directories(${PROJECT_SOURCE_DIR})
 add_library(example STATIC example.cpp)
 # Whatever the build type, the inspector needs these programs' source lines.
 target_compile_options(example PUBLIC -g -O1)

@@ -111,6 +111,8 @@ def check(program: str, version: str, unit: Unit) -> bool:
     shown = json.dumps([{"name": str(file)} for file in unit.files])
     # Warnings are left to the real compiler.
     command = [program, "--quiet", "--extra-arg=-w", f"--config-file={CONFIG}"]
+    # The filter knows headers by their real paths, and not by the links in build/parts.
+    command += [f"--extra-arg-before=-I{ROOT}"]
     command += ["--header-filter=.*", f"--line-filter={shown}", str(unit.path)]
     command += ["--", *unit.flags] if unit.flags else ["-p", str(BUILD)]
     done = subprocess.run(
