@@ -3,6 +3,7 @@
 
 #include "model/session/open.h"
 #include "tests/capture/capture_test.h"
+#include "tests/support/skip.h"
 
 namespace bufscope::test {
 namespace {
@@ -26,9 +27,7 @@ class Invisible : public CaptureTest {
 
 class OnEachDriver : public Invisible, public testing::WithParamInterface<std::string> {
  protected:
-  void SetUp() override {
-    if (!isAvailable(driver_)) GTEST_SKIP() << GetParam() << " is not installed";
-  }
+  void SetUp() override { NEEDS(isAvailable(driver_), GetParam()); }
 
   Environment driver_ = GetParam() == "PoCL"      ? pocl()
                         : GetParam() == "Rusticl" ? rusticl()
@@ -94,7 +93,7 @@ TEST_P(OnEachDriver, DeviceTimesAreSaneOrSaidToBeMissing) {
 }
 
 TEST_F(Invisible, LeakedEventsShowInTheDriversCountAndTheAgentsDoNot) {
-  if (!isAvailable(rusticl())) GTEST_SKIP() << "Rusticl is not installed";
+  NEEDS(isAvailable(rusticl()), "Rusticl");
   if (!capture({kObserver, "leaky-reads"}, rusticl()).out.ends_with(": 6 0 0 0\n"))
     GTEST_SKIP() << "in this version of Rusticl, events do not hold their buffers";
   // The last level is what the program's own release leaves: one for each event.
@@ -159,7 +158,7 @@ class RealProgram : public CaptureTest {
 };
 
 TEST_F(RealProgram, Clpeak) {
-  if (run({"clpeak", "--help"}).status == 127) GTEST_SKIP() << "clpeak is not installed";
+  NEEDS(run({"clpeak", "--help"}).status != 127, "clpeak");
   const char* withoutFigures = "clpeak --kernel-latency | tr -d 0-9";
   EXPECT_THAT(capture({"sh", "-c", withoutFigures}).out, HasSubstr("Kernel launch latency"));
   expectCaptured("clGetEventProfilingInfo");
@@ -170,7 +169,7 @@ TEST_F(RealProgram, Piglit) {
   for (const auto& entry : std::filesystem::directory_iterator("/usr/lib"))
     if (std::error_code error; std::filesystem::exists(entry.path() / "piglit/bin", error))
       folder = entry.path() / "piglit/bin";
-  if (folder.empty()) GTEST_SKIP() << "piglit is not installed";
+  NEEDS(!folder.empty(), "piglit");
   for (const char* name : {"cl-api-create-command-queue", "cl-api-get-command-queue-info",
                            "cl-api-get-event-info", "cl-api-retain_release-event",
                            "cl-api-enqueue-copy-buffer", "cl-custom-run-simple-kernel"}) {
@@ -181,14 +180,14 @@ TEST_F(RealProgram, Piglit) {
 }
 
 TEST_F(RealProgram, PyOpenCl) {
-  if (!hasModule("pyopencl")) GTEST_SKIP() << "PyOpenCL is not installed";
+  NEEDS(hasModule("pyopencl"), "PyOpenCL");
   EXPECT_EQ(capture({kPython, BUFSCOPE_SOURCE_DIR "/tests/capture/programs/arrays.py"}).out,
             "999000\n");
   expectCaptured("clEnqueueNDRangeKernel");
 }
 
 TEST_F(RealProgram, OpenCv) {
-  if (!hasModule("cv2")) GTEST_SKIP() << "OpenCV is not installed";
+  NEEDS(hasModule("cv2"), "OpenCV");
   const Environment onCpu = pocl() + Environment{{"OPENCV_OPENCL_DEVICE", ":CPU:"}};
   EXPECT_THAT(capture({kPython, BUFSCOPE_SOURCE_DIR "/tests/capture/programs/umat.py"}, onCpu).out,
               testing::StartsWith("True"));

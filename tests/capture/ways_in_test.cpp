@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "tests/capture/capture_test.h"
+#include "tests/support/skip.h"
 
 namespace bufscope::test {
 namespace {
@@ -71,7 +72,7 @@ TEST_F(WaysIn, AVendorLibraryUnderTheLoadersName) {
 
 TEST_F(WaysIn, AnIcdWhoseTableBindsToTheAgent) {
   // Oclgrind fills its OpenCL 2.0 slots by their exported names, which the agent defines first.
-  if (!isAvailable(oclgrind())) GTEST_SKIP() << "Oclgrind is not installed";
+  NEEDS(isAvailable(oclgrind()), "Oclgrind");
   EXPECT_EQ(capture({kOpener, "newer", "libOpenCL.so.1"}, oclgrind()).status, 0);
   EXPECT_EQ(calls()["clCreateCommandQueueWithProperties"], 1);
 }

@@ -4,14 +4,17 @@
 #include <sstream>
 
 #include "tests/support/product.h"
+#include "tests/support/skip.h"
 
 namespace bufscope::test {
 namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int kNotRecorded = 2;
 constexpr int kWrongResult = 3;
 constexpr int kUnsupported = 77;
+constexpr int kNoDevice = 78;
 const Words kAccess{"--check", "access"};
 
 struct Scenario {
@@ -68,13 +71,15 @@ class ScenarioTest : public ProductTest, public testing::WithParamInterface<Scen
 
   void expectItsFindings(const Words& options) const {
     const bool needsIntel = GetParam().program == "usm";
-    if (needsIntel && !isAvailable(intelCpu())) GTEST_SKIP() << "Intel's CPU runtime is missing";
+    if (needsIntel) NEEDS(isAvailable(intelCpu()), "Intel's CPU runtime");
     expectItsFindings(options, needsIntel ? intelCpu() : pocl());
   }
 
   void expectItsFindings(const Words& options, const Environment& driver) const {
     const Scenario& scenario = GetParam();
     const int status = statusWith(options, driver);
+    if (status == kNotRecorded || status == kNoDevice) NEEDS(isAvailable(driver), "the driver");
+    ASSERT_NE(status, kNoDevice) << "the driver has a device, but not under bufscope";
     if (status == kUnsupported) GTEST_SKIP() << "the driver lacks a feature";
     if (scenario.expected.empty() || (scenario.wrongResult && !scenario.needsAccess)) {
       EXPECT_EQ(status, 0);
@@ -115,12 +120,17 @@ INSTANTIATE_TEST_SUITE_P(All, LuckyProgram,
 
 using EmulatedProgram = ScenarioTest;
 TEST_P(EmulatedProgram, SucceedsInSilenceOnOtherDrivers) {
+  bool hasBoth = true;
   for (const Environment& driver : {rusticl(), oclgrind()}) {
+    if (!isAvailable(driver)) {
+      hasBoth = false;
+      continue;
+    }
     // Where it fails by itself, the driver is at fault.
-    if (isAvailable(driver) &&
-        run({testProgram("case_" + GetParam().program), GetParam().name}, driver).status == 0)
+    if (run({testProgram("case_" + GetParam().program), GetParam().name}, driver).status == 0)
       expectItsFindings(kAccess, driver);
   }
+  NEEDS(hasBoth, "Rusticl or Oclgrind");
 }
 INSTANTIATE_TEST_SUITE_P(All, EmulatedProgram, scenariosThat([](const Scenario& each) {
                            return each.program == "emulation";

@@ -112,7 +112,7 @@ static void setUp(void) {
   cl_platform_id platform = NULL;
   if (clGetPlatformIDs(1, &platform, NULL) != CL_SUCCESS ||
       clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) != CL_SUCCESS)
-    exit(kUnsupported);
+    exit(kNoDevice);
   context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
   queue = newQueue(0);
   program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);

@@ -19,7 +19,8 @@ enum {
   kBytes = kCount * sizeof(int),
   kHalf = kBytes / 2,
   kWrongResult = 3,
-  kUnsupported = 77
+  kUnsupported = 77,
+  kNoDevice = 78
 };
 
 extern cl_device_id device;

@@ -1,5 +1,6 @@
 // What findings say, beyond their rule and line.
 #include "tests/support/product.h"
+#include "tests/support/skip.h"
 
 namespace bufscope::test {
 namespace {
@@ -26,7 +27,7 @@ class Story : public ProductTest {
 };
 
 TEST_F(Story, ExtraReleasesAreTracedToTheEventsThatHoldTheBuffer) {
-  if (!isAvailable(rusticl())) GTEST_SKIP() << "Rusticl is not installed";
+  NEEDS(isAvailable(rusticl()), "Rusticl");
   const Json release =
       findingOf("references", "releases_to_hide_leaked_events", "over-release", rusticl());
   const std::string leak = placeOf("references", "&done);  // expect: event-leak");

@@ -3,6 +3,7 @@
 #include "model/export/export.h"
 #include "tests/damage/damage_test.h"
 #include "tests/fuzz/entry_points.h"
+#include "tests/support/skip.h"
 
 namespace bufscope::test {
 namespace {
@@ -124,7 +125,7 @@ using CutCapture = DamageTest;
 // The end of such a call, and of its command, is a time that no sum or span can hold.
 TEST_F(CutCapture, MayEndInsideAnyEnqueue) {
   // It keeps copies, which are drawn over the calls that cause them.
-  if (!isAvailable(rusticl())) GTEST_SKIP() << "Rusticl is not installed";
+  NEEDS(isAvailable(rusticl()), "Rusticl");
   const std::string program = BUFSCOPE_BUILD_DIR "/bin/lidar_pipeline";
   run({kTarget, "record", "-o", path("raw"), "--", program, "--frames", "1"}, rusticl());
   fuzz::Records before;

@@ -1,4 +1,5 @@
 #include "tests/support/product.h"
+#include "tests/support/skip.h"
 
 namespace bufscope::test {
 namespace {
@@ -31,8 +32,7 @@ class ManagedMemory : public ProductTest {
 class OnLibgomp16 : public ManagedMemory {
  protected:
   void SetUp() override {
-    if (!std::filesystem::exists(kCondaLibraries + "/libgomp.so.1"))
-      GTEST_SKIP() << "libgomp 16 is missing";
+    NEEDS(std::filesystem::exists(kCondaLibraries + "/libgomp.so.1"), "libgomp 16");
   }
 
   Words faultsWith(const std::string& what) const {
@@ -91,8 +91,7 @@ TEST_F(ManagedMemory, AProgramWithoutOpenMpFindsNoneOfIt) {
 class OnTwoGpus : public ManagedMemory {
  protected:
   void SetUp() override {
-    if (!std::filesystem::exists(testProgram("managed_on_stand_in")))
-      GTEST_SKIP() << "the HSA headers are missing";
+    NEEDS(std::filesystem::exists(testProgram("managed_on_stand_in")), "hsa_api_trace.h");
   }
 
   Words faultsWith(const std::string& what, const Words& environment = {}) const {

@@ -1,4 +1,5 @@
 #include "tests/probe/own_cache.h"
+#include "tests/support/skip.h"
 
 namespace bufscope::test {
 namespace {
@@ -80,7 +81,7 @@ TEST_F(ProbeCommand, TriesImportsAndFindsCallsThatBlock) {
 }
 
 TEST_F(ProbeCommand, FindsThatRusticl22sEventsHoldBuffers) {
-  if (!isAvailable(rusticl())) GTEST_SKIP() << "the driver is not installed";
+  NEEDS(isAvailable(rusticl()), "Rusticl");
   const Json found = device(rusticl());
   if (!found["driver_version"].get<std::string>().starts_with("22."))
     GTEST_SKIP() << "later ones do not";

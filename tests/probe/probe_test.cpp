@@ -3,6 +3,7 @@
 
 #include "capture/wire/probe_result.h"
 #include "tests/probe/own_cache.h"
+#include "tests/support/skip.h"
 
 namespace bufscope::test {
 namespace {
@@ -80,7 +81,7 @@ class Probe : public WithOwnCache<CaptureTest> {
 class ProbeOnDriver : public Probe, public testing::WithParamInterface<Environment> {};
 
 TEST_P(ProbeOnDriver, FindsThatArraysAreAliased) {
-  if (!isAvailable(GetParam())) GTEST_SKIP() << "the driver is not installed";
+  NEEDS(isAvailable(GetParam()), "the driver");
   const wire::ProbeResult result = probe(kOnLoader, GetParam()).only();
   EXPECT_EQ(result.ending, ProbeEnding::Finished);
   EXPECT_FALSE(result.hasStaleCaches());

@@ -1,4 +1,5 @@
 #include "tests/remote/board_test.h"
+#include "tests/support/skip.h"
 
 namespace bufscope::test {
 namespace {
@@ -16,10 +17,10 @@ struct Architecture {
 class Arm : public BoardTest, public testing::WithParamInterface<Architecture> {
  protected:
   void SetUp() override {
-    if (!std::filesystem::exists(program("lidar_pipeline")))
-      GTEST_SKIP() << "run resources/tools/target --with-tests " << GetParam().name;
+    NEEDS(std::filesystem::exists(program("lidar_pipeline")),
+          "what `resources/tools/target --with-tests " + GetParam().name + "` builds");
     const std::string found = run({"sh", "-c", "command -v " + GetParam().qemu}).out;
-    if (found.empty()) GTEST_SKIP() << "there is no " << GetParam().qemu;
+    NEEDS(!found.empty(), GetParam().qemu);
     qemu_ = found.substr(0, found.size() - 1);
   }
 

@@ -2,6 +2,7 @@
 
 #include "model/remote/bundle.h"
 #include "tests/remote/board_test.h"
+#include "tests/support/skip.h"
 
 namespace bufscope::test {
 namespace {
@@ -14,7 +15,7 @@ const char* const kSshd =
 class Ssh : public ProductTest {
  protected:
   void SetUp() override {
-    if (access(kSshd, X_OK) != 0) GTEST_SKIP() << "there is no sshd";
+    NEEDS(access(kSshd, X_OK) == 0, "sshd");
     // Its service makes this at boot, and a container has no boot.
     if (geteuid() == 0) std::filesystem::create_directories("/run/sshd");
     for (const char* key : {"host", "user"})
@@ -35,7 +36,8 @@ class Ssh : public ProductTest {
                                    "\nPATH=${PATH#*:} exec ssh -F " + path("ssh_config") +
                                    " \"$@\"\n");
     std::filesystem::permissions(path("bin/ssh"), std::filesystem::perms::owner_all);
-    sshd_.emplace(loggedTo(path("sshd.log"), {kSshd, "-D", "-e", "-f", path("sshd_config")}));
+    sshd_.emplace(loggedTo(path("sshd.log"), {kSshd, "-D", "-e", "-f", path("sshd_config")}),
+                  Environment{{"LD_PRELOAD", testProgram("libsshd_as_nobody.so")}});
     awaitText(path("sshd.log"), "Server listening");
   }
 
