@@ -5,11 +5,16 @@ function(bufscope_injected_library name)
   set_target_properties(${name} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${BUFSCOPE_AGENT_DIR} CXX_VISIBILITY_PRESET hidden
     BUILD_WITH_INSTALL_RPATH ON)
-  # A sanitizer's runtime cannot be preloaded into a program that was built without it.
+  # A sanitizer's runtime cannot be preloaded into a program that was built without it. The tests
+  # that sanitize the agent preload the runtime too, and it calls the other libraries as it starts.
+  set(unsanitized -fno-sanitize=all)
+  if(BUFSCOPE_SANITIZER AND name STREQUAL bufscope-agent)
+    set(unsanitized "")
+  endif()
   target_compile_options(${name} PRIVATE
-    -fno-exceptions -fno-rtti -fasynchronous-unwind-tables -fno-sanitize=all -ffunction-sections)
+    -fno-exceptions -fno-rtti -fasynchronous-unwind-tables ${unsanitized} -ffunction-sections)
   target_link_options(${name} PRIVATE
-    -static-libstdc++ -static-libgcc -fno-sanitize=all LINKER:-z,nodelete,-z,now,--gc-sections)
+    -static-libstdc++ -static-libgcc ${unsanitized} LINKER:-z,nodelete,-z,now,--gc-sections)
 endfunction()
 
 find_path(OPENCL_HEADERS CL/cl.h REQUIRED)
@@ -44,6 +49,14 @@ set_source_files_properties(entry/exports.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUS
 # dlsym must reach the real one by a tail call, in every build type.
 set_source_files_properties(entry/dlsym.cpp PROPERTIES COMPILE_OPTIONS
   "-O2;-foptimize-sibling-calls;-fno-stack-protector")
+if(BUFSCOPE_SANITIZER)
+  # The runtime calls dlsym before it has its shadow memory.
+  set_property(SOURCE entry/dlsym.cpp entry/libraries.cpp
+    APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
+  # With these checks, GCC cannot tell at compile time that a function's address is not null.
+  set_property(SOURCE hooks/hooks.cpp
+    APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
+endif()
 
 # Apart from the agent, because a preloaded clInitLayer would stand in for that of other layers.
 bufscope_injected_library(bufscope-layer entry/layer_library.cpp)

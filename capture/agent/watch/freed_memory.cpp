@@ -86,7 +86,10 @@ void noteFreed(Command& transfer, wire::HowFreed how, std::uint32_t stack) {
 using namespace bufscope;
 using namespace bufscope::agent;
 
-bool bufscope_watches_memory() { return expectedCount.load(std::memory_order_relaxed) != 0; }
+// ASan frees memory before it has its shadow.
+__attribute__((no_sanitize_address)) bool bufscope_watches_memory() {
+  return expectedCount.load(std::memory_order_relaxed) != 0;
+}
 
 bool bufscope_memory_may_go(const void* start, std::size_t size, bool wholeBlock) {
   const Range range = Range::of(start, size);
