@@ -5,6 +5,7 @@ option(BUFSCOPE_GUI "Build the inspector, which needs Qt 6" ON)
 option(BUFSCOPE_TARGET_ONLY "Build only what runs beside the application" OFF)
 option(BUFSCOPE_TESTS "Build the tests" ON)
 option(BUFSCOPE_WERROR "Treat compiler warnings as errors" OFF)
+set(BUFSCOPE_SANITIZER "" CACHE STRING "address or thread, for the builds of ./dev test --all")
 # Most of the compiler's time goes into library headers, which a group of sources then reads once.
 # So two sources of one target must not use the same private name.
 option(CMAKE_UNITY_BUILD "Compile the sources of a target in groups" ON)
@@ -29,6 +30,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options(-Wno-restrict)
 endif()
 add_compile_definitions(_FILE_OFFSET_BITS=64 BUFSCOPE_VERSION="${PROJECT_VERSION}")
+if(BUFSCOPE_SANITIZER)
+  string(REPLACE address address,undefined sanitizers ${BUFSCOPE_SANITIZER})
+  add_compile_options(-g -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${sanitizers})
+endif()
 
 include(resources/cmake/parts.cmake)
 find_package(Threads REQUIRED)

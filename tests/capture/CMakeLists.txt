@@ -40,15 +40,6 @@ endforeach()
 test_program(linked_with_asan programs/linked.c OpenCL::OpenCL -fsanitize=address)
 target_compile_options(linked_with_asan PRIVATE -fsanitize=address -DWITH_COMPILER)
 
-# Older sanitizer runtimes fail at random under the address randomisation of newer kernels.
-# Some containers forbid turning that off.
-execute_process(COMMAND setarch -R true RESULT_VARIABLE refused OUTPUT_QUIET ERROR_QUIET)
-if(refused)
-  set(fixed_addresses env)
-else()
-  set(fixed_addresses setarch -R)
-endif()
-
 bufscope_test(capture_tests
   SOURCES invisibility_test.cpp nothing_lost_test.cpp ways_in_test.cpp
   LIBRARIES bufscope_test_support bufscope_session bufscope_stream)
@@ -64,7 +55,5 @@ foreach(sanitizer thread address)
   add_executable(${program} ring_test.cpp ${PROJECT_SOURCE_DIR}/capture/wire/ring.cpp)
   target_compile_options(${program} PRIVATE -fsanitize=${sanitizer})
   target_link_libraries(${program} PRIVATE GTest::gtest_main -fsanitize=${sanitizer})
-  add_test(NAME Ring.Under_${sanitizer}_sanitizer
-    COMMAND ${fixed_addresses} $<TARGET_FILE:${program}>)
-  set_tests_properties(Ring.Under_${sanitizer}_sanitizer PROPERTIES TIMEOUT 300)
+  sanitizer_test(Ring.Under_${sanitizer}_sanitizer $<TARGET_FILE:${program}>)
 endforeach()

@@ -14,3 +14,18 @@ foreach(name ${programs})
   target_link_libraries(case_${name} PRIVATE scenario)
   add_dependencies(case_tests case_${name})
 endforeach()
+
+# Only what is loaded into the programs is sanitized here, so the ordinary build's tests serve.
+if(BUFSCOPE_SANITIZER STREQUAL address AND BUFSCOPE_ORDINARY_BUILD)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  # Its scenarios need Intel's runtime.
+  list(REMOVE_ITEM programs usm)
+  foreach(name ${programs})
+    sanitizer_test(Scenarios.Under_address_sanitizer/${name}
+      sh ${CMAKE_CURRENT_SOURCE_DIR}/sanitized.sh $<TARGET_FILE:bufscope-target> ${runtime}
+      ${BUFSCOPE_ORDINARY_BUILD}/tests/bin/case_tests --gtest_brief=1
+      --gtest_filter=All/*/${name}_*:-All/EmulatedProgram.*)
+  endforeach()
+  add_dependencies(sanitized-tests bufscope-target)
+endif()

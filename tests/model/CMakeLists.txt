@@ -23,8 +23,7 @@ function(sanitized_tracker_test name flags)
   target_link_libraries(${name} PRIVATE
     bufscope_rules bufscope_time bufscope_sharing bufscope_symbols bufscope_wire
     OpenCL::OpenCL GTest::gmock GTest::gtest_main)
-  # Older ThreadSanitizers cannot cope with the address randomisation of newer kernels.
-  add_test(NAME ${name} COMMAND setarch -R $<TARGET_FILE:${name}>)
+  sanitizer_test(${name} $<TARGET_FILE:${name}>)
 endfunction()
 
 sanitized_tracker_test(tracker_under_asan "-fsanitize=address,undefined;-fno-sanitize-recover=all")
