@@ -7,9 +7,7 @@ endif()
 
 add_subdirectory(wire)
 add_subdirectory(posix)
-include_directories(${PROJECT_SOURCE_DIR})
 add_subdirectory(agent)
-set_property(DIRECTORY PROPERTY INCLUDE_DIRECTORIES)
 # Only the agent's speed is the program's.
 add_compile_options($<$<CONFIG:Release>:-O2> -ffunction-sections)
 add_subdirectory(link)

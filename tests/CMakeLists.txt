@@ -46,6 +46,7 @@ endfunction()
 add_custom_target(sanitized-tests)
 add_subdirectory(support)
 add_subdirectory(drivers)
+add_subdirectory(agent)
 add_subdirectory(guard)
 add_subdirectory(cases)
 # The rest has nothing for a sanitized build.

@@ -1,45 +1,86 @@
-# What is loaded into other people's programs: it brings no library along, and exports only what
-# exports.map lists.
-function(bufscope_injected_library name)
-  add_library(${name} SHARED ${ARGN})
-  set_target_properties(${name} PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${BUFSCOPE_AGENT_DIR} CXX_VISIBILITY_PRESET hidden
-    BUILD_WITH_INSTALL_RPATH ON)
+# Code that is loaded into other people's programs brings no library along.
+function(bufscope_injected_code name)
+  set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  target_compile_options(${name} PRIVATE
+    -fno-exceptions -fno-rtti -fasynchronous-unwind-tables -ffunction-sections)
   # A sanitizer's runtime cannot be preloaded into a program that was built without it. The tests
   # that sanitize the agent preload the runtime too, and it calls the other libraries as it starts.
-  set(unsanitized -fno-sanitize=all)
-  if(BUFSCOPE_SANITIZER AND name STREQUAL bufscope-agent)
-    set(unsanitized "")
+  if(NOT (BUFSCOPE_SANITIZER AND name MATCHES agent))
+    target_compile_options(${name} PRIVATE -fno-sanitize=all)
+    target_link_options(${name} PRIVATE -fno-sanitize=all)
   endif()
-  target_compile_options(${name} PRIVATE
-    -fno-exceptions -fno-rtti -fasynchronous-unwind-tables ${unsanitized} -ffunction-sections)
+endfunction()
+
+function(bufscope_injected_library name)
+  add_library(${name} SHARED ${ARGN})
+  bufscope_injected_code(${name})
+  set_target_properties(${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${BUFSCOPE_AGENT_DIR} BUILD_WITH_INSTALL_RPATH ON)
+  target_include_directories(${name} PRIVATE
+    $<TARGET_PROPERTY:agent_base,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_options(${name} PRIVATE
-    -static-libstdc++ -static-libgcc ${unsanitized} LINKER:-z,nodelete,-z,now,--gc-sections)
+    -static-libstdc++ -static-libgcc LINKER:-z,nodelete,-z,now,--gc-sections)
+endfunction()
+
+# bufscope_room(FOLDER USES ... SOURCES ...): a folder of the agent, which can include only the
+# rooms that it uses, and those that they use.
+function(bufscope_room folder)
+  cmake_parse_arguments(ARG "" "" "USES;SOURCES" ${ARGN})
+  cmake_path(GET folder FILENAME name)
+  list(TRANSFORM ARG_SOURCES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/)
+  list(TRANSFORM ARG_USES PREPEND agent_)
+  add_library(agent_${name} OBJECT ${ARG_SOURCES})
+  bufscope_injected_code(agent_${name})
+  bufscope_headers(agent_${name} ${folder})
+  target_link_libraries(agent_${name} PUBLIC ${ARG_USES})
+  target_sources(bufscope-agent PRIVATE $<TARGET_OBJECTS:agent_${name}>)
+  set_property(TARGET bufscope-agent APPEND PROPERTY ROOM_SOURCES ${ARG_SOURCES})
 endfunction()
 
 find_path(OPENCL_HEADERS CL/cl.h REQUIRED)
 find_path(XXHASH_HEADERS xxhash.h REQUIRED)
 
-bufscope_injected_library(bufscope-agent
-  call.cpp command_timer.cpp lifecycle.cpp settings.cpp ../wire/api.cpp
-  entry/annotations.cpp entry/dlsym.cpp entry/exports.cpp entry/layer.cpp entry/libraries.cpp
-  entry/foreign_calls.cpp entry/opaque.cpp entry/routes.cpp
-  hooks/callbacks.cpp hooks/contexts.cpp hooks/events.cpp hooks/extensions.cpp hooks/hooks.cpp
-  hooks/kernels.cpp hooks/memory.cpp hooks/programs.cpp hooks/queues.cpp
-  record/arguments.cpp record/channel.cpp record/modules.cpp record/readable.cpp record/stacks.cpp
-  record/quick_clock.cpp record/thread_state.cpp
-  follow/command.cpp follow/completion.cpp follow/follow.cpp follow/followed_command.cpp
-  follow/kernel_arguments.cpp follow/memory_lock.cpp follow/memory_objects.cpp follow/progress.cpp
-  follow/rows.cpp follow/shared_memory.cpp follow/storage.cpp follow/allocations.cpp
-  follow/followed_opaque.cpp
-  watch/budget.cpp watch/fingerprint.cpp watch/freed_memory.cpp watch/readbacks.cpp
-  watch/safe_copy.cpp watch/stack_frames.cpp watch/storage_watch.cpp watch/strays.cpp
-  watch/touches.cpp watch/transfer_watch.cpp watch/uploads.cpp watch/window_watch.cpp
-  devices/cache_requests.cpp devices/camera.cpp devices/descriptors.cpp devices/imports.cpp
-  devices/mappings.cpp devices/requests.cpp watch/dma_buf_watch.cpp
-  emulate/deliveries.cpp emulate/emulated_command.cpp emulate/late_writes.cpp emulate/own_calls.cpp
-  emulate/pages.cpp)
-target_include_directories(bufscope-agent SYSTEM PRIVATE ${OPENCL_HEADERS} ${XXHASH_HEADERS})
+bufscope_injected_library(bufscope-agent ../wire/api.cpp)
+bufscope_room(base
+  SOURCES libraries.cpp quick_clock.cpp readable.cpp rows.cpp safe_copy.cpp)
+bufscope_headers(agent_base ../wire)
+target_include_directories(agent_base SYSTEM PUBLIC ${OPENCL_HEADERS} ${XXHASH_HEADERS})
+bufscope_room(driver USES base
+  SOURCES contexts.cpp own_calls.cpp queues.cpp route.cpp)
+bufscope_room(record USES driver
+  SOURCES arguments.cpp call.cpp channel.cpp command_timer.cpp modules.cpp stacks.cpp threads.cpp)
+bufscope_room(guard USES record
+  SOURCES arena.cpp exposed.cpp fallback.cpp fault.cpp guards.cpp handler.cpp instruction.cpp
+          lock.cpp mappings.cpp pages.cpp system_calls.cpp table.cpp thread_stacks.cpp touches.cpp)
+bufscope_room(memory USES guard
+  SOURCES command.cpp creation.cpp freed_memory.cpp kernel_arguments.cpp memory_lock.cpp pages.cpp
+          progress.cpp shared_memory.cpp stack_frames.cpp storage.cpp transfers.cpp uses.cpp
+          windows.cpp)
+bufscope_room(hashing USES memory
+  SOURCES budget.cpp fingerprint.cpp)
+bufscope_room(checks/contents USES hashing
+  SOURCES area_watch.cpp contents_checker.cpp storage_watch.cpp strays.cpp transfer_watch.cpp
+          window_watch.cpp)
+bufscope_room(checks/dmabuf USES hashing
+  SOURCES cache_requests.cpp camera.cpp descriptors.cpp dma_buf_watch.cpp imports.cpp mappings.cpp
+          requests.cpp)
+bufscope_room(checks/effects USES hashing
+  SOURCES effects_checker.cpp)
+bufscope_room(checks/emulation USES memory
+  SOURCES deliveries.cpp emulated_command.cpp emulation.cpp late_writes.cpp private_copy.cpp)
+bufscope_room(checks/guards USES memory
+  SOURCES guard_checker.cpp touches.cpp)
+bufscope_room(checks/uploads USES hashing
+  SOURCES upload_checker.cpp)
+bufscope_room(pipeline USES contents dmabuf effects emulation guards uploads
+  SOURCES allocations.cpp checker_list.cpp completion.cpp follow.cpp followed_command.cpp
+          followed_opaque.cpp memory_objects.cpp)
+bufscope_room(hooks USES pipeline
+  SOURCES callbacks.cpp contexts.cpp events.cpp hooks.cpp kernels.cpp memory.cpp programs.cpp
+          queues.cpp)
+bufscope_room(entry USES hooks
+  SOURCES annotations.cpp dlsym.cpp exports.cpp extensions.cpp foreign_calls.cpp intercept.cpp
+          layer.cpp lifecycle.cpp opaque.cpp routes.cpp)
 target_link_libraries(bufscope-agent PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(bufscope-agent PRIVATE
   LINKER:-Bsymbolic,-z,defs,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entry/exports.map)
@@ -51,7 +92,7 @@ set_source_files_properties(entry/dlsym.cpp PROPERTIES COMPILE_OPTIONS
   "-O2;-foptimize-sibling-calls;-fno-stack-protector")
 if(BUFSCOPE_SANITIZER)
   # The runtime calls dlsym before it has its shadow memory.
-  set_property(SOURCE entry/dlsym.cpp entry/libraries.cpp
+  set_property(SOURCE entry/dlsym.cpp base/libraries.cpp
     APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
   # With these checks, GCC cannot tell at compile time that a function's address is not null.
   set_property(SOURCE hooks/hooks.cpp
@@ -70,6 +111,7 @@ set_target_properties(bufscope-heap PROPERTIES INSTALL_RPATH "$ORIGIN")
 
 bufscope_injected_library(bufscope-devices
   entry/device_library.cpp entry/exec_library.cpp entry/inheritance.cpp)
+bufscope_headers(bufscope-devices entry/inheritance.h guard)
 target_link_libraries(bufscope-devices PRIVATE bufscope-agent ${CMAKE_DL_LIBS})
 target_link_options(bufscope-devices PRIVATE
   LINKER:--exclude-libs,ALL,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entry/libc_exports.map)

@@ -27,6 +27,7 @@ enum class Limit : std::uint8_t {
   ContextCallbacks = 17,
   CallInSignalHandler = 18,
   QueuedSvmFree = 19,
+  UnversionedOpenMp = 20,
 };
 
 }  // namespace bufscope::wire

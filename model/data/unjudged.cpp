@@ -188,6 +188,10 @@ Unjudged describe(wire::Limit limit) {
     case Limit::QueuedSvmFree:
       return {"SVM kept by a callback",
               "SVM that was handed to a clEnqueueSVMFree callback was no longer compared."};
+    case Limit::UnversionedOpenMp:
+      return {"OpenMP calls",
+              "Code that was linked without -fopenmp can call libgomp unrecorded, so its managed "
+              "memory was not judged."};
     case Limit::None:
       break;
   }

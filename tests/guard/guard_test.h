@@ -11,8 +11,8 @@
 #include <functional>
 #include <thread>
 
+#include "capture/agent/base/readable.h"
 #include "capture/agent/guard/guards.h"
-#include "capture/agent/record/readable.h"
 #include "model/symbols/elf_file.h"
 #include "model/symbols/symbolizer.h"
 #include "tests/guard/recorder.h"

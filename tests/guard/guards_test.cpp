@@ -4,9 +4,9 @@
 #include <cstring>
 #include <random>
 
+#include "capture/agent/base/thread_state.h"
 #include "capture/agent/guard/lock.h"
 #include "capture/agent/guard/pages.h"
-#include "capture/agent/record/thread_state.h"
 #include "tests/guard/guard_test.h"
 
 namespace bufscope::test {

@@ -1,11 +1,10 @@
-// Stands in for the agent's channel and settings.
+// Stands in for the agent's channel.
 #include "tests/guard/recorder.h"
 
 #include <map>
 
-#include "capture/agent/locks.h"
+#include "capture/agent/base/locks.h"
 #include "capture/agent/record/channel.h"
-#include "capture/agent/settings.h"
 
 namespace bufscope {
 namespace {
@@ -20,11 +19,6 @@ struct Recorded {
 Recorded& recorded() { return agent::immortal<Recorded>(); }
 
 }  // namespace
-
-const wire::Checks& agent::checks() {
-  static constexpr wire::Checks kAccess{wire::CheckLevel::Access, true};
-  return kAccess;
-}
 
 // The guards then see to forks themselves.
 bool agent::isEnabled() { return false; }

@@ -2,7 +2,7 @@
 #include <map>
 #include <sstream>
 
-#include "capture/agent/devices/v4l2_buffer.h"
+#include "capture/agent/checks/dmabuf/v4l2_buffer.h"
 #include "tests/support/product.h"
 
 namespace bufscope::test {

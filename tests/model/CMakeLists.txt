@@ -4,8 +4,8 @@ bufscope_test(model_tests SOURCES ${TRACKER_TESTS} observer_test.cpp unicode_tes
   LIBRARIES bufscope_store bufscope_query bufscope_posix)
 
 bufscope_test(agreement_tests
-  SOURCES agreement_test.cpp script.cpp ${PROJECT_SOURCE_DIR}/capture/agent/follow/progress.cpp
-  LIBRARIES bufscope_rules)
+  SOURCES agreement_test.cpp script.cpp
+  LIBRARIES agent_under_test bufscope_rules)
 
 # The tracker's tests again under each sanitizer, with the tracker compiled in. The rules run under
 # sanitizers in the fuzzer.

@@ -8,15 +8,9 @@
 #include <algorithm>
 #include <random>
 
-#include "capture/agent/follow/command.h"
-#include "capture/agent/follow/progress.h"
-#include "capture/agent/settings.h"
+#include "capture/agent/memory/command.h"
+#include "capture/agent/memory/progress.h"
 #include "tests/model/script.h"
-
-const bufscope::wire::Checks& bufscope::agent::checks() {
-  static constexpr wire::Checks kContents{wire::CheckLevel::Contents};
-  return kContents;
-}
 
 namespace bufscope::test {
 namespace {
@@ -119,11 +113,11 @@ class TwinRun {
     command->order = {.queue = handleOf(queue),
                       .outOfOrder = queue.outOfOrder,
                       .holdsBackQueue = api == Api::clEnqueueBarrierWithWaitList};
-    agent::beginSuccession(*command, waits, api != Api::clEnqueueReadBuffer && waits.empty());
+    agent::findPredecessors(*command, waits, api != Api::clEnqueueReadBuffer && waits.empty());
     script_.begin(api, inputs);
     return [this, command, blocking] {
       const std::uint64_t event = pick(4) != 0 ? newEvent() : 0;
-      EXPECT_TRUE(agent::enterSuccession(command, eventOf(event)).empty());
+      EXPECT_TRUE(agent::putInFlight(command, eventOf(event)).empty());
       if (blocking) agent::learnOf(command, learnt_);
       script_.end({{Field::Event, event}});
       if (event != 0) events_.push_back({event, latest_.command});
@@ -197,10 +191,10 @@ class TwinRun {
   /// What is complete precedes all that comes later, so only the commands in flight are compared.
   void compareOrder(const Twin& newest) {
     if (newest.inTracker->isComplete()) return;
-    std::vector<const agent::Succession*> followers{&newest.inAgent->order};
+    std::vector<const agent::Ordering*> followers{&newest.inAgent->order};
     for (auto twin = twins_.rbegin() + 1; twin != twins_.rend(); ++twin) {
-      const agent::Succession& order = twin->inAgent->order;
-      const bool byAgent = std::ranges::any_of(followers, [&](const agent::Succession* follower) {
+      const agent::Ordering& order = twin->inAgent->order;
+      const bool byAgent = std::ranges::any_of(followers, [&](const agent::Ordering* follower) {
         return (follower->queue == order.queue && follower->followsTickets >= order.ticket) ||
                std::ranges::count(follower->waits, twin->inAgent) != 0;
       });

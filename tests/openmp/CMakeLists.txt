@@ -24,9 +24,11 @@ add_executable(managed_through_library ../capture/programs/empty.c)
 target_compile_definitions(managed_through_library PRIVATE main=unused)
 target_link_libraries(managed_through_library PRIVATE managed_library)
 
+bufscope_test_library(openmp_unversioned unversioned_library.c)
+
 bufscope_test(openmp_tests SOURCES managed_test.cpp LIBRARIES bufscope_test_support)
 add_dependencies(openmp_tests managed_on_libgomp managed_through_library openmp_plug_in
-  openmp_plug_in_host openmp_seeker)
+  openmp_plug_in_host openmp_seeker openmp_unversioned)
 
 find_path(HSA_HEADERS hsa_api_trace.h PATH_SUFFIXES hsa)
 if(HSA_HEADERS)

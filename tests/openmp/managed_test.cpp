@@ -65,6 +65,20 @@ TEST_F(OnLibgomp16, ALibraryIsRecordedWhetherLinkedOrOpenedInAChild) {
                 ElementsAre(at("managed-fallback", "managed")));
 }
 
+TEST_F(OnLibgomp16, CodeThatBypassesTheWrappersKeepsTheRunFromPassing) {
+  const Words command{"sh",
+                      "-c",
+                      R"(LD_LIBRARY_PATH=$1 LD_PRELOAD="$LD_PRELOAD $2" exec "$3" mapped)",
+                      "sh",
+                      kCondaLibraries,
+                      testProgram("libopenmp_unversioned.so"),
+                      testProgram("managed_on_libgomp")};
+  record(command);
+  const Json summary = report();
+  EXPECT_THAT(summary["unjudged"].dump(), HasSubstr("linked without -fopenmp"));
+  EXPECT_EQ(summary["complete"], false);
+}
+
 TEST_F(OnLibgomp16, AnOrdinaryProgramGetsNothing) {
   faultsWith("ordinary");
   EXPECT_THAT(report()["findings"], IsEmpty());

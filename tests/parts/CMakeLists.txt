@@ -8,6 +8,10 @@ endfunction()
 includes_test(CaptureCannotIncludeTheModel bufscope-target capture/wire/ring.h model/data/error.h)
 includes_test(TheTrackerCannotIncludeRules bufscope_track model/data/error.h model/rules/rule.h)
 includes_test(APrivateUseIsNotPassedOn bufscope_export model/query/session.h model/database/sqlite.h)
+includes_test(TheAgentCannotIncludeUpward agent_memory
+  capture/agent/record/call.h capture/agent/pipeline/follow.h)
+includes_test(ACheckerCannotIncludeAnother agent_guards
+  capture/agent/memory/checker.h capture/agent/checks/contents/strays.h)
 includes_test(TheCommandLineCannotIncludeViews bufscope model/report/report.h views/inspector.h)
 
 # Appends a line "FOLDER FOLDER" to `links` for each link between the targets below this folder.

@@ -1,8 +1,10 @@
 // The other end of bufscope.h.
-#include "capture/agent/entry/linkage.h"
-#include "capture/agent/locks.h"
+#include "capture/agent/base/interpose.h"
+#include "capture/agent/base/linking.h"
+#include "capture/agent/base/locks.h"
+#include "capture/agent/base/readable.h"
+#include "capture/agent/base/thread_state.h"
 #include "capture/agent/record/channel.h"
-#include "capture/agent/record/readable.h"
 #include "capture/agent/record/record_builder.h"
 
 namespace {
@@ -15,7 +17,7 @@ constexpr std::size_t kMaxName = 200;
 BUFSCOPE_EXPORT void bufscope_annotate(int what, const void* object, const char* text) {
   using namespace bufscope;
   if (!agent::isEnabled()) return;
-  const agent::Unnoticed unnoticed;
+  const agent::SyscallScope syscalls;
   agent::prepareThread(agent::threadState());
   agent::RecordBuilder record;
   if (what == kName) {

@@ -1,12 +1,13 @@
 // dlsym, for programs that open an OpenCL library themselves.
 #include <dlfcn.h>
 
+#include "capture/agent/base/libraries.h"
+#include "capture/agent/base/linking.h"
+#include "capture/agent/base/locks.h"
+#include "capture/agent/driver/route.h"
 #include "capture/agent/entry/exports.h"
-#include "capture/agent/entry/libraries.h"
-#include "capture/agent/entry/linkage.h"
 #include "capture/agent/entry/opaque.h"
 #include "capture/agent/entry/routes.h"
-#include "capture/agent/locks.h"
 #include "capture/agent/record/channel.h"
 #include "capture/agent/record/modules.h"
 
@@ -21,7 +22,7 @@ namespace {
 }
 
 void* wrapped(void* real, const char* name, const void* caller) {
-  const Unnoticed unnoticed;
+  const SyscallScope syscalls;
   // A loader that is looking into its drivers gets the calls only after the agent has seen them.
   if (!isEnabled() || Library::containing(caller).isLoader()) return real;
   const auto api = wire::findApi(name);

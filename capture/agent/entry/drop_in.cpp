@@ -1,6 +1,6 @@
 // The drop-in libOpenCL.so.1 defines nothing. It depends on the agent, and the dynamic linker finds
 // each OpenCL function there, so there is one agent however many ways lead to it.
-#include "capture/agent/entry/linkage.h"
+#include "capture/agent/base/linkage.h"
 
 namespace {
 

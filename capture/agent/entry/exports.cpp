@@ -7,14 +7,17 @@
 #include <cstdlib>
 #include <map>
 
-#include "capture/agent/call.h"
-#include "capture/agent/entry/libraries.h"
-#include "capture/agent/entry/linkage.h"
+#include "capture/agent/base/libraries.h"
+#include "capture/agent/base/linkage.h"
+#include "capture/agent/base/linking.h"
+#include "capture/agent/base/locks.h"
+#include "capture/agent/base/readable.h"
+#include "capture/agent/base/signature.h"
+#include "capture/agent/base/thread_state.h"
+#include "capture/agent/driver/route.h"
+#include "capture/agent/entry/intercept.h"
 #include "capture/agent/entry/routes.h"
-#include "capture/agent/entry/signature.h"
-#include "capture/agent/locks.h"
 #include "capture/agent/record/modules.h"
-#include "capture/agent/record/readable.h"
 #include "capture/wire/handshake.h"
 
 namespace bufscope::agent {
@@ -56,7 +59,7 @@ void* findForAll(const char* name) {
 void* findDriversOwn(Api api, const std::uint64_t* arguments, Caller caller) {
   const ThreadState& thread = threadState();
   if (thread.activeFrame <= caller.stackPointer || thread.activeRoute == nullptr) return nullptr;
-  const Unnoticed unnoticed;
+  const SyscallScope syscalls;
   const wire::ApiInfo& info = wire::infoOf(api);
   // The loader has come through a slot of the handle's dispatch table, and must not get it back.
   if (wire::indexOf(api) < wire::kDispatchSlots && info.arity > 0) {
@@ -88,7 +91,7 @@ void* findDriversOwn(Api api, const std::uint64_t* arguments, Caller caller) {
 
   void* real = nullptr;
   {
-    const Unnoticed unnoticed;
+    const SyscallScope syscalls;
     const char* name = wire::infoOf(api).name;
     void* global = findForAll(name);
     real = global != nullptr ? global : findHidden(api, caller.returnAddress);

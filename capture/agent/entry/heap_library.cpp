@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "capture/agent/entry/linkage.h"
+#include "capture/agent/base/linkage.h"
 #include "capture/wire/facts.h"
 
 namespace {

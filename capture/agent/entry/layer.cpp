@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "capture/agent/entry/linkage.h"
+#include "capture/agent/base/linkage.h"
+#include "capture/agent/driver/route.h"
 #include "capture/agent/entry/routes.h"
 #include "capture/agent/record/modules.h"
 

@@ -2,8 +2,8 @@
 #include <cstring>
 #include <string_view>
 
-#include "capture/agent/entry/linkage.h"
-#include "capture/agent/opencl.h"
+#include "capture/agent/base/linkage.h"
+#include "capture/agent/base/opencl.h"
 
 namespace {
 

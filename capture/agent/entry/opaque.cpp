@@ -5,11 +5,14 @@
 #include <string_view>
 #include <utility>
 
-#include "capture/agent/call.h"
-#include "capture/agent/follow/followed_opaque.h"
-#include "capture/agent/locks.h"
+#include "capture/agent/base/locks.h"
+#include "capture/agent/base/readable.h"
+#include "capture/agent/base/signature.h"
+#include "capture/agent/base/thread_state.h"
+#include "capture/agent/entry/intercept.h"
+#include "capture/agent/pipeline/followed_opaque.h"
 #include "capture/agent/record/channel.h"
-#include "capture/agent/record/readable.h"
+#include "capture/agent/record/record_builder.h"
 #include "capture/agent/record/stacks.h"
 
 namespace bufscope::agent {
@@ -64,7 +67,7 @@ struct Forwarder<std::index_sequence<I...>> {
     std::vector<Word> given(words.begin(), words.begin() + kRecordedWords);
     RecordBuilder record;
     {
-      const Unnoticed unnoticed;
+      const SyscallScope syscalls;
       prepareThread(thread);
       for (const Word word : given) record.add(wire::Field::Value, word);
       const std::vector<Word> listed = name.isSetter() ? std::vector<Word>() : listedIn(words);

@@ -1,9 +1,9 @@
 #include "capture/agent/entry/routes.h"
 
-#include "capture/agent/call.h"
-#include "capture/agent/entry/libraries.h"
-#include "capture/agent/entry/signature.h"
-#include "capture/agent/locks.h"
+#include "capture/agent/base/libraries.h"
+#include "capture/agent/base/locks.h"
+#include "capture/agent/base/signature.h"
+#include "capture/agent/entry/intercept.h"
 #include "capture/agent/record/channel.h"
 
 namespace bufscope::agent {
@@ -22,10 +22,6 @@ template <Api A, std::size_t... I>
 struct Function<A, std::index_sequence<I...>> {
   using Pointer = ResultOf<A> (*)(ParameterOf<A, I>...);
 
-  static std::uint64_t invoke(void* function, [[maybe_unused]] const std::uint64_t* arguments) {
-    return reinterpret_cast<Pointer>(function)(static_cast<ParameterOf<A, I>>(arguments[I])...);
-  }
-
   template <std::size_t R>
   static ResultOf<A> wrapper(ParameterOf<A, I>... values) {
     std::array<std::uint64_t, sizeof...(I)> arguments{values...};
@@ -38,14 +34,6 @@ struct Function<A, std::index_sequence<I...>> {
     return reinterpret_cast<void*>(kWrappers[route]);
   }
 };
-
-constexpr auto kInvokers = [] {
-  std::array<std::uint64_t (*)(void*, const std::uint64_t*), wire::kApiLimit> invokers{};
-#define BUFSCOPE_INVOKER(id, name, ...) invokers[id] = &Function<Api::name>::invoke;
-  BUFSCOPE_API_TABLE(BUFSCOPE_INVOKER)
-#undef BUFSCOPE_INVOKER
-  return invokers;
-}();
 
 /// Needs the table lock.
 const Route* addRoute(const void* source, const Functions& functions) {
@@ -128,10 +116,6 @@ void* wrapperOf(const Route& route, Api api) {
       break;
   }
   return nullptr;
-}
-
-std::uint64_t invoke(Api api, void* function, const std::uint64_t* arguments) {
-  return kInvokers[wire::indexOf(api)](function, arguments);
 }
 
 }  // namespace bufscope::agent

@@ -8,10 +8,10 @@
 #include <atomic>
 #include <string_view>
 
+#include "capture/agent/base/locks.h"
 #include "capture/agent/guard/linkage.h"
 #include "capture/agent/guard/lock.h"
 #include "capture/agent/guard/pages.h"
-#include "capture/agent/locks.h"
 #include "capture/agent/record/record_builder.h"
 
 namespace bufscope::agent::guard {
@@ -53,7 +53,7 @@ bool holdsIoUring(long folder) {
 }
 
 [[gnu::noinline]] void say(std::string_view remark) {
-  const Unnoticed unnoticed;
+  const SyscallScope syscalls;
   prepareThread(threadState());
   RecordBuilder record;
   record.setText(remark);

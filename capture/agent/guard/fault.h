@@ -2,7 +2,7 @@
 
 #include <ucontext.h>
 
-#include "capture/agent/range.h"
+#include "capture/agent/base/range.h"
 
 // What each processor's signal context says of a fault.
 namespace bufscope::agent::guard {

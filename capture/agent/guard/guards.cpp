@@ -16,7 +16,6 @@
 #include "capture/agent/guard/table.h"
 #include "capture/agent/guard/thread_stacks.h"
 #include "capture/agent/record/channel.h"
-#include "capture/agent/settings.h"
 
 /// Null unless libbufscope-guard.so is preloaded.
 BUFSCOPE_EXPORT __attribute__((weak)) void bufscope_guard_library();
@@ -47,7 +46,6 @@ __attribute__((constructor)) void start() {
 }  // namespace
 
 void setGuards(std::uint64_t owner, std::span<const GuardedRange> ranges) {
-  if (!checksAccess()) return;
   noteGuardsWanted();
   const bool hasPages = std::ranges::any_of(ranges, [](const GuardedRange& each) {
     return each.allowed != Allowed::Everything && !pagesInside(each.range).isEmpty();

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "capture/agent/range.h"
+#include "capture/agent/base/range.h"
 
 // Page guards, for --check access: they tell of the program's own loads and stores, and let each
 // one go through. Only pages that lie wholly inside a range are guarded, and never a stack.

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "capture/agent/range.h"
+#include "capture/agent/base/range.h"
 
 // The bytes from a fault's address on that its instruction is sure to touch. That is one byte for
 // all but the common moves and arithmetic. An access that began on the page before has fewer left

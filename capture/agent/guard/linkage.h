@@ -4,8 +4,8 @@
 #include <csignal>
 #include <cstdint>
 
-#include "capture/agent/entry/linkage.h"
-#include "capture/agent/range.h"
+#include "capture/agent/base/linkage.h"
+#include "capture/agent/base/range.h"
 
 // What libbufscope-guard.so asks of the agent. All of it keeps errno, and works in a signal handler
 // and before any constructor has run.

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "capture/agent/range.h"
+#include "capture/agent/base/range.h"
 
 // How memory is protected, as the kernel has it. All of this needs the lock.
 namespace bufscope::agent::guard {

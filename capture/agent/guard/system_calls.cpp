@@ -1,6 +1,7 @@
 // Lets system calls at guarded memory. The kernel raises no signal for them, but fails with EFAULT.
 #include <algorithm>
 
+#include "capture/agent/base/readable.h"
 #include "capture/agent/guard/exposed.h"
 #include "capture/agent/guard/fallback.h"
 #include "capture/agent/guard/linkage.h"
@@ -8,7 +9,6 @@
 #include "capture/agent/guard/pages.h"
 #include "capture/agent/guard/table.h"
 #include "capture/agent/guard/touches.h"
-#include "capture/agent/record/readable.h"
 
 namespace bufscope::agent::guard {
 namespace {

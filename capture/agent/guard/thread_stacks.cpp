@@ -4,10 +4,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "capture/agent/base/thread_state.h"
 #include "capture/agent/guard/linkage.h"
 #include "capture/agent/guard/lock.h"
 #include "capture/agent/guard/table.h"
-#include "capture/agent/record/thread_state.h"
 
 namespace bufscope::agent::guard {
 namespace {

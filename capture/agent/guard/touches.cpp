@@ -2,11 +2,11 @@
 
 #include <atomic>
 
-#include "capture/agent/entry/libraries.h"
+#include "capture/agent/base/libraries.h"
+#include "capture/agent/base/locks.h"
 #include "capture/agent/guard/fallback.h"
 #include "capture/agent/guard/lock.h"
 #include "capture/agent/guard/table.h"
-#include "capture/agent/locks.h"
 #include "capture/agent/record/stacks.h"
 
 namespace bufscope::agent {
@@ -53,7 +53,7 @@ std::size_t claim(const Touch& touch, std::span<std::uint64_t> owners) {
 void tell(Touch touch, std::uintptr_t code) {
   const auto listen = listener.load();
   if (listen == nullptr || isAgentsOwn(code)) return;
-  const Unnoticed unnoticed;
+  const SyscallScope syscalls;
   const std::size_t room = roomOnStack();
   if (room < kRoomToTell) return fallBack(Limit::SomeUnguarded);
   std::array<std::uint64_t, kMaxOwners> owners{};

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "capture/agent/follow/follow.h"
-#include "capture/agent/locks.h"
-#include "capture/agent/opencl.h"
+#include "capture/agent/base/locks.h"
+#include "capture/agent/pipeline/follow.h"
+#include "capture/agent/record/channel.h"
 
 namespace bufscope::agent {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "capture/agent/call.h"
+#include "capture/agent/record/call.h"
 
 namespace bufscope::agent {
 

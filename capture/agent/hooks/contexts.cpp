@@ -1,22 +1,22 @@
-#include "capture/agent/hooks/contexts.h"
 
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <unordered_map>
 
-#include "capture/agent/driver.h"
-#include "capture/agent/entry/signature.h"
+#include "capture/agent/base/readable.h"
+#include "capture/agent/base/signature.h"
+#include "capture/agent/driver/contexts.h"
+#include "capture/agent/driver/queries.h"
+#include "capture/agent/driver/queues.h"
+#include "capture/agent/driver/route.h"
 #include "capture/agent/hooks/callbacks.h"
 #include "capture/agent/hooks/hooks.h"
-#include "capture/agent/locks.h"
-#include "capture/agent/record/readable.h"
+#include "capture/agent/record/call.h"
+#include "capture/agent/record/channel.h"
+#include "capture/agent/record/record_builder.h"
 #include "capture/wire/handshake.h"
 
 namespace bufscope::agent {
 namespace {
-
-struct Contexts : std::unordered_map<cl_context, std::vector<DeviceFacts>> {};
 
 bool mayForceProfiling(std::string_view extensions) {
   const char* chosen = std::getenv(wire::kDeviceTimesVariable);
@@ -92,19 +92,7 @@ void createContext(Call& call) {
   for (cl_device_id device : queryList<cl_device_id>(BUFSCOPE_REAL(call.route(), clGetContextInfo),
                                                      context, CL_CONTEXT_DEVICES))
     devices.push_back(describeDevice(call.route(), device));
-  const TableLock lock;
-  immortal<Contexts>()[context] = std::move(devices);
-}
-
-std::vector<DeviceFacts> devicesOf(cl_context context) {
-  const TableLock lock;
-  const auto found = immortal<Contexts>().find(context);
-  return found != immortal<Contexts>().end() ? found->second : std::vector<DeviceFacts>();
-}
-
-int versionOf(cl_context context) {
-  const std::vector<DeviceFacts> devices = devicesOf(context);
-  return devices.empty() ? 0 : std::ranges::min(devices, {}, &DeviceFacts::version).version;
+  addContext(context, std::move(devices));
 }
 
 }  // namespace bufscope::agent

@@ -1,13 +1,16 @@
 // Gets an event for every command, and keeps the agent's hold on it out of the program's sight.
 #include <algorithm>
 
-#include "capture/agent/command_timer.h"
-#include "capture/agent/follow/follow.h"
-#include "capture/agent/follow/followed_command.h"
+#include "capture/agent/base/readable.h"
+#include "capture/agent/driver/queries.h"
+#include "capture/agent/driver/queues.h"
 #include "capture/agent/hooks/callbacks.h"
 #include "capture/agent/hooks/hooks.h"
-#include "capture/agent/hooks/queues.h"
-#include "capture/agent/record/readable.h"
+#include "capture/agent/memory/command.h"
+#include "capture/agent/pipeline/follow.h"
+#include "capture/agent/pipeline/followed_command.h"
+#include "capture/agent/record/call.h"
+#include "capture/agent/record/command_timer.h"
 
 namespace bufscope::agent {
 namespace {

@@ -2,9 +2,10 @@
 
 #include <cstring>
 
-#include "capture/agent/command_timer.h"
-#include "capture/agent/follow/follow.h"
 #include "capture/agent/hooks/callbacks.h"
+#include "capture/agent/memory/checker.h"
+#include "capture/agent/pipeline/follow.h"
+#include "capture/agent/record/command_timer.h"
 
 namespace bufscope::agent {
 namespace {
@@ -51,8 +52,6 @@ constexpr Hook hookByName(Api api) {
     case Api::clRetainEvent: return retainEvent;
     case Api::clReleaseEvent: return releaseEvent;
     case Api::clGetEventInfo: return getEventInfo;
-    case Api::clGetExtensionFunctionAddress:
-    case Api::clGetExtensionFunctionAddressForPlatform: return getExtensionFunction;
     case Api::clGetContextInfo:
     case Api::clGetImageInfo:
     case Api::clGetSamplerInfo:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "capture/agent/call.h"
+#include "capture/agent/record/call.h"
 
 // What the agent does for a call beyond recording its arguments and forwarding it.
 // Each hook forwards or answers the call once.
@@ -49,9 +49,6 @@ void finishQueue(Call& call);
 void retainEvent(Call& call);
 void releaseEvent(Call& call);
 void getEventInfo(Call& call);
-
-// extensions.cpp
-void getExtensionFunction(Call& call);
 
 /// For clGet...Info: the last three parameters are a size, the value and the size needed.
 struct InfoRequest {

@@ -1,12 +1,15 @@
 // Records what kernels are called, what they may do to their arguments, and what those are set to.
 #include <algorithm>
 
-#include "capture/agent/driver.h"
-#include "capture/agent/follow/kernel_arguments.h"
-#include "capture/agent/hooks/contexts.h"
+#include "capture/agent/base/readable.h"
+#include "capture/agent/driver/contexts.h"
+#include "capture/agent/driver/queries.h"
+#include "capture/agent/driver/route.h"
 #include "capture/agent/hooks/hooks.h"
+#include "capture/agent/memory/kernel_arguments.h"
 #include "capture/agent/record/arguments.h"
-#include "capture/agent/record/readable.h"
+#include "capture/agent/record/call.h"
+#include "capture/agent/record/record_builder.h"
 #include "capture/wire/allocations.h"
 
 namespace bufscope::agent {

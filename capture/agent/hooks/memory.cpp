@@ -1,14 +1,18 @@
 // Describes memory objects, and reads the driver's count of them wherever that is safe.
 #include <unordered_map>
 
-#include "capture/agent/command_timer.h"
-#include "capture/agent/devices/imports.h"
-#include "capture/agent/follow/memory_lock.h"
-#include "capture/agent/follow/memory_objects.h"
+#include "capture/agent/base/locks.h"
+#include "capture/agent/base/thread_state.h"
+#include "capture/agent/checks/dmabuf/imports.h"
+#include "capture/agent/driver/contexts.h"
+#include "capture/agent/driver/queries.h"
 #include "capture/agent/hooks/callbacks.h"
-#include "capture/agent/hooks/contexts.h"
 #include "capture/agent/hooks/hooks.h"
-#include "capture/agent/locks.h"
+#include "capture/agent/memory/memory_lock.h"
+#include "capture/agent/pipeline/memory_objects.h"
+#include "capture/agent/record/call.h"
+#include "capture/agent/record/command_timer.h"
+#include "capture/agent/record/record_builder.h"
 
 namespace bufscope::agent {
 namespace {

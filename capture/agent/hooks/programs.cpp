@@ -2,12 +2,15 @@
 #include <map>
 #include <unordered_map>
 
-#include "capture/agent/driver.h"
+#include "capture/agent/base/locks.h"
+#include "capture/agent/base/readable.h"
+#include "capture/agent/base/thread_state.h"
+#include "capture/agent/driver/contexts.h"
+#include "capture/agent/driver/queries.h"
+#include "capture/agent/driver/route.h"
 #include "capture/agent/hooks/callbacks.h"
-#include "capture/agent/hooks/contexts.h"
 #include "capture/agent/hooks/hooks.h"
-#include "capture/agent/locks.h"
-#include "capture/agent/record/readable.h"
+#include "capture/agent/record/call.h"
 
 namespace bufscope::agent {
 namespace {

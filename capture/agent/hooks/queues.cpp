@@ -1,42 +1,25 @@
 // Turns profiling on for the program's queues, and hides that.
-#include "capture/agent/hooks/queues.h"
 
 #include <unordered_map>
 
-#include "capture/agent/command_timer.h"
-#include "capture/agent/follow/follow.h"
-#include "capture/agent/hooks/contexts.h"
+#include "capture/agent/base/locks.h"
+#include "capture/agent/base/readable.h"
+#include "capture/agent/base/signature.h"
+#include "capture/agent/base/thread_state.h"
+#include "capture/agent/driver/contexts.h"
+#include "capture/agent/driver/queries.h"
+#include "capture/agent/driver/queues.h"
+#include "capture/agent/driver/route.h"
 #include "capture/agent/hooks/hooks.h"
-#include "capture/agent/locks.h"
+#include "capture/agent/pipeline/follow.h"
 #include "capture/agent/record/arguments.h"
-#include "capture/agent/record/readable.h"
+#include "capture/agent/record/call.h"
+#include "capture/agent/record/command_timer.h"
 
 namespace bufscope::agent {
 namespace {
 
 using Properties = std::vector<cl_queue_properties>;
-
-struct QueueFacts {
-  DeviceFacts device;
-  QueueTraits traits;
-  bool forced = false;
-  Properties given;  ///< With its closing zero. Empty if the program gave none.
-  std::uint32_t programsCount = 1;
-  std::optional<bool> driverWithholdsTimes;
-};
-
-/// An entry outlives its queue, whose events may still be asked about, until the address is reused.
-struct Queues : std::unordered_map<cl_command_queue, QueueFacts> {};
-struct CommandBuffers : std::unordered_map<std::uint64_t, cl_command_queue> {};
-
-/// Runs `visit` on the queue's entry under the lock, or gives a default if it has none.
-template <typename Visit>
-auto withQueue(cl_command_queue queue, Visit visit) {
-  const TableLock lock;
-  const auto found = immortal<Queues>().find(queue);
-  using Result = decltype(visit(found->second));
-  return found != immortal<Queues>().end() ? visit(found->second) : Result();
-}
 
 std::optional<QueueFacts> ifForced(cl_command_queue queue) {
   return withQueue(queue, [](const QueueFacts& facts) {
@@ -211,21 +194,6 @@ void createCommandBuffer(Call& call) {
   if (call.result() == 0 || !queue) return;
   const TableLock lock;
   immortal<CommandBuffers>()[call.result()] = *queue;
-}
-
-QueueTraits traitsOf(cl_command_queue queue) {
-  return withQueue(queue, [](const QueueFacts& facts) { return facts.traits; });
-}
-
-cl_command_queue queueOfCommandBuffer(std::uint64_t commandBuffer) {
-  const TableLock lock;
-  const auto found = immortal<CommandBuffers>().find(commandBuffer);
-  return found != immortal<CommandBuffers>().end() ? found->second : nullptr;
-}
-
-bool commandsTakeProperties(std::uint64_t commandBuffer) {
-  return withQueue(queueOfCommandBuffer(commandBuffer),
-                   [](const QueueFacts& facts) { return facts.device.commandsTakeProperties; });
 }
 
 }  // namespace bufscope::agent

@@ -4,6 +4,7 @@ bufscope_injected_library(bufscope-openmp
 # Not preloaded, or its OnLoad would stand in for that of other tools.
 bufscope_injected_library(bufscope-hsa hsa_tool.cpp)
 foreach(library bufscope-openmp bufscope-hsa)
+  bufscope_headers(${library} .)
   target_link_libraries(${library} PRIVATE bufscope-agent Threads::Threads ${CMAKE_DL_LIBS})
   target_link_options(${library} PRIVATE
     LINKER:-z,defs,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

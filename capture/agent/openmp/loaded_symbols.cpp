@@ -1,5 +1,6 @@
 #include "capture/agent/openmp/loaded_symbols.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -70,6 +71,24 @@ Definitions definitionsOf(const char* symbol) {
   Definitions found;
   forEachModule([&](const LoadedModule& module) {
     if (module.find(symbol) != nullptr && found.count++ == 0) found.first = module;
+  });
+  return found;
+}
+
+bool isAnyUsedUnversioned(std::span<const std::string_view> wanted) {
+  bool found = false;
+  forEachModule([&](const LoadedModule& module) {
+    const auto* symbols = tableOf<ElfW(Sym)>(module, DT_SYMTAB);
+    const auto* names = tableOf<char>(module, DT_STRTAB);
+    const auto* versions = tableOf<ElfW(Versym)>(module, DT_VERSYM);
+    // The second word of either table counts past all undefined symbols.
+    const auto* table = tableOf<std::uint32_t>(module, DT_GNU_HASH);
+    if (table == nullptr) table = tableOf<std::uint32_t>(module, DT_HASH);
+    if (symbols == nullptr || names == nullptr || table == nullptr) return;
+    for (std::uint32_t index = 1; index < table[1]; ++index)
+      found |= symbols[index].st_shndx == SHN_UNDEF &&
+               (versions == nullptr || versions[index] <= VER_NDX_GLOBAL) &&
+               std::ranges::find(wanted, names + symbols[index].st_name) != wanted.end();
   });
   return found;
 }

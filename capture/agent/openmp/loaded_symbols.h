@@ -3,6 +3,8 @@
 #include <link.h>
 
 #include <optional>
+#include <span>
+#include <string_view>
 
 // Finds functions with no dlsym. That waits for a dlopen under way, whose constructors may in turn
 // be waiting for this thread, as in a parallel region.
@@ -23,6 +25,8 @@ struct Definitions {
 };
 /// The modules, other than bufscope's, that define `symbol`.
 Definitions definitionsOf(const char* symbol);
+/// Whether some module refers to one of these with no symbol version.
+bool isAnyUsedUnversioned(std::span<const std::string_view> wanted);
 std::optional<LoadedModule> moduleDefining(const char* symbol, const void* address);
 
 }  // namespace bufscope::openmp

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "capture/agent/entry/linkage.h"
+#include "capture/agent/base/linkage.h"
 #include "capture/wire/api.h"
 
 /// Defines `name` in libgomp's version, and not as the default. So only code that was linked to a

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "capture/agent/entry/linkage.h"
+#include "capture/agent/base/linkage.h"
 #include "capture/agent/openmp/loaded_symbols.h"
 
 namespace bufscope::openmp {
@@ -54,6 +54,23 @@ Hidden lookUp(const char* name, const void* caller) {
   // The loader may know none: after a tail call, the return address is not the caller's.
   if (count > 1) module = moduleDefining(name, askLoader(caller, name)).value_or(module);
   return {module.find(name), libgompIn(module)};
+}
+
+/// Code that was linked without libgomp gets it past the wrappers, if anything else has loaded it.
+__attribute__((destructor)) void tellOfBypasses() {
+  static constexpr std::array<std::string_view, 11> kWrapped{"omp_alloc",
+                                                             "omp_aligned_alloc",
+                                                             "omp_calloc",
+                                                             "omp_aligned_calloc",
+                                                             "omp_realloc",
+                                                             "omp_free",
+                                                             "GOMP_alloc",
+                                                             "GOMP_free",
+                                                             "GOMP_target_ext",
+                                                             "GOMP_target_data_ext",
+                                                             "GOMP_target_enter_exit_data"};
+  const auto [count, runtime] = definitionsOf("omp_alloc");
+  if (count > 0 && libgompIn(runtime) && isAnyUsedUnversioned(kWrapped)) bufscope_openmp_bypassed();
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "capture/agent/record/arguments.h"
 
-#include "capture/agent/hooks/queues.h"
-#include "capture/agent/record/readable.h"
+#include "capture/agent/base/readable.h"
+#include "capture/agent/driver/queues.h"
 
 namespace bufscope::agent {
 namespace {

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "capture/agent/locks.h"
+#include "capture/agent/base/locks.h"
 #include "capture/agent/record/record_builder.h"
 #include "capture/wire/facts.h"
 #include "capture/wire/handshake.h"
@@ -77,7 +77,7 @@ bool recorderIsGone() {
 }
 
 [[gnu::noinline]] bool waitForRoom(wire::Ring& full, unsigned round) {
-  const Unnoticed unnoticed;
+  const SyscallScope syscalls;
   const timespec pause{0, 200'000};
   nanosleep(&pause, nullptr);
   if (round % 256 == 0 && recorderIsGone()) full.closed = true;
@@ -101,7 +101,7 @@ bool isEnabled() {
 }
 
 void connectOnce() {
-  const Unnoticed unnoticed;
+  const SyscallScope syscalls;
   const std::lock_guard lock(channelMutex);
   if (std::exchange(triedToConnect, true)) return;
   const int connection = dial(0);

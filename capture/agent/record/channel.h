@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "capture/agent/base/thread_state.h"
 #include "capture/wire/limits.h"
 #include "capture/wire/ring.h"
 
@@ -29,5 +30,8 @@ void noteSighting(wire::Sighting sighting);
 void noteUnjudged(wire::Limit limit);
 /// Says that some calls will go unseen from now on, and why.
 void reportUnseenCalls(const char* why);
+
+/// Connects, and tells the recorder of this thread, if that is not done yet.
+void prepareThread(ThreadState& thread);
 
 }  // namespace bufscope::agent

@@ -12,8 +12,9 @@
 #include <set>
 #include <string>
 
-#include "capture/agent/entry/libraries.h"
-#include "capture/agent/locks.h"
+#include "capture/agent/base/libraries.h"
+#include "capture/agent/base/locks.h"
+#include "capture/agent/record/channel.h"
 #include "capture/agent/record/record_builder.h"
 
 namespace bufscope::agent {
@@ -183,14 +184,6 @@ void watchUnloads() {
   noteLibraryClosed();
   // Only a preloaded agent's dlclose is called. Any other has to ask the linker each time.
   seesDlclose = isInAgent(findFirst("dlclose"));
-}
-
-int closeLibrary(void* handle) {
-  using Dlclose = int (*)(void*);
-  void* next = findNext("dlclose");
-  // An agent that was not preloaded comes after libc.
-  if (next == nullptr) next = findFirst("dlclose");
-  return reinterpret_cast<Dlclose>(next)(handle);
 }
 
 void noteLayerLoaded() { isLayer = true; }

@@ -19,8 +19,6 @@ ModuleAddress locate(std::uintptr_t address);
 std::uint32_t moduleGeneration();
 void watchUnloads();
 void noteLibraryClosed();
-/// The real dlclose.
-int closeLibrary(void* handle);
 
 /// Says that a loader will pass the program's calls on to the agent.
 void noteLayerLoaded();

@@ -3,19 +3,11 @@
 #include <array>
 #include <vector>
 
+#include "capture/agent/base/thread_state.h"
 #include "capture/agent/record/channel.h"
-#include "capture/agent/record/thread_state.h"
 #include "capture/wire/clock.h"
 
 namespace bufscope::agent {
-
-template <typename T>
-std::uint64_t toWord(T value) {
-  if constexpr (std::is_pointer_v<T>)
-    return reinterpret_cast<std::uintptr_t>(value);
-  else
-    return static_cast<std::uint64_t>(value);
-}
 
 /// Collects one record after another. Only long lists make it allocate.
 class RecordBuilder {

@@ -9,8 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "capture/agent/entry/libraries.h"
-#include "capture/agent/locks.h"
+#include "capture/agent/base/libraries.h"
+#include "capture/agent/base/locks.h"
 #include "capture/agent/record/modules.h"
 #include "capture/agent/record/record_builder.h"
 
@@ -150,7 +150,7 @@ auto& setFor(StackCache& cache, Caller caller) {
 
 [[gnu::noinline]] CapturedStack unwind(ThreadState& thread, Caller caller,
                                        std::uint32_t generation) {
-  const Unnoticed unnoticed;
+  const SyscallScope syscalls;
   Unwound stack{caller};
   _Unwind_Backtrace(addFrame, &stack);
   // On 32-bit ARM, C has no unwind tables by default, and the unwinder stops short of such a frame.

@@ -3,8 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "capture/agent/entry/signature.h"
-#include "capture/agent/record/thread_state.h"
+#include "capture/agent/base/thread_state.h"
 
 namespace bufscope::agent {
 

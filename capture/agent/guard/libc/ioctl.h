@@ -1,6 +1,6 @@
 #pragma once
 
-#include "capture/agent/range.h"
+#include "capture/agent/base/range.h"
 
 namespace bufscope::agent::guard {
 

@@ -1,0 +1,159 @@
+// What a checker hears. It keeps its state in the `attached` of storages, areas and commands, and
+// knows no other checker. The memory lock is held, unless it says otherwise.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "capture/agent/base/locks.h"
+#include "capture/agent/driver/queues.h"
+#include "capture/agent/guard/guards.h"
+#include "capture/agent/memory/command.h"
+#include "capture/agent/record/call.h"
+#include "capture/wire/limits.h"
+
+namespace bufscope::agent {
+
+struct Creation;
+struct MemoryRequest;
+
+/// One enqueue on its way through the checkers.
+struct Enqueue {
+  const Call& call;
+  const QueueTraits& queue;
+  CommandPtr command;
+
+  // All that a checker may change in the call, before it is forwarded.
+  std::vector<cl_event> waits;
+  std::optional<std::uintptr_t> hostPointer;
+  bool needsEvent = false;
+
+  cl_event event = nullptr;  ///< Once the driver has given one.
+  CommandPtr follower;       ///< Stands for commands that a checker has enqueued behind it.
+  Attachments attached;      ///< Until the call returns.
+};
+
+/// A store that was caught as it happened, and has been told.
+struct HostStore {
+  enum class Place : std::uint8_t { Array, Window, PendingWindow, Transfer };
+
+  Place place{};
+  const Touch& touch;
+  Storage* storage = nullptr;
+  Window* window = nullptr;
+  Command* command = nullptr;  ///< The transfer, or the map if that is still followed.
+};
+
+class Checker {
+ public:
+  virtual ~Checker() = default;
+
+  /// Without the lock. Null for a function that the agent does not know.
+  virtual void beforeCall(const Call* /*call*/) {}
+  /// The program may wait for commands in a way that is not seen.
+  virtual void onUnseenWait() {}
+  virtual void onExit() {}
+  virtual void onForkedChild() {}
+  /// Some host memory cannot be judged, for that reason.
+  virtual void onBlindSpot(wire::Limit /*why*/) {}
+
+  // A storage's life.
+  /// Without the lock. It may forward the call itself.
+  virtual void beforeCreate(Creation& /*creation*/) {}
+  virtual void onStorageCreated(Storage& /*storage*/, const MemoryRequest& /*request*/) {}
+  /// The driver may have left its host memory alone. Without `forSure` it may not be as done as it
+  /// says. `early` is true among the first hand-overs at a site.
+  virtual void onSettle(Storage& /*storage*/, bool /*early*/, bool /*forSure*/) {}
+  /// Its uses, windows or references have changed.
+  virtual void onStorageChanged(Storage& /*storage*/) {}
+  virtual void onStorageTakenOver(Storage& /*storage*/) {}
+  virtual void beforeLastRelease(Storage& /*storage*/, std::uint32_t /*stack*/) {}
+  /// The driver has destroyed one of its memory objects.
+  virtual void onDestroyed(const StoragePtr& /*storage*/, cl_mem /*memory*/) {}
+  /// It, or its host memory, is no more.
+  virtual void onStorageGone(Storage& /*storage*/) {}
+
+  // An enqueue, in this order.
+  virtual void beforeUnmap(Storage& /*storage*/, Window& /*window*/) {}
+  /// Its uses are known, and none has begun.
+  virtual void planEnqueue(Enqueue& /*enqueue*/) {}
+  /// `disturbed` has the offsets at which the driver may change host memory for it.
+  virtual void beforeUse(const Command& /*command*/, const Use& /*use*/, Range /*disturbed*/) {}
+  virtual void beforeHostSide(Command& /*transfer*/) {}
+  virtual void beforeEnqueue(Enqueue& /*enqueue*/) {}
+  /// These two run without the lock, so that they can call the driver.
+  virtual void beforeForward(Enqueue& /*enqueue*/) {}
+  virtual void afterForward(Enqueue& /*enqueue*/) {}
+  /// Accepted or refused.
+  virtual void afterEnqueue(Enqueue& /*enqueue*/) {}
+  /// It may move a new window to other memory, and then stages the map.
+  virtual void placeWindow(Enqueue& /*map*/, Window& /*window*/) {}
+  virtual void onWindowOpened(Command& /*map*/) {}
+  /// Without the lock. The command may have ended already.
+  virtual void beforeReturn(Enqueue& /*enqueue*/) {}
+
+  // The end of a command's flight: one of the first two, and then the third.
+  /// The program knows, and is about to act on that.
+  virtual void onComplete(Command& /*command*/, bool /*forSure*/) {}
+  /// It was refused, or is followed no longer though it is `running`.
+  virtual void onAbandoned(Command& /*command*/, bool /*running*/, wire::Limit /*why*/) {}
+  virtual void onEnded(Command& /*command*/) {}
+  /// Whether a queue's oldest command must be followed still, with that many in flight.
+  virtual bool keepsInFlight(const Command& /*oldest*/, std::size_t /*count*/) { return false; }
+
+  // Host memory. Checkers tell one another through the last six.
+  /// As loosenHostSide().
+  virtual void onHostSideLoosened(Command& /*transfer*/, bool /*counts*/) {}
+  virtual void onHostSideFreed(Command& /*transfer*/) {}
+  virtual void onHostMemoryFreed(Range /*addresses*/) {}
+  virtual void onHostStore(const HostStore& /*store*/) {}
+  virtual void onKernelWrote(Storage& /*storage*/, Range /*addresses*/, std::uint64_t /*launch*/) {}
+  virtual void onReadback(Readback& /*readback*/) {}
+  virtual void beforeAgentWrites(Range /*addresses*/) {}
+  virtual void onWindowCleared(Window& /*window*/) {}
+  /// Whether it has a copy to make there.
+  virtual bool willWrite(Range /*addresses*/) { return false; }
+};
+
+/// The checkers of this run, which hear everything in the order in which they were added.
+class Checkers {
+ public:
+  /// Before the first call is followed.
+  template <typename T, typename... Arguments>
+  void add(Arguments... arguments) {
+    list_.push_back(std::make_unique<T>(arguments...));
+  }
+  void clear() {
+    list_.clear();
+    needEveryLaunch = needExactCompletion = false;
+  }
+  bool isEmpty() const { return list_.empty(); }
+
+  template <auto Event, typename... Arguments>
+  void tell(Arguments&&... arguments) const {
+    for (const auto& checker : list_) ((*checker).*Event)(arguments...);
+  }
+
+  template <auto Question, typename... Arguments>
+  bool any(const Arguments&... arguments) const {
+    for (const auto& checker : list_)
+      if (((*checker).*Question)(arguments...)) return true;
+    return false;
+  }
+
+  // What any of them may ask of the pipeline.
+  /// Even launches on memory that the host never sees.
+  std::atomic<bool> needEveryLaunch = false;
+  /// Where a driver may be less done than it says, the pipeline waits or asks until it is.
+  bool needExactCompletion = false;
+
+ private:
+  std::vector<std::unique_ptr<Checker>> list_;
+};
+
+inline Checkers& checkers() { return immortal<Checkers>(); }
+inline bool followsMemory() { return !checkers().isEmpty(); }
+
+}  // namespace bufscope::agent

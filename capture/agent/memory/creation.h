@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "capture/agent/memory/storage.h"
+#include "capture/agent/record/call.h"
+#include "capture/wire/facts.h"
+
+namespace bufscope::agent {
+
+/// What the creating call says, which is all that is known before it is forwarded.
+struct MemoryRequest {
+  explicit MemoryRequest(const Call& call);
+
+  bool hasArray() const {
+    return (flags & CL_MEM_USE_HOST_PTR) != 0 && !isForeign && parent == nullptr && pointer != 0;
+  }
+
+  cl_mem_flags flags = 0;
+  std::uintptr_t pointer = 0;
+  std::size_t size = 0;
+  cl_mem parent = nullptr;
+  std::size_t rowPitch = 0;
+  std::size_t slicePitch = 0;
+  bool isImage = false;
+  bool importsHostMemory = false;
+  bool isForeign = false;  ///< Its bytes may be changed from outside OpenCL.
+};
+
+/// Once the call has returned: without its storage, and as if it began there. Its pitches are those
+/// of the host's memory.
+View shapeOf(const Call& call, const MemoryRequest& request);
+
+/// A call that creates a memory object, and what a checker has made of it.
+struct Creation {
+  Call& call;
+  const MemoryRequest request;
+  bool forwarded = false;
+  bool shadowed = false;
+  /// It was to be shadowed and cannot be, so its array says nothing of the program.
+  bool shadowFailed = false;
+  PagesPtr privateCopy;
+  std::optional<wire::Fact> copying;  ///< To be told once the call has ended.
+};
+
+}  // namespace bufscope::agent
