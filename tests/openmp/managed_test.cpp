@@ -74,7 +74,7 @@ TEST_F(OnLibgomp16, CodeThatBypassesTheWrappersKeepsTheRunFromPassing) {
                       testProgram("libopenmp_unversioned.so"),
                       testProgram("managed_on_libgomp")};
   record(command);
-  const Json summary = report();
+  const Json summary = report()["capture"];
   EXPECT_THAT(summary["unjudged"].dump(), HasSubstr("linked without -fopenmp"));
   EXPECT_EQ(summary["complete"], false);
 }

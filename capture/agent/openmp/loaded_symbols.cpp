@@ -75,7 +75,7 @@ Definitions definitionsOf(const char* symbol) {
   return found;
 }
 
-bool isAnyUsedUnversioned(std::span<const std::string_view> wanted) {
+bool isAnyUsedUnversioned(std::span<const std::string_view> wanted, bool weakToo) {
   bool found = false;
   forEachModule([&](const LoadedModule& module) {
     const auto* symbols = tableOf<ElfW(Sym)>(module, DT_SYMTAB);
@@ -87,6 +87,7 @@ bool isAnyUsedUnversioned(std::span<const std::string_view> wanted) {
     if (symbols == nullptr || names == nullptr || table == nullptr) return;
     for (std::uint32_t index = 1; index < table[1]; ++index)
       found |= symbols[index].st_shndx == SHN_UNDEF &&
+               (weakToo || ELF32_ST_BIND(symbols[index].st_info) != STB_WEAK) &&
                (versions == nullptr || versions[index] <= VER_NDX_GLOBAL) &&
                std::ranges::find(wanted, names + symbols[index].st_name) != wanted.end();
   });

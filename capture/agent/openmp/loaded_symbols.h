@@ -26,7 +26,7 @@ struct Definitions {
 /// The modules, other than bufscope's, that define `symbol`.
 Definitions definitionsOf(const char* symbol);
 /// Whether some module refers to one of these with no symbol version.
-bool isAnyUsedUnversioned(std::span<const std::string_view> wanted);
+bool isAnyUsedUnversioned(std::span<const std::string_view> wanted, bool weakToo);
 std::optional<LoadedModule> moduleDefining(const char* symbol, const void* address);
 
 }  // namespace bufscope::openmp

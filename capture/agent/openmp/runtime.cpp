@@ -70,7 +70,10 @@ __attribute__((destructor)) void tellOfBypasses() {
                                                              "GOMP_target_data_ext",
                                                              "GOMP_target_enter_exit_data"};
   const auto [count, runtime] = definitionsOf("omp_alloc");
-  if (count > 0 && libgompIn(runtime) && isAnyUsedUnversioned(kWrapped)) bufscope_openmp_bypassed();
+  if (count == 0 || !libgompIn(runtime)) return;
+  // A weak reference stays null if only a plug-in has the runtime.
+  const bool isGlobal = agent::findNext("omp_alloc") != nullptr;
+  if (isAnyUsedUnversioned(kWrapped, isGlobal)) bufscope_openmp_bypassed();
 }
 
 }  // namespace
