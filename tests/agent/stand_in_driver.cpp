@@ -180,5 +180,4 @@ void StandInQueue::finish() { call(Api::clFinish, state_.get()); }
 
 void StandInQueue::runUnseen() { state_->run(); }
 
-
 }  // namespace bufscope::test

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "capture/agent/memory/checker.h"
-#include "tests/agent/stand_in_recorder.h"
 #include "capture/agent/memory/creation.h"
+#include "tests/agent/stand_in_recorder.h"
 
 namespace bufscope::test {
 
