@@ -53,12 +53,6 @@ void inherit(Memory& memory, const Memory& parent, std::uint64_t offset) {
 
 }  // namespace
 
-std::optional<std::uint64_t> propertyOf(const wire::Record& inputs, std::uint64_t key) {
-  for (std::size_t i = 0; const auto found = inputs.find(Field::Property, i); i += 2)
-    if (*found == key) return inputs.find(Field::Property, i + 1);
-  return std::nullopt;
-}
-
 void describeMemory(Memory& memory, const Call& creation, const wire::Record& outputs) {
   const wire::Record inputs = creation.inputs();
   BufferInfo& info = memory.info;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "capture/wire/opaque.h"
+#include "capture/wire/properties.h"
 #include "model/data/wording.h"
 #include "model/track/memory_description.h"
 #include "model/track/uses.h"
@@ -292,7 +293,7 @@ std::shared_ptr<Object> ObjectTracker::ownerFor(const Call& call, const wire::Re
 void ObjectTracker::describeQueue(Queue& queue, const Call& call) {
   const wire::Record inputs = call.inputs();
   const std::uint64_t flags =
-      propertyOf(inputs, CL_QUEUE_PROPERTIES).value_or(inputs.get(Field::Flags));
+      wire::propertyOf(inputs, CL_QUEUE_PROPERTIES).value_or(inputs.get(Field::Flags));
   queue.info.outOfOrder = queue.order.outOfOrder =
       (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
   const auto device = process_.devices.find(inputs.get(Field::Device));

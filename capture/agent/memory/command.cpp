@@ -13,8 +13,6 @@ using wire::Action;
 using wire::Field;
 using Role = Use::Role;
 
-static_assert(static_cast<Role>(wire::Role::Migrates) == Role::Migrates);
-
 cl_mem handleOf(std::uint64_t word) { return reinterpret_cast<cl_mem>(word); }
 
 wire::Layout layoutOf(std::uint64_t handle) {
@@ -29,13 +27,13 @@ Rows rowsOf(const wire::Box& box) {
           word(box.rowPitch), word(box.slices),   word(box.slicePitch)};
 }
 
-Use* addUse(Command& command, cl_mem handle, wire::Role role) {
+Use* addUse(Command& command, cl_mem handle, Role role) {
   const View* view = findView(handle);
   if (view == nullptr) return nullptr;
   return &command.uses.emplace_back(Use{.storage = view->storage,
                                         .handle = handle,
                                         .rows = view->rows,
-                                        .role = static_cast<Role>(role),
+                                        .role = role,
                                         .flags = view->flags,
                                         .isImage = view->elementSize != 0});
 }
@@ -78,11 +76,11 @@ void describeLaunch(const wire::Record& inputs, Command& command) {
     const auto [value, declared, pointer] = bound->arguments[index];
     cl_mem handle = pointer != 0 ? svmAt(pointer) : value;
     if (handle == nullptr || declared == wire::ArgumentUse::NotMemory) continue;
-    const wire::Role role = wire::kernelRole(declared, pointer != 0, false).possible;
+    const Role role = wire::kernelRole(declared, pointer != 0, false).possible;
     if (Use* use = addUse(command, handle, role)) use->parameter = index;
   }
   for (const std::uintptr_t pointer : bound->indirect)
-    if (cl_mem handle = svmAt(pointer)) addUse(command, handle, wire::Role::MayWrite);
+    if (cl_mem handle = svmAt(pointer)) addUse(command, handle, Role::MayWrite);
 }
 
 void addPointerUse(Command& command, const wire::Record& inputs, const wire::Operand& operand) {
@@ -96,9 +94,9 @@ void addPointerUse(Command& command, const wire::Record& inputs, const wire::Ope
       use->rows = {pointer - allocation.begin, size};
     else if (use != nullptr && (use->role == Role::Maps || use->role == Role::Writes))
       command.hostSideIsLoose = true;
-  } else if (pointer != 0 && operand.role == wire::Role::Reads) {
+  } else if (pointer != 0 && operand.role == Role::Reads) {
     command.hostSource = Rows::of(range);
-  } else if (pointer != 0 && operand.role == wire::Role::Writes) {
+  } else if (pointer != 0 && operand.role == Role::Writes) {
     command.hostDestination = Rows::of(range);
   }
 }

@@ -3,6 +3,7 @@
 #include "capture/agent/memory/progress.h"
 #include "capture/agent/memory/storage.h"
 #include "capture/wire/api.h"
+#include "capture/wire/operands.h"
 
 namespace bufscope::agent {
 
@@ -18,7 +19,7 @@ struct Readback {
 
 /// What a command does to one memory object.
 struct Use {
-  enum class Role : std::uint8_t { Reads, MayWrite, Writes, Maps, Unmaps, Migrates };
+  using Role = wire::Role;
   static constexpr std::uint32_t kNoParameter = UINT32_MAX;
 
   bool writes() const { return role == Role::MayWrite || role == Role::Writes; }

@@ -5,6 +5,7 @@
 #include "capture/agent/base/readable.h"
 #include "capture/agent/driver/queries.h"
 #include "capture/wire/memory_flags.h"
+#include "capture/wire/properties.h"
 
 namespace bufscope::agent {
 namespace {
@@ -12,9 +13,6 @@ namespace {
 using wire::Api;
 using wire::Field;
 using wire::kDescriptorFlags;
-
-constexpr std::uint64_t kImportType = 0x40B2;
-constexpr std::uint64_t kImportOfHostMemory = 0x40B3;
 
 }  // namespace
 
@@ -38,10 +36,8 @@ MemoryRequest::MemoryRequest(const Call& call) {
     slicePitch = api == Api::clCreateImage3D ? call.argument(7) : 0;
     isImage = true;
   }
-  importsHostMemory = api == Api::clImportMemoryARM;
-  for (std::size_t i = 0; importsHostMemory && inputs.find(Field::Property, i); i += 2)
-    if (inputs.find(Field::Property, i) == kImportType)
-      importsHostMemory = inputs.find(Field::Property, i + 1) == kImportOfHostMemory;
+  importsHostMemory =
+      api == Api::clImportMemoryARM && wire::armImportType(inputs) == wire::kArmHost;
   isForeign = call.info().action == wire::Action::CreateShared || api == Api::clImportMemoryARM ||
               api == Api::clCreatePipe || inputs.has(Field::Property) ||
               ((flags & CL_MEM_USE_HOST_PTR) != 0 && (flags & kDescriptorFlags) != 0);

@@ -9,6 +9,7 @@
 #include "capture/agent/memory/storage.h"
 #include "capture/agent/record/call.h"
 #include "capture/agent/record/channel.h"
+#include "capture/wire/properties.h"
 
 namespace bufscope::agent {
 namespace {
@@ -16,21 +17,9 @@ namespace {
 using wire::Field;
 
 // Older headers lack these.
-constexpr std::uint64_t kArmType = 0x40B2;
-constexpr std::uint64_t kArmHost = 0x40B3;
-constexpr std::uint64_t kArmDmaBuf = 0x40B4;
-constexpr std::uint64_t kArmProtected = 0x40B5;
-constexpr std::uint64_t kArmConsistency = 0x41E3;
 constexpr std::uint64_t kExternalDmaBuf = 0x2067;
 constexpr cl_mem_flags kQualcommDescriptor = 1 << 29;
 constexpr cl_mem_flags kGrallocPointer = 1 << 28;
-
-std::optional<std::uint64_t> propertyOf(const wire::Record& inputs, std::uint64_t key,
-                                        std::size_t step = 2) {
-  for (std::size_t i = 0; const auto found = inputs.find(Field::Property, i); i += step)
-    if (*found == key) return inputs.find(Field::Property, i + 1);
-  return std::nullopt;
-}
 
 /// On Vivante the same flag stands for a physical address.
 bool isQualcomms(const Call& call) {
@@ -49,13 +38,13 @@ Import::Import(const Call& call) {
   const std::uint64_t pointer = inputs.get(Field::Pointer);
   const auto* pointed = reinterpret_cast<const void*>(static_cast<std::uintptr_t>(pointer));
   if (call.api() == wire::Api::clImportMemoryARM) {
-    const std::uint64_t type = propertyOf(inputs, kArmType).value_or(kArmHost);
-    if (type == kArmHost) place_.address = array_ = pointer;
-    if (type != kArmDmaBuf) return;
+    const std::uint64_t type = wire::armImportType(inputs);
+    if (type == wire::kArmHost) place_.address = array_ = pointer;
+    if (type != wire::kArmDmaBuf) return;
     takeDescriptor(readValue<int>(pointed).value_or(-1));
-    programKeepsConsistent_ = propertyOf(inputs, kArmConsistency).value_or(0) == 0 &&
-                              propertyOf(inputs, kArmProtected).value_or(0) == 0;
-  } else if (const auto fd = propertyOf(inputs, kExternalDmaBuf, 1)) {
+    programKeepsConsistent_ = wire::propertyOf(inputs, wire::kArmConsistency).value_or(0) == 0 &&
+                              wire::propertyOf(inputs, wire::kArmProtected).value_or(0) == 0;
+  } else if (const auto fd = wire::propertyOf(inputs, kExternalDmaBuf, 1)) {
     // A device list in front of it may leave the key at an odd place.
     takeDescriptor(static_cast<int>(*fd));
   } else if ((flags & CL_MEM_USE_HOST_PTR) != 0 && (flags & kGrallocPointer) == 0) {
