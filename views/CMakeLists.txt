@@ -7,6 +7,7 @@ bufscope_sources_by_folder(bufscope_views
   compare/comparison_page.cpp
   details/buffer_details.cpp details/call_details.cpp details/details.cpp
   details/details_builder.cpp details/details_pane.cpp details/finding_details.cpp
+  details/launch_details.cpp
   details/occurrences.cpp details/run_details.cpp details/section_view.cpp details/stop_button.cpp
   details/suppress_dialog.cpp details/suppression_bar.cpp
   findings/findings_view.cpp
@@ -17,7 +18,7 @@ bufscope_sources_by_folder(bufscope_views
   source/source_paths.cpp source/source_view.cpp source/syntax.cpp
   summary/count_button.cpp summary/summary_strip.cpp summary/summary_text.cpp
   tables/buffers_page.cpp tables/call_list.cpp tables/calls_page.cpp tables/cell_delegate.cpp
-  tables/devices_page.cpp tables/notes_pane.cpp tables/output_log.cpp tables/output_page.cpp
+  tables/devices_page.cpp tables/kernels_page.cpp tables/notes_pane.cpp tables/output_log.cpp tables/output_page.cpp
   tables/tab_page.cpp tables/table.cpp tables/table_model.cpp tables/table_rows.cpp
   timeline/arrangement.cpp timeline/arrows.cpp timeline/bars.cpp timeline/buffer_lane.cpp
   timeline/crisp.cpp timeline/events_lane.cpp timeline/fold_lane.cpp timeline/folds.cpp

@@ -15,6 +15,7 @@
 #include "views/tables/buffers_page.h"
 #include "views/tables/calls_page.h"
 #include "views/tables/devices_page.h"
+#include "views/tables/kernels_page.h"
 #include "views/tables/output_page.h"
 
 namespace bufscope {
@@ -22,8 +23,8 @@ namespace {
 
 constexpr int kFindingsTab = 0;
 constexpr int kBuffersTab = 1;
-constexpr int kOutputTab = 7;
-constexpr int kComparisonTab = 8;
+constexpr int kOutputTab = 8;
+constexpr int kComparisonTab = 9;
 /// A heading and four rows.
 constexpr int kLowestPage = 124;
 
@@ -47,6 +48,7 @@ Tabs::Tabs(Document& document) : document_(document), corner_(new QWidget) {
   };
   add("Findings", std::type_identity<FindingsView>());
   add("Buffers", std::type_identity<BuffersPage>());
+  add("Kernels", std::type_identity<KernelsPage>());
   add("Calls", std::type_identity<CallsPage>());
   add("Memory", std::type_identity<MemoryPage>());
   add("Frame time", std::type_identity<FramesPage>());
@@ -72,7 +74,7 @@ void Tabs::addPage(const QString& title, std::function<TabPage*()> make) {
 void Tabs::addTabAction(const QString& title) {
   const int index = static_cast<int>(actions_.size());
   auto* action = new QAction(title, this);
-  action->setShortcut(QKeySequence(QString("Alt+%1").arg(index + 1)));
+  action->setShortcut(QKeySequence(QString("Alt+%1").arg((index + 1) % 10)));
   connect(action, &QAction::triggered, this, [this, index] { focusPage(index); });
   addAction(action);
   actions_ << action;

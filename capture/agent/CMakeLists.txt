@@ -76,8 +76,8 @@ bufscope_room(pipeline USES contents dmabuf effects emulation guards uploads
   SOURCES allocations.cpp checker_list.cpp completion.cpp follow.cpp followed_command.cpp
           followed_opaque.cpp memory_objects.cpp)
 bufscope_room(hooks USES pipeline
-  SOURCES callbacks.cpp contexts.cpp events.cpp hooks.cpp kernels.cpp memory.cpp programs.cpp
-          queues.cpp)
+  SOURCES builds.cpp callbacks.cpp contexts.cpp events.cpp hooks.cpp includes.cpp kernels.cpp
+          memory.cpp programs.cpp queues.cpp)
 bufscope_room(entry USES hooks
   SOURCES annotations.cpp dlsym.cpp exports.cpp extensions.cpp foreign_calls.cpp intercept.cpp
           layer.cpp lifecycle.cpp opaque.cpp routes.cpp)

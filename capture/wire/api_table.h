@@ -75,8 +75,8 @@
   X(57, clEnqueueMapImage, Map, Pointer, Queue, Memory, Blocking, Flags, Origin, Region, Any, \
     Any, Count, Waits, EventOut, Error) \
   X(58, clEnqueueUnmapMemObject, Unmap, Status, Queue, Memory, Pointer, Count, Waits, EventOut) \
-  X(59, clEnqueueNDRangeKernel, Launch, Status, Queue, Kernel, Count, Any, WorkSize, Any, Count, \
-    Waits, EventOut) \
+  X(59, clEnqueueNDRangeKernel, Launch, Status, Queue, Kernel, Count, WorkOffset, WorkSize, \
+    GroupSize, Count, Waits, EventOut) \
   X(60, clEnqueueTask, Launch, Status, Queue, Kernel, Count, Waits, EventOut) \
   X(61, clEnqueueNativeKernel, Launch, Status, Queue, Any, Any, Any, Count, Memories, Any, Count, \
     Waits, EventOut) \
@@ -207,7 +207,7 @@
   X(181, clCommandFillImageKHR, RecordTransfer, Status, CommandBuffer, Any, CommandProperties, \
     To, Any, ToOrigin, Region, Any, Any, Any, Any) \
   X(182, clCommandNDRangeKernelKHR, RecordLaunch, Status, CommandBuffer, Any, Any, Kernel, Count, \
-    Any, WorkSize, Any, Any32, Any, Any, Any) \
+    WorkOffset, WorkSize, GroupSize, Any32, Any, Any, Any) \
   X(183, clHostMemAllocINTEL, Allocate, Pointer, Context, Any, Size, Any32, Error) \
   X(184, clDeviceMemAllocINTEL, Allocate, Pointer, Context, Device, Any, Size, Any32, Error) \
   X(185, clSharedMemAllocINTEL, Allocate, Pointer, Context, Device, Any, Size, Any32, Error) \

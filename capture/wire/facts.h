@@ -40,7 +40,7 @@ enum class FactKind : std::uint8_t {
   /// It threw the contents away for `command`.
   Discard = 11,
   /// Since the last such fact `size` bytes were handed over, and `bytes` of them compared. With
-  /// kWhole, the budget has cut nothing short so far.
+  /// kWhole, the budget has cut nothing short so far. One with kIfCoherent is of `memory` alone.
   Coverage = 12,
   /// `command` uses bytes of a dma-buf that changed outside a DMA_BUF_IOCTL_SYNC bracket.
   UnsyncedBytesUsed = 20,
@@ -74,6 +74,9 @@ inline constexpr std::uint64_t kByTransfer = 512;
 inline constexpr std::uint64_t kIfCoherent = 1024;
 /// The object has been released, so its handle may be another's by now.
 inline constexpr std::uint64_t kReleased = 2048;
+
+/// It holds only if no kernel that was running has written there.
+inline constexpr std::uint64_t kUnlessKernels = 4096;
 
 enum class HowFreed : std::uint8_t { Free, Realloc, Munmap, FrameLeft, Unreadable };
 

@@ -77,6 +77,8 @@ inline constexpr Parameter Memories{Field::Memory, Shape::List};
 inline constexpr Parameter Queues{Field::Queue, Shape::List};
 inline constexpr Parameter Pointers{Field::Pointer, Shape::List};
 inline constexpr Parameter WorkSize{Field::WorkSize, Shape::List};
+inline constexpr Parameter WorkOffset{Field::WorkOffset, Shape::List};
+inline constexpr Parameter GroupSize{Field::GroupSize, Shape::List};
 inline constexpr Parameter Properties{Field::Property, Shape::Properties};
 inline constexpr Parameter Properties64{Field::Property, Shape::Properties64};
 inline constexpr Parameter CommandProperties{Field::None, Shape::CommandProperties};

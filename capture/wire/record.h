@@ -34,7 +34,10 @@ enum class Kind : std::uint8_t {
   Module = 13,  ///< Module. Text: path, build id in hex.
   Stack = 14,   ///< Id, then Module and Address for each frame, innermost first.
   Device = 15,  ///< Device, Flags (DeviceFlags). Text: name, platform, driver version.
-  Kernel = 16,  ///< Kernel, then ArgumentUse for each argument. Text: name, argument names.
+  /// Kernel, Build, Count (of arguments), then ArgumentUse for each that the driver describes.
+  /// Text: name, their names, their types. A session adds Id (its KernelFacts) or Type
+  /// (UnknownCode).
+  Kernel = 16,
   Timing = 17,  ///< Command, and DeviceQueued, DeviceDelay, DeviceDuration if the driver has them.
   Destroyed = 18,    ///< Memory: the driver is about to free it.
   Fork = 19,         ///< The process made a copy of itself.
@@ -49,6 +52,16 @@ enum class Kind : std::uint8_t {
   CacheRequest = 30,   ///< Type (CacheRequester), Flags (CacheWork), Since, and a place.
   FrameQueued = 31,    ///< Count (its number), Index, Since, and a place. Repeated if that grows.
   FrameReturned = 32,  ///< Count.
+
+  // Written by the agent, of programs. See programs.h. A session keeps none of these.
+  ProgramPart = 40,  ///< Build, Type (ProgramPart), Offset. Text: that piece of it.
+  /// Build, after its parts: Size (of them all), or Parent for each build that is linked, or Value
+  /// twice (the hash of its binary), or Type (UnknownCode).
+  Build = 41,
+  Binary = 42,  ///< Build, and Value twice: the hash of a binary of it that the program has taken.
+
+  // Written into a session, in their place.
+  KernelFacts = 43,  ///< Id. Text: see model/kernels/facts.h. It belongs to no process.
 };
 
 /// What a value is. A field that repeats is a list, or x, y and z.
@@ -84,6 +97,8 @@ enum class Field : std::uint8_t {
   WorkSize = 30,
   Extent = 31,  ///< An image's width, height, and depth or layers.
   ElementSize = 32,
+  WorkOffset = 33,
+  GroupSize = 34,
   // Other values.
   Status = 40,  ///< A cl_int, as 32 bits.
   Blocking = 41,
@@ -105,6 +120,8 @@ enum class Field : std::uint8_t {
   ExitCode = 57,
   Signal = 58,
   Followed = 59,  ///< Joins an enqueue to the Facts about it.
+  Build = 70,     ///< Joins a kernel to what its program was built from.
+  Bytes = 71,     ///< Eight of a kernel argument's, in a CallEnd.
   // The probe's.
   ProbeEnding = 100,
   Experiment = 101,  ///< Its type. The fields up to the next Experiment describe it.
@@ -202,6 +219,8 @@ struct Record {
   }
 };
 
+/// Of a kernel argument that is passed by value.
+inline constexpr std::size_t kMaxArgumentBytes = 256;
 inline constexpr std::size_t kMaxFields = 20'000;
 inline constexpr std::size_t kMaxText = 65'535;
 

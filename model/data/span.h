@@ -50,7 +50,7 @@ enum class SpanKind : std::uint8_t {
   TransferRead,  ///< On a buffer: it is the source. On a queue: a read to the host.
   TransferWrite,
   KernelRead,
-  KernelMayWrite,  ///< The argument is not const, so the kernel may or may not write it.
+  KernelMayWrite,  ///< That depends on data, or the kernel's code is unknown.
   KernelWrite,
   Kernel,  ///< On a queue.
   MappedForReading,

@@ -106,6 +106,21 @@ Unjudged describe(Omission omission) {
       return {"access to managed memory",
               "HSA changed access rights more than 1,024 times, so which devices may touch managed "
               "memory was no longer judged."};
+    case Omission::UndecidedArgument:
+      return {
+          "undecided kernel arguments",
+          "A kernel stores or follows pointers, or gives one to a function that is not known, so "
+          "what it reads and writes there is unknown. Mistakes that depend on that are only "
+          "notes."};
+    case Omission::WriteThroughConst:
+      return {"writes through const",
+              "A kernel writes through an argument that is declared const, so the host's own "
+              "changes to that buffer were not judged."};
+    case Omission::StaleCaches:
+      return {"contents behind caches",
+              "Some host memory was compared after a kernel may have written it, on a device whose "
+              "writes the host's caches may hide. Those bytes do not count as compared. --emulate "
+              "noncoherent tells."};
     case Omission::ManyHabits:
       break;
   }
@@ -198,6 +213,48 @@ Unjudged describe(wire::Limit limit) {
   return {"a later version's limit", "The capture names a limit that this bufscope does not know."};
 }
 
+std::string_view reasonOf(wire::UnknownCode why) {
+  using wire::UnknownCode;
+  switch (why) {
+    case UnknownCode::Binary:
+      return "It was loaded from a binary that bufscope has not seen built. Empty the program's "
+             "kernel cache and record again, or turn the cache off: PYOPENCL_NO_CACHE=1 for "
+             "PyOpenCL, OPENCV_OPENCL_CACHE_ENABLE=0 for OpenCV.";
+    case UnknownCode::BuiltIn:
+      return "It is built into the device, and has no source.";
+    case UnknownCode::TooLarge:
+      return "Its source is over 32 MiB, or it has too many arguments to describe.";
+    case UnknownCode::NoCompiler:
+      return "Clang could not be run here. Install the packages that bufscope depends on.";
+    case UnknownCode::DoesNotCompile:
+      return "Clang does not compile its program, which may use a vendor's functions, or an "
+             "#include whose name is a macro.";
+    case UnknownCode::DriverMacro:
+      return "Its source tests a macro that each driver defines in its own way. Test one that the "
+             "host passes with -D instead.";
+    case UnknownCode::Option:
+      return "It is built with an option that bufscope does not pass to Clang, such as -include.";
+    case UnknownCode::TooCostly:
+      return "Reading its program took more than 20 s or 2 GiB, or was stopped.";
+    case UnknownCode::Specialized:
+      return "Its SPIR-V has specialization constants.";
+    case UnknownCode::Mismatch:
+      return "The driver and Clang find different arguments in its source.";
+    case UnknownCode::NoTranslator:
+      return "It is SPIR-V, and llvm-spirv is not installed here.";
+    case UnknownCode::NotRecorded:
+      break;
+  }
+  return "The capture does not have its source. Record it again.";
+}
+
+Unjudged describe(wire::UnknownCode why) {
+  return {"unknown kernels",
+          "What a kernel reads and writes is unknown, so mistakes that depend on that are only "
+          "notes. " +
+              std::string(reasonOf(why))};
+}
+
 void addUnjudged(std::vector<Unjudged>& list, Unjudged entry) {
   if (const auto same = std::ranges::find(list, entry.reason, &Unjudged::reason);
       same != list.end()) {
@@ -233,6 +290,7 @@ void UnjudgedTally::appendTo(std::vector<Unjudged>& list) const {
   for (const Unjudged& entry : worded_) addUnjudged(list, entry);
   append(omissions_);
   append(limits_);
+  append(launches_);
 }
 
 }  // namespace bufscope

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "capture/wire/limits.h"
+#include "capture/wire/programs.h"
 
 namespace bufscope {
 
@@ -44,16 +45,23 @@ enum class Omission : std::uint8_t {
   UnprovenChange,
   ManyFrames,
   ManagedAccess,
+  UndecidedArgument,
+  WriteThroughConst,
+  StaleCaches,
   ManyHabits,
 };
 
 Unjudged describe(Omission omission);
 Unjudged describe(wire::Limit limit);
+Unjudged describe(wire::UnknownCode why);
+/// Why a kernel's code was not read, and the way out.
+std::string_view reasonOf(wire::UnknownCode why);
 
 class UnjudgedTally {
  public:
   void add(Omission omission, std::uint64_t count = 1) { omissions_[omission] += count; }
   void add(wire::Limit limit) { ++limits_[limit]; }
+  void add(wire::UnknownCode why) { ++launches_[why]; }
   /// For one that has no number of times.
   void addOnce(Omission omission) { omissions_[omission] = 1; }
   /// For one with words of its own.
@@ -63,6 +71,7 @@ class UnjudgedTally {
  private:
   std::map<Omission, std::uint64_t> omissions_;
   std::map<wire::Limit, std::uint64_t> limits_;
+  std::map<wire::UnknownCode, std::uint64_t> launches_;
   std::vector<Unjudged> worded_;
 };
 

@@ -1,5 +1,5 @@
 bufscope_part(bufscope_database STATIC
-  inspection.cpp packed.cpp schema.cpp span_chunk.cpp sqlite.cpp step_chunk.cpp untrusted.cpp)
+  inspection.cpp launch_chunk.cpp packed.cpp schema.cpp span_chunk.cpp sqlite.cpp step_chunk.cpp untrusted.cpp)
 target_include_directories(bufscope_database SYSTEM PRIVATE ${XXHASH_HEADERS})
 target_link_libraries(bufscope_database
-  PUBLIC bufscope_data PRIVATE SQLite::SQLite3 PkgConfig::ZSTD)
+  PUBLIC bufscope_kernels PRIVATE SQLite::SQLite3 PkgConfig::ZSTD)

@@ -19,9 +19,9 @@ bool takesChecksum(const std::string& table) { return table != "stream" && table
 
 /// These grow with the run, and no finding rests on them.
 bool isTimeline(const std::string& table) {
-  constexpr std::array kTables{"span_chunks", "step_chunks",  "open_spans",
-                               "commands",    "dependencies", "waits",
-                               "frames",      "output",       "buffer_kernels"};
+  constexpr std::array kTables{"span_chunks",    "step_chunks",  "open_spans", "commands",
+                               "dependencies",   "waits",        "frames",     "output",
+                               "buffer_kernels", "launch_chunks"};
   return std::ranges::count(kTables, table) != 0;
 }
 

@@ -104,6 +104,14 @@ CREATE {0} TABLE finding_callers(caller INTEGER PRIMARY KEY, finding INTEGER, di
 CREATE {0} TABLE memory_sites(id INTEGER PRIMARY KEY, stack INTEGER, name TEXT, buffers INTEGER,
   peak_bytes INTEGER, bytes_at_peak INTEGER, final_bytes INTEGER);
 CREATE {0} TABLE site_stacks(stack INTEGER PRIMARY KEY, site INTEGER);
+CREATE {0} TABLE kernels(id INTEGER PRIMARY KEY, label INTEGER, unknown_because TEXT,
+  launches INTEGER, timed_launches INTEGER, duration INTEGER, median INTEGER);
+CREATE {0} TABLE kernel_arguments(kernel INTEGER, position INTEGER, name TEXT, type TEXT, kind TEXT,
+  access TEXT, layout BLOB, PRIMARY KEY(kernel, position)) WITHOUT ROWID;
+CREATE {0} TABLE kernel_sites(kernel INTEGER, stack INTEGER, launches INTEGER, call INTEGER,
+  thread INTEGER, time INTEGER, PRIMARY KEY(kernel, stack)) WITHOUT ROWID;
+CREATE {0} TABLE launch_chunks(id INTEGER PRIMARY KEY, first_call INTEGER, last_call INTEGER,
+  launches BLOB);
 )";
 
 /// The first release left only the wording of a name to go by.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/diff/kernel_knowledge.h"
 #include "model/diff/matching.h"
 
 namespace bufscope {
@@ -68,7 +69,16 @@ Diff::Diff(const Report& earlier, const Report& later)
     const auto was = matches.known.find(finding.id);
     return was != matches.known.end() && finding.severity <= was->second;
   };
-  for (const Finding& finding : after.findings) sortBy(finding, isKnown, unchanged, added);
+  std::vector<Finding> come;
+  for (const Finding& finding : after.findings) sortBy(finding, isKnown, unchanged, come);
+  const KernelKnowledge earlierKernels(before.session);
+  const KernelKnowledge laterKernels(after.session);
+  for (Finding& finding : come) {
+    const FindingId first = finding.callers.empty() ? finding.id : finding.callers.front().id;
+    (laterKernels.explains(finding, matches.known.contains(first), earlierKernels) ? uncertain
+                                                                                   : added)
+        .push_back(std::move(finding));
+  }
   for (const auto& [finding, entry] : after.suppressed)
     if (finding.callers.empty() ? isKnown(finding) : std::ranges::all_of(finding.callers, isKnown))
       knownSuppressed.insert(finding.id);
@@ -79,7 +89,10 @@ Diff::Diff(const Report& earlier, const Report& later)
         finding, [&matches](const Finding& each) { return matches.remaining.contains(each.id); },
         remaining, gone);
   for (Finding& finding : gone)
-    (wouldShow(finding, before.summary, after.summary) ? fixed : unseen)
+    (wouldShow(finding, before.summary, after.summary) &&
+             !earlierKernels.explains(finding, false, laterKernels)
+         ? fixed
+         : unseen)
         .push_back(std::move(finding));
 }
 

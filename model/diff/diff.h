@@ -17,6 +17,8 @@ struct Diff {
   std::vector<Finding> fixed;  ///< Of `before`.
   /// Of `before`: those that `after` lacks, but might have had if it had seen as much.
   std::vector<Finding> unseen;
+  /// Of `after`: those that may seem new only because one session does not know a kernel's code.
+  std::vector<Finding> uncertain;
   std::vector<Finding> unchanged;       ///< Of `after`.
   std::set<FindingId> knownSuppressed;  ///< Of `after`: those that are suppressed and unchanged.
   /// Sentences on why the comparison may mislead.

@@ -49,22 +49,26 @@ std::vector<TotalChange> totalChanges(const Diff& diff) {
 std::string textDiff(const Diff& diff, bool colour) {
   std::string text;
   if (!diff.added.empty()) text += "New:\n" + findingsText(diff.after, diff.added, colour);
-  const auto list = [&](const char* heading, const std::vector<Finding>& findings) {
+  const auto list = [&](const char* heading, const Report& report,
+                        const std::vector<Finding>& findings) {
     if (findings.empty()) return;
     text += heading;
-    for (const Finding& finding : findings) text += headlineText(diff.before, finding, colour);
+    for (const Finding& finding : findings) text += headlineText(report, finding, colour);
     text += '\n';
   };
-  list("Fixed:\n", diff.fixed);
-  list("Not seen again, but the later run may have missed them:\n", diff.unseen);
+  list("Not seen before, but only one run knows the kernel's code:\n", diff.after, diff.uncertain);
+  list("Fixed:\n", diff.before, diff.fixed);
+  list("Not seen again, but the later run may have missed them:\n", diff.before, diff.unseen);
   text += totalsText(diff) + '\n';
   for (const std::string& warning : diff.warnings) text += wrapped("note: ", warning);
   text += unjudgedLines(diff.after.summary) + unusedSuppressionsText(diff.after);
   return text +
-         fmt::format("{} new, {} fixed, {} unchanged{}{}.{}\n", countText(diff.added.size()),
-                     countText(diff.fixed.size()), countText(diff.unchanged.size()),
-                     diff.unseen.empty() ? "" : ", " + countText(diff.unseen.size()) + " unseen",
-                     suppressedText(diff.after), unjudgedClosing(diff.after.summary));
+         fmt::format(
+             "{} new, {} fixed, {} unchanged{}{}{}.{}\n", countText(diff.added.size()),
+             countText(diff.fixed.size()), countText(diff.unchanged.size()),
+             diff.unseen.empty() ? "" : ", " + countText(diff.unseen.size()) + " unseen",
+             diff.uncertain.empty() ? "" : ", " + countText(diff.uncertain.size()) + " uncertain",
+             suppressedText(diff.after), unjudgedClosing(diff.after.summary));
 }
 
 std::string jsonDiff(const Diff& diff) {
@@ -82,6 +86,7 @@ std::string jsonDiff(const Diff& diff) {
             {"new", findingsAsJson(diff.after, diff.added)},
             {"fixed", findingsAsJson(diff.before, diff.fixed)},
             {"unseen", findingsAsJson(diff.before, diff.unseen)},
+            {"uncertain", findingsAsJson(diff.after, diff.uncertain)},
             {"unchanged", findingsAsJson(diff.after, diff.unchanged)}};
   json.update(suppressionsAsJson(diff.after));
   return jsonText(json) + '\n';
@@ -92,8 +97,9 @@ std::string sarifDiff(const Diff& diff, const SourceRoot& root) {
   results.reserve(diff.after.findings.size());
   for (const Finding& finding : diff.added)
     results.push_back({&diff.after, &finding, nullptr, "new"});
-  for (const Finding& finding : diff.unchanged)
-    results.push_back({&diff.after, &finding, nullptr, "unchanged"});
+  for (const auto* list : {&diff.unchanged, &diff.uncertain})
+    for (const Finding& finding : *list)
+      results.push_back({&diff.after, &finding, nullptr, "unchanged"});
   for (const auto& [finding, entry] : diff.after.suppressed)
     results.push_back({&diff.after, &finding, &entry,
                        diff.knownSuppressed.contains(finding.id) ? "unchanged" : "new"});

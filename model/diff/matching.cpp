@@ -56,9 +56,14 @@ bool onlyBuffersAreKnown(const Identity& a, const Identity& b) {
          !a.buffers.empty() && a.buffers == b.buffers;
 }
 
+/// Of a program without source, whose buffers are named after parameters that one run lacks.
+bool isAtSameAddress(const Identity& a, const Identity& b) {
+  return inSameFunction(a, b) && a.text == b.text && a.module == b.module && a.offset == b.offset;
+}
+
 /// The surest first, so that a loose likeness never takes the partner of an exact one.
-constexpr std::array kLikenesses{hasSameNeighbours, isUntouched,   hasOtherBuffers,
-                                 hasMoved,          lineWasEdited, onlyBuffersAreKnown};
+constexpr std::array kLikenesses{hasSameNeighbours, isUntouched,         hasOtherBuffers, hasMoved,
+                                 lineWasEdited,     onlyBuffersAreKnown, isAtSameAddress};
 
 /// One way into a mistake. Its blame may lie at another depth in the other session, since that
 /// depends on what the helper's other callers did.

@@ -206,6 +206,10 @@ TimeReader Session::times() { return TimeReader(state_->database); }
 
 LinkReader Session::links() { return LinkReader(state_->database); }
 
+KernelReader Session::kernels() {
+  return {state_->database, [this](StackId id) -> const Stack& { return stack(id); }};
+}
+
 std::vector<CallCount> Session::callCounts() {
   return collect<CallCount>(
       state_->database.query("SELECT text, calls, failures, duration FROM call_counts "

@@ -11,6 +11,7 @@
 #include "model/data/finding.h"
 #include "model/data/span.h"
 #include "model/data/stack.h"
+#include "model/query/kernel_reader.h"
 #include "model/query/link_reader.h"
 #include "model/query/time_reader.h"
 
@@ -49,6 +50,8 @@ class Session {
   TimeReader times();
   /// Commands, events and what waits for what. Valid as long as the session.
   LinkReader links();
+  /// Kernels and the arguments of their launches. Valid as long as the session.
+  KernelReader kernels();
   /// By function, the most time first.
   std::vector<CallCount> callCounts();
   /// Empty if the device was not probed, or not yet.

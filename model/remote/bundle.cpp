@@ -39,6 +39,10 @@ fs::path findTarget() {
   return chosen != nullptr ? fs::absolute(chosen) : posix::programDirectory() / "bufscope-target";
 }
 
+fs::path findKernelReader() {
+  return findTarget().parent_path().parent_path() / "lib/bufscope/bufscope-kernels";
+}
+
 std::string architectureOf(const std::string& machine, const std::string& bits) {
   if (machine == "aarch64" || machine == "arm64") return bits == "32" ? "armhf" : "aarch64";
   if (machine.starts_with("armv7") || machine.starts_with("armv8")) return "armhf";

@@ -9,6 +9,9 @@ namespace bufscope {
 /// The bufscope-target beside this program.
 std::filesystem::path findTarget();
 
+/// The bufscope-kernels of the same installation.
+std::filesystem::path findKernelReader();
+
 /// "aarch64", "armhf" or "x86_64", from what `uname -m` and `getconf LONG_BIT` print. A 64-bit
 /// kernel may have 32-bit programs, as Raspberry Pi OS does.
 std::string architectureOf(const std::string& machine, const std::string& bits);

@@ -71,6 +71,7 @@ Identity identityAt(Session& session, const Finding& finding, std::size_t frame,
     identity.file = baseName(frames[frame].file);
     identity.function = frames[frame].function;
     identity.module = baseName(frames[frame].module);
+    identity.offset = frames[frame].offset;
     addSource(identity, session, frames[frame]);
   }
   for (const BufferId id : finding.buffers)

@@ -17,6 +17,7 @@ struct Identity {
   std::string file;    ///< Without its folder.
   std::string function;
   std::string module;  ///< Without its folder.
+  std::uint64_t offset = 0;
   // Source lines, without white space. Empty if the session does not have them.
   std::string text;
   std::string above;

@@ -2,6 +2,7 @@
 
 #include "model/data/wording.h"
 #include "model/query/blind_spots.h"
+#include "model/report/kernel_report.h"
 #include "model/report/memory_report.h"
 #include "model/report/time_report.h"
 
@@ -168,6 +169,7 @@ std::string jsonReport(const Report& report) {
                                {"estimated_commands", device.estimatedCommands}});
   for (const auto& [id, buffer] : report.buffers) json["buffers"].push_back(toJson(report, buffer));
   json["memory"] = memoryAsJson(report, [&](StackId stack) { return locationOf(report, stack); });
+  json["kernels"] = kernelsAsJson(report, [&](StackId stack) { return locationOf(report, stack); });
   json["time"] = timeAsJson(report, [&](StackId stack) { return locationOf(report, stack); });
   json["findings"] = findingsAsJson(report, report.findings);
   json.update(suppressionsAsJson(report));

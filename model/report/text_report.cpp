@@ -11,6 +11,7 @@
 #include "model/query/blind_spots.h"
 #include "model/query/checks_text.h"
 #include "model/query/zero_copy_text.h"
+#include "model/report/kernel_report.h"
 #include "model/report/memory_report.h"
 #include "model/report/plain_text.h"
 #include "model/report/time_report.h"
@@ -26,6 +27,7 @@ class TextWriter {
   std::string write() {
     for (const Finding& finding : report_.findings) add(finding);
     text_ += memorySection(report_, [this](StackId stack) { return placeOf(stack); });
+    text_ += kernelSection(report_, [this](StackId stack) { return placeOf(stack); });
     text_ += timeSection(report_, [this](StackId stack) { return placeOf(stack); });
     addUnfinishedCalls();
     addZeroCopy();

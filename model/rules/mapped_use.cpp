@@ -21,8 +21,10 @@ std::optional<Severity> severityOf(const Use& use, const Mapping& mapping) {
   if (&used != &mapped && !isPartOf(used, mapped) && !isPartOf(mapped, used) &&
       !overlap(use.region, mapping.region))
     return std::nullopt;
-  if (!mapping.forWriting() && !use.writes()) return std::nullopt;
+  if ((!mapping.forWriting() && !use.writes()) || (use.code && use.access == Access::None))
+    return std::nullopt;
   const bool proven = mapping.forWriting() || use.access == Access::Write;
+  if (!proven && !use.code) return Severity::Note;
   return proven && sharesBytes ? Severity::Error : Severity::Warning;
 }
 
@@ -60,8 +62,7 @@ Explanation explain(const Command& command, const Use& use, const Mapping& mappi
   }
   if (!mapping.forWriting() && use.access == Access::MayWrite) {
     text.message += " That is undefined if the kernel does write it.";
-    text.fix +=
-        fmt::format(" If the kernel only reads it, declare {} const.", parameterText(command, use));
+    if (!use.code) text.message += unknownCodeText(command, use);
   } else if (!overlap(used.whole(), mapping.region)) {
     text.message += " The bytes differ, but the specification counts the whole object as mapped.";
   } else {

@@ -29,7 +29,8 @@ std::string named(const Command& command) {
 
 std::string_view verbOf(const Command& command, const Use& use) {
   if (use.writes()) return use.access == Access::Write ? "writes" : "may write";
-  return command.reads(use) ? "reads" : "uses";
+  if (use.code) return use.code->loads == Likelihood::Certain ? "reads" : "may read";
+  return command.isKernels(use) ? "uses" : "reads";
 }
 
 std::string rangeText(const Memory& memory, const Region& region) {
@@ -46,6 +47,11 @@ std::string parameterText(const Command& command, const Use& use) {
       !command.kernel->parameters[use.parameter].name.empty())
     return fmt::format("parameter '{}'", command.kernel->parameters[use.parameter].name);
   return fmt::format("argument {}", use.parameter);
+}
+
+std::string unknownCodeText(const Command& command, const Use& use) {
+  return fmt::format(" What {} does with {} is unknown.", named(command),
+                     parameterText(command, use));
 }
 
 std::string_view releaseFunctionOf(ObjectType type) {

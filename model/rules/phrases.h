@@ -19,6 +19,8 @@ std::string_view verbOf(const Command& command, const Use& use);
 std::string rangeText(const Memory& memory, const Region& region);
 /// The name of the kernel parameter behind a use, or "argument 2".
 std::string parameterText(const Command& command, const Use& use);
+/// A sentence, with a space in front, for a use without code.
+std::string unknownCodeText(const Command& command, const Use& use);
 /// "clReleaseEvent".
 std::string_view releaseFunctionOf(ObjectType type);
 /// The same, or "clSVMFree" and its like.

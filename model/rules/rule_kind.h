@@ -25,6 +25,8 @@ struct RuleKind {
   std::string_view fix;
   std::string_view drivers;  ///< Where it bites, and why it may work elsewhere.
   std::string_view spec;     ///< The title of a section of the OpenCL API specification.
+  /// It may be silent, and not only milder, where a kernel's code is unknown.
+  bool needsKernelCode = false;
   Precedence precedence = Precedence::Normal;
   /// Makes the rule and subscribes it.
   std::unique_ptr<Rule> (*make)(const RuleKind&, Findings&, Observers&) = nullptr;

@@ -25,6 +25,7 @@ Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchiv
   observers.subscribe(writer_, Observers::Role::Recorder);
   observers.subscribe(writer_.timeline(), Observers::Role::Recorder);
   observers.subscribe(writer_.links(), Observers::Role::Recorder);
+  observers.subscribe(writer_.kernels(), Observers::Role::Recorder);
   observers.subscribe(memory_, Observers::Role::Recorder);
   observers.subscribe(copies_, Observers::Role::Recorder);
   observers.subscribe(writer_.times(), Observers::Role::Recorder);

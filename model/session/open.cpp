@@ -4,12 +4,15 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "capture/posix/files.h"
 #include "capture/wire/stream_format.h"
 #include "model/data/error.h"
 #include "model/database/inspection.h"
 #include "model/database/schema.h"
+#include "model/programs/program_filter.h"
+#include "model/remote/bundle.h"
 #include "model/session/analysis.h"
 #include "model/session/temporary_session.h"
 #include "model/stream/frames.h"
@@ -68,8 +71,20 @@ std::shared_ptr<Session> openRaw(const fs::path& file, int descriptor, off_t siz
   const auto fraction = [=] {
     return static_cast<double>(lseek(descriptor, 0, SEEK_CUR)) / static_cast<double>(size);
   };
-  return analyse({reader.version(), [&reader] { return reader.next(); }, fraction}, std::nullopt,
-                 options);
+  ProgramFilter programs(
+      {findKernelReader(), true, [&options] { return options.stop.stop_requested(); }});
+  std::deque<std::string> ready;
+  const auto next = [&]() -> std::optional<std::string> {
+    if (ready.empty()) {
+      std::optional<std::string> frame = reader.next();
+      if (!frame) return std::nullopt;
+      std::ranges::move(programs.filter(std::move(*frame)), std::back_inserter(ready));
+    }
+    std::string frame = std::move(ready.front());
+    ready.pop_front();
+    return frame;
+  };
+  return analyse({reader.version(), next, fraction}, std::nullopt, options);
 }
 
 /// Whether `read` met no damage.

@@ -11,6 +11,8 @@
 #include "capture/wire/clock.h"
 #include "capture/wire/stream_format.h"
 #include "model/data/error.h"
+#include "model/programs/program_filter.h"
+#include "model/remote/bundle.h"
 #include "model/remote/module_cache.h"
 #include "model/session/analysis.h"
 #include "model/session/raw_copy.h"
@@ -141,9 +143,12 @@ struct Recording::State {
     const auto work = [&] {
       // The stream is spooled, so where cores are short the program can come first.
       setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+      ProgramFilter programs({findKernelReader(), false, [&] { return isToStop(spool); }});
       while (auto frame = reader.next()) {
         if (omitsOutput) frame = withoutOutput(std::move(*frame), onOutput);
-        if (!take(*frame)) break;
+        if (!std::ranges::all_of(programs.filter(std::move(*frame)),
+                                 [this](const std::string& each) { return take(each); }))
+          break;
         if (const auto fraction = spool.caughtUp(); fraction && onCatchingUp)
           onCatchingUp(*fraction);
       }

@@ -79,7 +79,8 @@ void CopyLedger::onEnqueue(const CommandPtr& command) {
         root.hostAddress != 0 ? accounts_.find(root.info.id) : accounts_.end();
     if (rootsAccount == accounts_.end() || std::exchange(rootsAccount->second.used, true)) continue;
     if (&root != use.memory.get()) judge(rootsAccount->second);
-    if (use.access != Access::Read && use.access != Access::MayWrite) continue;
+    // The driver knows nothing of a kernel's code.
+    if (!use.mayRead() && !use.code) continue;
     enter({{rootsAccount->second.memory,
             true,
             root.info.bytes,

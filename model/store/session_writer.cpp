@@ -123,6 +123,7 @@ bool SessionWriter::commit(Summary summary, const Tracker& tracker, Findings& fi
   times_.flush(findings.stacks(), linesMoved, summary.finished);
   timeline_.flush(tracker.unfinishedCalls());
   links_.flush();
+  kernels_.flush();
   trimmer_.trim();
   if ((summary.detailFrom = trimmer_.detailFrom()) != 0)
     summary.remarks.push_back(fmt::format(

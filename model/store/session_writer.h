@@ -4,6 +4,7 @@
 #include <map>
 
 #include "model/store/finding_writer.h"
+#include "model/store/kernel_writer.h"
 #include "model/store/link_writer.h"
 #include "model/store/symbol_store.h"
 #include "model/store/time_writer.h"
@@ -24,6 +25,7 @@ class SessionWriter : public Observer {
   TimelineWriter& timeline() { return timeline_; }
   TimeWriter& times() { return times_; }
   LinkWriter& links() { return links_; }
+  KernelWriter& kernels() { return kernels_; }
   Trimmer& trimmer() { return trimmer_; }
 
   void setStreamVersion(std::uint32_t version);
@@ -48,6 +50,7 @@ class SessionWriter : public Observer {
   TimelineWriter timeline_;
   TimeWriter times_{database_, timeline_};
   LinkWriter links_{database_, timeline_};
+  KernelWriter kernels_{database_, timeline_};
   FindingWriter findings_{database_};
   Trimmer trimmer_;
   std::map<BufferId, MemoryPtr> changedBuffers_;

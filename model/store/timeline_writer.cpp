@@ -191,6 +191,7 @@ void TimelineWriter::onTimed(const Command& command, Interval interval, bool est
             .stack = command.call.stack,
             .call = command.call.call};
   for (const Use& use : command.uses) {
+    if (use.code && use.access == Access::None) continue;
     span.kind = kindOnBuffer(command, use);
     span.value = static_cast<std::int64_t>(use.region.bytes());
     tracks_.add(trackOf(TrackKind::BufferUses, use.memory->info.id), span);

@@ -68,6 +68,7 @@ void Trimmer::dropBefore(Place place) {
                 schema::keyOf({TrackKind::BufferEvents, UINT32_MAX}), time);
   database_.run("DELETE FROM commands WHERE call < ?", call);
   database_.run("DELETE FROM dependencies WHERE call < ?", call);
+  database_.run("DELETE FROM launch_chunks WHERE last_call < ?", call);
   database_.run("DELETE FROM waits WHERE call < ?", call);
   database_.run("DELETE FROM step_chunks WHERE ends < ?", time);
   // The last piece stays, so that later ones go on counting from it.

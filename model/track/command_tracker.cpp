@@ -12,6 +12,33 @@ using wire::Action;
 using wire::Api;
 using wire::Field;
 
+namespace {
+
+void noteWrite(const Command& command, const Use& use, Time now) {
+  Memory& root = use.memory->root();
+  const bool maps = command.action() == Action::Map;
+  // Pointers in SVM that is itself const may lead back into it.
+  const bool writes = use.writes() || (command.isKernels(use) && !use.code && root.isAllocation());
+  const bool hostMayWrite =
+      maps ? command.flags != CL_MAP_READ : command.isKernels(use) && !root.openMaps.empty();
+  if (writes || hostMayWrite) root.lastWrite = now;
+  if (writes)
+    root.deviceAheadUntil = kOpenEnd;
+  else if (maps && use.region == root.whole())
+    root.deviceAheadUntil = std::min(root.deviceAheadUntil, now);
+}
+
+void countIfUnknown(const Command& command, UnjudgedTally& unjudged) {
+  const auto isUndecided = [](const Use& use) {
+    return use.parameter != Use::kNoParameter && !use.code;
+  };
+  if (!command.kernel || std::ranges::none_of(command.uses, isUndecided)) return;
+  command.kernel->facts ? unjudged.add(Omission::UndecidedArgument)
+                        : unjudged.add(command.kernel->unknownBecause);
+}
+
+}  // namespace
+
 CommandTracker::CommandTracker(Process& process, ObjectTracker& objects, Observers& observers)
     : process_(process),
       objects_(objects),
@@ -93,6 +120,7 @@ void CommandTracker::beginEnqueue(Call& call) {
     if (use.region.isHuge()) process_.unjudged->add(Omission::HugeRectangle);
   if (const Kernel* kernel = objects.find<Kernel>(inputs.get(Field::Kernel))) {
     command->kernel = kernel->signature;
+    if (!wire::launchesNothing(call.api, inputs)) command->settings = kernel->settings;
     command->reachesAll = kernel->reachesAll;
   }
   command->hasFreeCallback = call.action() == Action::QueuedFree && inputs.has(Field::Callback);
@@ -137,7 +165,9 @@ MappingPtr CommandTracker::accept(const CommandPtr& command) {
     Memory& root = use.memory->root();
     root.onSeveralDevices |= root.device != nullptr && root.device != command->queue->device;
     root.device = command->queue->device;
+    noteWrite(*command, use, now_);
   }
+  countIfUnknown(*command, *process_.unjudged);
   return command->action() == Action::Unmap ? closeMapping(command) : nullptr;
 }
 

@@ -67,9 +67,35 @@ bool holds(const Observation& seen) {
   return false;
 }
 
+/// The agent knows only a kernel's declaration, and so doubts more than its code gives reason to.
+/// False if the change is a command's after all.
+bool settleDoubts(Observation& seen) {
+  std::uint64_t& flags = seen.fact.flags;
+  if (!seen.memory) return true;
+  const bool wasAhead = wasDeviceAhead(*seen.memory, seen.when.start);
+  if (!wasAhead) flags &= ~wire::kIfCoherent;
+  if (!seen.fact.has(wire::kUnlessKernels)) return true;
+  // A driver that keeps a copy may bring it up to date during any command.
+  if (wasAhead) flags |= wire::kIfAliased;
+  return seen.memory->root().lastWrite < seen.when.start;
+}
+
+bool isHostChange(const Observation& seen) {
+  const FactKind kind = seen.fact.kind;
+  return !seen.caught && !seen.fact.has(wire::kInWindow) &&
+         (kind == FactKind::HostAccess || kind == FactKind::StrayBytesUsed ||
+          kind == FactKind::AfterUnmap || kind == FactKind::ReadWindowWritten ||
+          kind == FactKind::UnsyncedBytesUsed);
+}
+
 }  // namespace
 
+bool wasDeviceAhead(const Memory& memory, Time since) {
+  return memory.root().deviceAheadUntil >= since || memory.root().hasUnseenUsers();
+}
+
 void FactTracker::follow(const CommandPtr& command) {
+  if (!strays_.empty()) passOnStrays(command);
   if (command->followed == 0) return;
   if (commands_.size() >= sweepAt_) {
     std::erase_if(commands_, [](const auto& entry) { return entry.second.expired(); });
@@ -78,6 +104,48 @@ void FactTracker::follow(const CommandPtr& command) {
   commands_[command->followed] = command;
   recent_.push_back(command);
   if (recent_.size() > kRecentCommands) recent_.pop_front();
+}
+
+void FactTracker::keepStray(Observation seen) {
+  const MemoryPtr root = seen.memory->root().shared();
+  if (strays_.size() >= sweepStraysAt_) {
+    std::erase_if(strays_, [](const auto& each) { return !each.first->isAlive(); });
+    sweepStraysAt_ = 2 * strays_.size() + 1;
+  }
+  seen.fact.kind = FactKind::StrayBytesUsed;
+  seen.command = nullptr;
+  seen.use = nullptr;
+  strays_.try_emplace(root, std::move(seen));
+}
+
+void FactTracker::passOnStrays(const CommandPtr& command) {
+  for (const Use& use : command->uses) {
+    const auto found = strays_.find(use.memory->root().shared());
+    if (found == strays_.end() || (use.access == Access::None && command->isKernels(use))) continue;
+    Observation seen = std::move(strays_.extract(found).mapped());
+    const Region& used = use.region;
+    const bool takesThem =
+        (command->isKernels(use) || use.reads()) && used.offset <= seen.fact.offset &&
+        used.bytes() == used.end() - used.offset && seen.fact.offset + seen.fact.size <= used.end();
+    // A transfer to the array itself replaces them.
+    if (!takesThem || command->hostAddress == use.memory->root().hostAddress + used.offset)
+      continue;
+    seen.command = command;
+    seen.use = &use;
+    seen.memory = use.memory;
+    observers_.notify<&Observer::onObservation>(seen);
+  }
+}
+
+void FactTracker::addChangeBesideKernel(Observation seen) {
+  const Memory& root = seen.memory->root();
+  seen.fact.kind = FactKind::HostAccess;
+  seen.fact.bytes = seen.fact.size;
+  const bool isOfArray = root.hostAddress != 0 && seen.fact.has(wire::kIfAliased);
+  seen.fact.flags = wire::kStores | wire::kUnlessKernels;
+  if (!isOfArray || !root.openMaps.empty() || !settleDoubts(seen)) return;
+  if (!seen.fact.has(wire::kIfAliased)) observers_.notify<&Observer::onObservation>(seen);
+  keepStray(std::move(seen));
 }
 
 CommandPtr FactTracker::commandOf(std::uint64_t id) const {
@@ -98,7 +166,14 @@ void FactTracker::add(Observation seen) {
     if (seen.use != nullptr) seen.memory = seen.use->memory;
   }
   if (fact.kind == FactKind::StrayBytesUsed) seen.emptyMap = commandOf(fact.other);
-  if (!holds(seen)) return;
+  if (!holds(seen) || !settleDoubts(seen)) return;
+  if (seen.memory && seen.memory->root().writtenThroughConst && isHostChange(seen))
+    return process_.unjudged->add(Omission::WriteThroughConst);
+  if (fact.kind == FactKind::KernelEffect && seen.stores() && seen.use->code &&
+      seen.use->code->stores == Likelihood::Never)
+    return addChangeBesideKernel(std::move(seen));
+  if (fact.kind == FactKind::StrayBytesUsed && seen.use->code && seen.use->access == Access::None)
+    return keepStray(std::move(seen));
   if (seen.memory && seen.memory->root().isAllocation()) seen.emulated = false;
   if (fact.kind == FactKind::KernelEffect) noteEffect(seen);
   if (seen.during && (fact.kind == FactKind::UnsyncedBytesUsed ||
@@ -121,6 +196,7 @@ void FactTracker::releaseHeld() {
 void FactTracker::close() {
   commands_.clear();
   recent_.clear();
+  strays_.clear();
 }
 
 void rememberClosedMap(const Mapping& mapping) {

@@ -26,6 +26,11 @@ class FactTracker {
 
  private:
   CommandPtr commandOf(std::uint64_t id) const;
+  /// The agent has taken it for the work of a kernel that never writes there.
+  void addChangeBesideKernel(Observation seen);
+  /// The agent has forgotten these bytes, though no command has taken them yet.
+  void keepStray(Observation seen);
+  void passOnStrays(const CommandPtr& command);
 
   Process& process_;
   Observers& observers_;
@@ -34,7 +39,12 @@ class FactTracker {
   std::deque<CommandPtr> recent_;
   std::size_t sweepAt_ = 0;
   std::multimap<CallId, Observation> held_;
+  std::unordered_map<MemoryPtr, Observation> strays_;  ///< By root.
+  std::size_t sweepStraysAt_ = 0;
 };
+
+/// Whether, at any time from `since` on, the device may have had newer bytes than the host.
+bool wasDeviceAhead(const Memory& memory, Time since);
 
 /// For facts on its pointer, which may come at any time after the unmap.
 void rememberClosedMap(const Mapping& mapping);

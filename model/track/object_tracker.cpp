@@ -33,9 +33,29 @@ Memory* sharedMemoryUnder(const Call& creation, const ObjectTable& objects) {
   return under != nullptr && under->info.kind == BufferKind::Svm ? under : nullptr;
 }
 
+/// Of an object, it only shows that there is one.
+ArgumentValue valueOf(const wire::Record& inputs, const wire::Record& outputs, bool isObject) {
+  if (isObject) return {1, "\1"};
+  ArgumentValue value{inputs.find(Field::Size).value_or(sizeof(std::uint64_t))};
+  const auto append = [&value](std::uint64_t word) {
+    value.bytes.append(reinterpret_cast<const char*>(&word), sizeof word);
+  };
+  inputs.forEach(Field::Pointer, append);
+  inputs.forEach(Field::Value, append);
+  outputs.forEach(Field::Bytes, append);
+  value.bytes.resize(
+      std::min<std::uint64_t>({value.bytes.size(), value.size, wire::kMaxArgumentBytes}));
+  return value;
+}
+
 /// Lets go of what a dead object pointed to.
 void dismantle(Object& object) {
-  if (object.type == ObjectType::Kernel) static_cast<Kernel&>(object).arguments = {};
+  if (object.type == ObjectType::Kernel) {
+    auto& kernel = static_cast<Kernel&>(object);
+    kernel.arguments = {};
+    kernel.values = {};
+    kernel.settings = nullptr;
+  }
   if (object.type == ObjectType::Event)
     for (const MemoryPtr& memory : std::exchange(static_cast<Event&>(object).memories, {}))
       --memory->heldEvents;
@@ -233,15 +253,21 @@ Object* ObjectTracker::argumentObject(const Kernel& kernel, const Call& call) {
   return object != nullptr && object->isHeld() ? object : nullptr;
 }
 
-void ObjectTracker::setArgument(const Call& call) {
+void ObjectTracker::setArgument(const Call& call, const wire::Record& outputs) {
   const wire::Record inputs = call.inputs();
   const std::uint64_t index = inputs.get(Field::Index);
   const auto kernel = process_.objects.share<Kernel>(inputs.get(Field::Kernel), call);
   if (!kernel || index >= kMaxKernelArguments) return;
   if (index >= kernel->arguments.size()) kernel->arguments.resize(index + 1);
+  kernel->values.resize(kernel->arguments.size());
   observers_.notify<&Observer::onSetArgument>(*kernel, static_cast<std::uint32_t>(index), call);
 
   Object* object = argumentObject(*kernel, call);
+  if (ArgumentValue value = valueOf(inputs, outputs, object != nullptr);
+      value != kernel->values[index]) {
+    kernel->values[index] = std::move(value);
+    kernel->settings = nullptr;
+  }
   Kernel::Argument& argument = kernel->arguments[index];
   argument.set = call;
   argument.launched = false;
@@ -327,6 +353,7 @@ void ObjectTracker::createFrom(const Call& call, const wire::Record& outputs) {
     if (original) {
       static_cast<Kernel&>(object).signature = original->signature;
       static_cast<Kernel&>(object).arguments = original->arguments;
+      static_cast<Kernel&>(object).values = original->values;
       static_cast<Kernel&>(object).indirect = original->indirect;
       static_cast<Kernel&>(object).reachesAll = original->reachesAll;
     }
@@ -342,7 +369,7 @@ void ObjectTracker::end(const Call& call, const wire::Record& outputs) {
   if (call.status != 0) return;
 
   if (action == Action::SetArgument) {
-    setArgument(call);
+    setArgument(call, outputs);
   } else if (action == Action::RecordTransfer || action == Action::RecordLaunch) {
     auto* recorded = process_.objects.find<CommandBuffer>(call.inputs().get(Field::CommandBuffer));
     if (recorded == nullptr) return;
@@ -352,19 +379,6 @@ void ObjectTracker::end(const Call& call, const wire::Record& outputs) {
       if (Object* object = process_.objects.find(static_cast<ObjectType>(type), *handle))
         object->obtained = true;
   }
-}
-
-void ObjectTracker::describeKernel(const wire::Record& record) {
-  Kernel* kernel = process_.objects.find<Kernel>(record.get(Field::Kernel));
-  if (kernel == nullptr) return;
-  const auto names = record.textParts(record.fields.size() + 1);
-  auto signature = std::make_shared<KernelSignature>();
-  signature->name = names[0].empty() ? "a kernel" : names[0];
-  record.forEach(Field::ArgumentUse, [&](std::uint64_t use) {
-    signature->parameters.push_back(
-        {std::string(names[signature->parameters.size() + 1]), static_cast<ArgumentUse>(use)});
-  });
-  kernel->signature = std::move(signature);
 }
 
 void ObjectTracker::name(const wire::Record& record) {

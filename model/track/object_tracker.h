@@ -22,7 +22,6 @@ class ObjectTracker {
   void end(const Call& call, const wire::Record& outputs);
 
   Event& createEvent(std::uint64_t handle, const Call& call, std::shared_ptr<Object> owner);
-  void describeKernel(const wire::Record& record);
   void name(const wire::Record& record);
   void destroyed(const wire::Record& record, Time time);
   void markDestroyed(Memory& memory, Time time);
@@ -47,7 +46,7 @@ class ObjectTracker {
   void beginOpaque(const Call& call);
 
   Object* argumentObject(const Kernel& kernel, const Call& call);
-  void setArgument(const Call& call);
+  void setArgument(const Call& call, const wire::Record& outputs);
   void createFrom(const Call& call, const wire::Record& outputs);
   std::shared_ptr<Object> ownerFor(const Call& call, const wire::Record& outputs);
   void describeQueue(Queue& queue, const Call& call);

@@ -12,6 +12,7 @@
 
 #include "capture/wire/probe_result.h"
 #include "model/data/entities.h"
+#include "model/kernels/launch.h"
 #include "model/track/call.h"
 #include "model/track/device_clock.h"
 #include "model/track/order.h"
@@ -150,6 +151,10 @@ struct Memory : Object {
   // These are kept on the root.
   const Device* device = nullptr;  ///< That of the commands that use it.
   bool onSeveralDevices = false;
+  Time lastWrite = -1;  ///< When a command was enqueued that may write it, or lets the host.
+  /// Until when the device may have had bytes that the host's memory or its caches lacked.
+  Time deviceAheadUntil = -1;
+  bool writtenThroughConst = false;  ///< The agent takes such a change for the host's.
   struct ClosedMap {
     std::uint64_t followed = 0;
     std::uint64_t pointer = 0;
@@ -175,13 +180,18 @@ struct Use {
   static constexpr std::uint32_t kNoParameter = UINT32_MAX;
 
   bool writes() const { return access == Access::Write || access == Access::MayWrite; }
+  /// A kernel's code shows that it writes, but not how much.
+  bool overwrites() const { return access == Access::Write && !code; }
+  bool reads() const { return reading == Likelihood::Certain; }
+  bool mayRead() const { return reading != Likelihood::Never; }
 
   MemoryPtr memory;
   Region region;
   Access access{};
   std::uint32_t parameter = kNoParameter;
-  /// The kernel's declaration says so. Otherwise the access follows from the object's flags.
-  bool declared = false;
+  Likelihood reading{};  ///< Whether it takes in what was there before it.
+  /// What a kernel's code shows. Without it, `access` follows from the declaration and the flags.
+  std::shared_ptr<const ArgumentAccess> code;
   std::shared_ptr<const SeenEffect> seen;
   /// Where a kernel's pointer leads into an allocation. `region` is then all of that.
   std::optional<std::uint64_t> pointsAt;
@@ -190,10 +200,14 @@ struct Use {
 struct KernelSignature {
   struct Parameter {
     std::string name;
-    wire::ArgumentUse use{};
+    std::string type;
+    wire::ArgumentUse use{};  ///< By its declaration.
   };
   std::string name;
-  std::vector<Parameter> parameters;  ///< Empty if the driver would not say.
+  /// Empty if its code is unknown and the driver would not say.
+  std::vector<Parameter> parameters;
+  std::shared_ptr<const KernelFacts> facts;
+  wire::UnknownCode unknownBecause{};  ///< If it has no facts.
 
   /// What launches have been seen to do through one parameter.
   struct ParameterHistory {
@@ -202,6 +216,14 @@ struct KernelSignature {
     bool keptIfAliased = true;
   };
   mutable std::map<std::uint32_t, ParameterHistory> parameterHistories;
+  mutable std::optional<std::size_t> storedAs;  ///< The store's, so that it looks only once.
+};
+
+/// Shared by launches that are alike but for their memory objects.
+struct LaunchSettings {
+  WorkSizes sizes;
+  std::vector<ArgumentValue> values;
+  std::vector<std::optional<ArgumentAccess>> accesses;  ///< Empty if its code is unknown.
 };
 
 /// Kinds of USM, by their Grain.
@@ -218,6 +240,8 @@ struct Kernel : Object {
   };
   std::shared_ptr<const KernelSignature> signature;
   std::vector<Argument> arguments;
+  std::vector<ArgumentValue> values;               ///< One for each of those.
+  std::shared_ptr<const LaunchSettings> settings;  ///< Of its last launch, unless a value is new.
   /// What clSetKernelExecInfo has said, by the name that it was given.
   std::map<std::uint64_t, std::vector<MemoryPtr>> indirect;
   GrainSet reachesAll;
@@ -231,16 +255,13 @@ struct Command : OrderNode, std::enable_shared_from_this<Command> {
   bool isKernels(const Use& use) const {
     return use.parameter != Use::kNoParameter || action() == wire::Action::Launch;
   }
-  /// Whether it is sure to read through this use, and not only forbidden to write.
-  bool reads(const Use& use) const {
-    return use.access == Access::Read && (use.declared || !isKernels(use));
-  }
 
   Moment call;
   Time returned = kOpenEnd;
   Time knownComplete = kOpenEnd;
   std::shared_ptr<Queue> queue;  ///< Null for a user event.
   std::shared_ptr<const KernelSignature> kernel;
+  std::shared_ptr<const LaunchSettings> settings;
   std::vector<Use> uses;
   std::vector<std::shared_ptr<Command>> waits;  ///< Until it has been enqueued.
   std::weak_ptr<Mapping> mapping;               ///< What a map opens or an unmap closes.

@@ -102,6 +102,8 @@ void Tracker::feedRun(const wire::Record& record) {
       summary_.exitCode = static_cast<int>(record.get(Field::ExitCode));
   } else if (record.kind == Kind::Interrupt) {
     for (const auto& [number, running] : running_) interrupt(*running.process);
+  } else if (record.kind == Kind::KernelFacts) {
+    kernels_.addFacts(record);
   } else if (record.kind == Kind::Probe) {
     devices_.addProbeResult(record);
   } else if (record.kind == Kind::Output) {
@@ -148,7 +150,10 @@ void Tracker::feedProcess(Running& running, const wire::Record& record, Time tim
       devices_.add(process, record);
       break;
     case Kind::Kernel:
-      running.objects.describeKernel(record);
+      if (Kernel* kernel = process.objects.find<Kernel>(record.get(Field::Kernel))) {
+        kernel->signature = kernels_.signatureOf(record);
+        kernel->settings = nullptr;
+      }
       break;
     case Kind::Destroyed:
       running.objects.destroyed(record, time);
@@ -369,7 +374,11 @@ void Tracker::addFact(Running& running, const wire::Record& record, Time time) {
   const wire::Fact fact = wire::readFact(record);
   if (fact.kind == wire::FactKind::Coverage) {
     summary_.handedOverBytes += fact.size;
-    summary_.fingerprintedBytes += std::min(fact.bytes, fact.size);
+    const Memory* memory = running.process->objects.find<Memory>(fact.memory);
+    const bool isDoubted =
+        fact.has(wire::kIfCoherent) && (memory == nullptr || wasDeviceAhead(*memory, time));
+    (isDoubted ? doubtedBytes_[memory != nullptr ? memory->root().device : nullptr]
+               : summary_.fingerprintedBytes) += std::min(fact.bytes, fact.size);
     if (fact.bytes < fact.size)
       unjudged_.addOnce(fact.has(wire::kWhole) ? Omission::BusyContents
                                                : Omission::SampledContents);
@@ -429,6 +438,12 @@ void Tracker::finish(bool isStopped) {
 Summary Tracker::summary() const {
   Summary summary = summary_;
   unjudged_.appendTo(summary.unjudged);
+  for (const auto& [device, bytes] : doubtedBytes_) {
+    if (device != nullptr && device->probe && !device->probe->hasStaleCaches())
+      summary.fingerprintedBytes += bytes;
+    else
+      addUnjudged(summary.unjudged, describe(Omission::StaleCaches));
+  }
   devices_.appendRemarks(summary.remarks);
   return summary;
 }

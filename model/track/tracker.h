@@ -7,6 +7,7 @@
 #include "model/track/device_catalog.h"
 #include "model/track/device_tracker.h"
 #include "model/track/fact_tracker.h"
+#include "model/track/kernel_signature.h"
 #include "model/track/openmp_tracker.h"
 
 namespace bufscope {
@@ -75,6 +76,9 @@ class Tracker {
   std::map<std::uint32_t, Running> running_;
   std::map<std::uint32_t, std::shared_ptr<const Process>> endedParents_;
   DeviceCatalog devices_;
+  KernelCatalog kernels_;
+  /// Compared, if the probe finds that caches hide nothing.
+  std::map<const Device*, std::uint64_t> doubtedBytes_;
   std::deque<Call> abandoned_;
   ObjectTracker::Counters counters_;
   std::uint32_t processCount_ = 0;

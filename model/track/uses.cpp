@@ -29,27 +29,80 @@ Access kernelAccess(const Memory& memory, ArgumentUse declared) {
       wire::kernelRole(declared, memory.isAllocation(), memory.hasFlag(CL_MEM_READ_ONLY)).promised);
 }
 
+/// For a use whose access is all that is known of it.
+Use plainUse(MemoryPtr memory, const Region& region, Access access, bool byKernel) {
+  Use use{std::move(memory), region, access};
+  if (access == Access::Read || access == Access::MayWrite)
+    use.reading = byKernel ? Likelihood::Possible : Likelihood::Certain;
+  return use;
+}
+
+WorkSizes workSizesOf(const Call& call) {
+  const wire::Record inputs = call.inputs();
+  if (call.api == wire::Api::clEnqueueTask) return {.dimensions = 1, .group = {1, 1, 1}};
+  WorkSizes sizes;
+  if (inputs.has(Field::Unreadable) || inputs.find(Field::WorkSize, sizes.global.size()))
+    return sizes;
+  inputs.forEach(Field::WorkSize, [&](std::uint64_t size) {
+    const std::uint32_t axis = sizes.dimensions++;
+    sizes.global[axis] = size;
+    sizes.offset[axis] = inputs.find(Field::WorkOffset, axis).value_or(0);
+    sizes.group[axis] = inputs.find(Field::GroupSize, axis).value_or(0);
+  });
+  return sizes;
+}
+
+void updateSettings(Kernel& kernel, const WorkSizes& sizes) {
+  if (kernel.settings && kernel.settings->sizes == sizes) return;
+  auto settings = std::make_shared<LaunchSettings>(LaunchSettings{sizes, kernel.values});
+  if (kernel.signature && kernel.signature->facts)
+    settings->accesses = accessesOf(*kernel.signature->facts, sizes, kernel.values);
+  kernel.settings = std::move(settings);
+}
+
+void applyCode(Use& use, const Kernel& kernel) {
+  const auto& accesses = kernel.settings->accesses;
+  if (use.parameter >= accesses.size() || !accesses[use.parameter]) return;
+  // A pointer in memory may lead into any allocation, this one too.
+  if (kernel.signature->facts->followsPointers && use.memory->root().isAllocation()) return;
+  const ArgumentAccess& code = *accesses[use.parameter];
+  use.code = {kernel.settings, &code};
+  const bool mayWrite =
+      code.stores == Likelihood::Possible && !use.memory->hasFlag(CL_MEM_READ_ONLY);
+  const bool touches = code.loads != Likelihood::Never || code.stores != Likelihood::Never;
+  use.access = code.stores == Likelihood::Certain ? Access::Write
+               : mayWrite                         ? Access::MayWrite
+               : touches                          ? Access::Read
+                                                  : Access::None;
+  use.reading = code.usesOld == Likelihood::Certain
+                    ? Likelihood::Certain
+                    : std::min(code.usesLoaded, Likelihood::Possible);
+}
+
 std::vector<Use> kernelUses(const Kernel& kernel) {
   std::vector<Use> uses;
   uses.reserve(kernel.arguments.size());
   for (std::uint32_t index = 0; index < kernel.arguments.size(); ++index) {
     const std::shared_ptr<Object>& object = kernel.arguments[index].object;
     if (!object || object->type != ObjectType::Memory) continue;
-    MemoryPtr memory = std::static_pointer_cast<Memory>(object);
+    auto& memory = static_cast<Memory&>(*object);
     const bool described = kernel.signature && index < kernel.signature->parameters.size();
     const ArgumentUse declared =
         described ? kernel.signature->parameters[index].use : ArgumentUse::Unknown;
-    const Region region = memory->whole();
-    const Access access = kernelAccess(*memory, declared);
-    uses.push_back({std::move(memory), region, access, index,
-                    declared == ArgumentUse::Reads || declared == ArgumentUse::Writes});
+    Use& use = uses.emplace_back(
+        plainUse({object, &memory}, memory.whole(), kernelAccess(memory, declared), true));
+    use.parameter = index;
     if (const std::uint64_t pointer = kernel.arguments[index].pointer)
-      uses.back().pointsAt = pointer - uses.back().memory->address;
+      use.pointsAt = pointer - memory.address;
+    applyCode(use, kernel);
+    if (declared == ArgumentUse::Reads && use.code && use.code->stores != Likelihood::Never)
+      memory.root().writtenThroughConst = true;
   }
   for (const auto& [name, listed] : kernel.indirect)
     for (const MemoryPtr& memory : listed)
       if (memory->isHeld())
-        uses.push_back({memory, memory->whole(), kernelAccess(*memory, ArgumentUse::Unknown)});
+        uses.push_back(
+            plainUse(memory, memory->whole(), kernelAccess(*memory, ArgumentUse::Unknown), true));
   return uses;
 }
 
@@ -64,8 +117,8 @@ std::vector<Use> pointerUses(const Call& call, const ObjectTable& objects) {
     if (memory == nullptr || memory->info.kind == BufferKind::Managed) return;
     const std::uint64_t offset = pointer - memory->address;
     const Region part{offset, std::min(inputs.get(Field::Size), memory->info.bytes - offset)};
-    uses.push_back({memory->shared(), operand.part != nullptr ? part : memory->whole(),
-                    accessFor(operand.role)});
+    uses.push_back(plainUse(memory->shared(), operand.part != nullptr ? part : memory->whole(),
+                            accessFor(operand.role), false));
   });
   return uses;
 }
@@ -88,7 +141,7 @@ std::vector<Use> objectUses(const Call& call, ObjectTable& objects) {
                               ? kernelAccess(*memory, ArgumentUse::Unknown)
                           : discards ? Access::Write
                                      : accessFor(operand.role);
-    uses.push_back({std::move(memory), region, access});
+    uses.push_back(plainUse(std::move(memory), region, access, operand.role == Role::MayWrite));
   });
   return uses;
 }
@@ -118,8 +171,10 @@ std::vector<Use> usesOf(const Call& call, ObjectTable& objects) {
     const auto* recorded = objects.find<CommandBuffer>(inputs.get(Field::CommandBuffer));
     return recorded != nullptr ? recorded->uses : std::vector<Use>();
   }
-  const Kernel* kernel = objects.find<Kernel>(inputs.get(Field::Kernel));
-  return kernel != nullptr ? kernelUses(*kernel) : objectUses(call, objects);
+  Kernel* kernel = objects.find<Kernel>(inputs.get(Field::Kernel));
+  if (kernel == nullptr) return objectUses(call, objects);
+  updateSettings(*kernel, workSizesOf(call));
+  return kernelUses(*kernel);
 }
 
 }  // namespace bufscope

@@ -14,7 +14,7 @@
 
 namespace bufscope {
 
-enum class FindingChange : std::uint8_t { New, Fixed, Unseen, Unchanged };
+enum class FindingChange : std::uint8_t { New, Fixed, Unseen, Uncertain, Unchanged };
 
 /// Such a finding is the other session's.
 constexpr bool isEarlier(FindingChange change) {
@@ -36,6 +36,8 @@ TableCell comparedCell(const ComparedFinding& row, int column) {
   if (column == 0) {
     if (row.change == FindingChange::New) return {"new", 1, CellTone::Error};
     if (row.change == FindingChange::Unseen) return {"unseen", 2};
+    if (row.change == FindingChange::Uncertain)
+      return {.text = "uncertain", .rank = 2, .tip = "Only one run knows the kernel's code"};
     return isFixed ? TableCell{"fixed", 3, CellTone::Good} : TableCell{"unchanged", 4};
   }
   TableCell cell = column == 1   ? TableCell{.text = toQt(row.finding.title),
@@ -120,6 +122,7 @@ ComparisonPage::Outcome ComparisonPage::compare(const Baseline& baseline, Sessio
   add(FindingChange::New, diff.added);
   add(FindingChange::Fixed, diff.fixed);
   add(FindingChange::Unseen, diff.unseen);
+  add(FindingChange::Uncertain, diff.uncertain);
   add(FindingChange::Unchanged, diff.unchanged);
   return outcome;
 }

@@ -40,9 +40,10 @@ class CallPage {
     addHostCall();
     addCommand();
     addFindings();
+    const bool isLaunch = call_ != CallId{} && describeLaunch(page_, call_);
     addAwaited();
     addEvent();
-    addBuffers();
+    if (!isLaunch) addBuffers();
     page_.addStack("Stack", selection_.span ? selection_.span->stack
                             : host_         ? host_->stack
                             : command_      ? command_->span.stack

@@ -47,6 +47,9 @@ void describeThread(DetailsBuilder& page, const ThreadInfo& thread);
 void describeQueue(DetailsBuilder& page, const QueueInfo& queue);
 void describeRun(DetailsBuilder& page);
 
+/// Adds a launch's sizes and arguments. False if the call is none.
+bool describeLaunch(DetailsBuilder& page, CallId call);
+
 /// "Queue 1".
 QString queueTitle(QueueId queue);
 

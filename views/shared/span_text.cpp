@@ -244,7 +244,7 @@ QStringList spanFacts(const Span& span, TrackKind track) {
   if (span.kind == SpanKind::Discard)
     facts << "A map that invalidates lets the driver throw away what the buffer held.";
   if (span.kind == SpanKind::KernelMayWrite)
-    facts << "The argument is not const, so the kernel may or may not write it.";
+    facts << "Whether it writes depends on data, or the kernel's code is unknown.";
   if (span.kind == SpanKind::Gap)
     facts << (span.value == 0 ? "Findings and totals still cover this time, but its calls are gone."
                               : "What the program did here is unknown.");

@@ -43,6 +43,7 @@ constexpr Hook hookByName(Api api) {
     case Api::clSetMemObjectDestructorAPPLE: return setMemoryDestructor;
     case Api::clBuildProgram:
     case Api::clCompileProgram: return buildProgram;
+    case Api::clGetProgramInfo: return getProgramInfo;
     case Api::clGetProgramBuildInfo: return getBuildInfo;
     case Api::clGetKernelArgInfo: return getKernelArgumentInfo;
     case Api::clCreateKernelsInProgram: return createAllKernels;
@@ -55,7 +56,6 @@ constexpr Hook hookByName(Api api) {
     case Api::clGetContextInfo:
     case Api::clGetImageInfo:
     case Api::clGetSamplerInfo:
-    case Api::clGetProgramInfo:
     case Api::clGetKernelInfo:
     case Api::clGetCommandBufferInfoKHR: return getObjectInfo;
     default: return nullptr;

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <span>
+
+#include "capture/agent/base/opencl.h"
+#include "capture/agent/base/readable.h"
 #include "capture/agent/record/call.h"
 
 // What the agent does for a call beyond recording its arguments and forwarding it.
@@ -33,8 +37,11 @@ void recordDriverCount(Call& call, std::uint64_t memory);
 // programs.cpp
 void createProgram(Call& call);
 void buildProgram(Call& call);
+void getProgramInfo(Call& call);
 void getBuildInfo(Call& call);
 void getKernelArgumentInfo(Call& call);
+/// The Field::Build of what it was last built from, or 0.
+std::uint64_t buildOf(cl_program program);
 
 // kernels.cpp
 void createKernel(Call& call);
@@ -49,6 +56,14 @@ void finishQueue(Call& call);
 void retainEvent(Call& call);
 void releaseEvent(Call& call);
 void getEventInfo(Call& call);
+
+/// Empty if it cannot be read.
+template <typename T>
+std::span<const T> listArgument(const Call& call, std::size_t countIndex, std::size_t index) {
+  const auto* list = call.argument<const T*>(index);
+  const auto count = call.argument<cl_uint>(countIndex);
+  return isReadable(list, count * sizeof(T)) ? std::span(list, count) : std::span<const T>();
+}
 
 /// For clGet...Info: the last three parameters are a size, the value and the size needed.
 struct InfoRequest {

@@ -18,14 +18,14 @@ namespace {
 using wire::ArgumentUse;
 using wire::Field;
 
-ArgumentUse useOf(decltype(&clGetKernelArgInfo) getInfo, cl_kernel kernel, cl_uint index) {
+ArgumentUse useOf(decltype(&clGetKernelArgInfo) getInfo, cl_kernel kernel, cl_uint index,
+                  std::string_view type) {
   const auto space = query<cl_uint>(getInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
   const auto access = query<cl_uint>(getInfo, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER);
   const auto qualifiers = query<cl_ulong>(getInfo, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
   if (!space || !access || !qualifiers) return ArgumentUse::Unknown;
 
   // Only images and pipes have an access qualifier, though some drivers report one for all.
-  const std::string type = queryText(getInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
   const bool isPointer = type.find('*') != std::string::npos;
   const bool isImage = !isPointer && type.find("image") != std::string::npos;
   if (isImage || (*qualifiers & CL_KERNEL_ARG_TYPE_PIPE) != 0) {
@@ -49,12 +49,19 @@ void describe(const Route& route, cl_kernel kernel) {
   record.add(Field::Kernel, kernel);
   std::string names = queryText(getInfo, kernel, CL_KERNEL_FUNCTION_NAME);
   const cl_uint count = query<cl_uint>(getInfo, kernel, CL_KERNEL_NUM_ARGS).value_or(0);
+  record.add(Field::Build,
+             buildOf(query<cl_program>(getInfo, kernel, CL_KERNEL_PROGRAM).value_or(nullptr)));
+  record.add(Field::Count, count);
+  std::string types;
   for (cl_uint index = 0; index < count; ++index) {
-    const ArgumentUse use = useOf(getArgumentInfo, kernel, index);
+    const std::string type = queryText(getArgumentInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
+    const ArgumentUse use = useOf(getArgumentInfo, kernel, index, type);
     if (use == ArgumentUse::Unknown) break;
     record.add(Field::ArgumentUse, uses.emplace_back(use));
     names += '\0' + queryText(getArgumentInfo, kernel, index, CL_KERNEL_ARG_NAME);
+    types += '\0' + type;
   }
+  names += types;
   record.setText(names);
   record.emit(wire::Kind::Kernel);
   declareKernel(kernel, uses);
@@ -102,8 +109,16 @@ void setKernelArgument(Call& call) {
                                                         : std::nullopt;
   if (value) call.record().add(Field::Value, *value);
   call.forward();
-  if (call.succeeded())
-    bindArgument(call.argument<cl_kernel>(0), call.argument<cl_uint>(1), value.value_or(nullptr));
+  if (!call.succeeded()) return;
+  bindArgument(call.argument<cl_kernel>(0), call.argument<cl_uint>(1), value.value_or(nullptr));
+  // The driver has just copied these bytes, so they can be read.
+  const auto* bytes = call.argument<const char*>(3);
+  const std::size_t size = std::min(call.argument<std::size_t>(2), wire::kMaxArgumentBytes);
+  for (std::size_t done = 0; !value && bytes != nullptr && done < size; done += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes + done, std::min(sizeof word, size - done));
+    call.record().add(Field::Bytes, word);
+  }
 }
 
 }  // namespace bufscope::agent

@@ -1,5 +1,8 @@
-// Builds programs with -cl-kernel-arg-info, which tells const arguments apart, and hides that.
+// Knows what each program was last built from. Builds with -cl-kernel-arg-info, which tells const
+// arguments apart, and hides that.
+#include <atomic>
 #include <map>
+#include <tuple>
 #include <unordered_map>
 
 #include "capture/agent/base/locks.h"
@@ -8,6 +11,7 @@
 #include "capture/agent/driver/contexts.h"
 #include "capture/agent/driver/queries.h"
 #include "capture/agent/driver/route.h"
+#include "capture/agent/hooks/builds.h"
 #include "capture/agent/hooks/callbacks.h"
 #include "capture/agent/hooks/hooks.h"
 #include "capture/agent/record/call.h"
@@ -20,14 +24,19 @@ constexpr std::size_t kMaxOptions = 1 << 20;
 
 struct ProgramFacts {
   cl_context context = nullptr;
+  BuildId build = 0;
+  bool fromSource = false;
   bool acceptsOption = false;
   bool optionAdded = false;
   bool optionsWereNull = false;
 };
 
 struct Programs : std::unordered_map<cl_program, ProgramFacts> {};
-/// By device and by whether the options are null.
-struct WithheldInfo : std::map<std::pair<cl_device_id, bool>, bool> {};
+/// By device, and by whether the options are null and the program is from source.
+struct WithheldInfo : std::map<std::tuple<cl_device_id, bool, bool>, bool> {};
+
+/// Their callbacks may get a program whose address the table still has for an earlier one.
+constinit std::atomic<int> linksWithCallbacks = 0;
 
 ProgramFacts factsOf(cl_program program) {
   const TableLock lock;
@@ -40,11 +49,32 @@ void remember(cl_program program, const ProgramFacts& facts) {
   immortal<Programs>()[program] = facts;
 }
 
+/// Takes `program`, and gives one that is loaded from its binary.
+cl_program reloaded(const Route& route, cl_context context, cl_program program) {
+  cl_device_id device = devicesOf(context).front().device;
+  const auto getInfo = BUFSCOPE_REAL(route, clGetProgramInfo);
+  BUFSCOPE_REAL(route, clBuildProgram)(program, 0, nullptr, kOption.data(), nullptr, nullptr);
+  const auto sizes = queryList<std::size_t>(getInfo, program, CL_PROGRAM_BINARY_SIZES);
+  std::vector<unsigned char> binary(sizes.empty() ? 0 : sizes.front());
+  std::vector<const unsigned char*> binaries(sizes.size());
+  cl_program loaded = nullptr;
+  if (!binary.empty()) {
+    binaries.front() = binary.data();
+    if (getInfo(program, CL_PROGRAM_BINARIES, binaries.size() * sizeof(void*),
+                static_cast<void*>(binaries.data()), nullptr) == CL_SUCCESS)
+      loaded = BUFSCOPE_REAL(route, clCreateProgramWithBinary)(context, 1, &device, sizes.data(),
+                                                               binaries.data(), nullptr, nullptr);
+  }
+  BUFSCOPE_REAL(route, clReleaseProgram)(program);
+  return loaded;
+}
+
 /// Drivers differ in what they tell without the option, so a private program is built to find out.
 bool buildsWithoutInfo(const Route& route, const ProgramFacts& facts) {
   const char* source = "kernel void k(global int* a) { *a = 0; }";
   cl_program program =
       BUFSCOPE_REAL(route, clCreateProgramWithSource)(facts.context, 1, &source, nullptr, nullptr);
+  if (program != nullptr && !facts.fromSource) program = reloaded(route, facts.context, program);
   if (program == nullptr) return false;
   BUFSCOPE_REAL(route, clBuildProgram)
   (program, 0, nullptr, facts.optionsWereNull ? nullptr : "", nullptr, nullptr);
@@ -61,7 +91,7 @@ bool buildsWithoutInfo(const Route& route, const ProgramFacts& facts) {
 bool wouldWithholdInfo(const Route& route, const ProgramFacts& facts) {
   const std::vector<DeviceFacts> devices = devicesOf(facts.context);
   if (devices.empty()) return false;
-  const std::pair key(devices.front().device, facts.optionsWereNull);
+  const std::tuple key(devices.front().device, facts.optionsWereNull, facts.fromSource);
   {
     const TableLock lock;
     const auto known = immortal<WithheldInfo>().find(key);
@@ -73,16 +103,47 @@ bool wouldWithholdInfo(const Route& route, const ProgramFacts& facts) {
   return immortal<WithheldInfo>()[key] = withheld;
 }
 
+BuildId recordCreation(const Call& call) {
+  using wire::Api;
+  if (call.api() == Api::clCreateProgramWithSource) return 0;
+  if (call.api() == Api::clCreateProgramWithBinary) return recordBinary(call);
+  if (call.api() == Api::clCreateProgramWithBuiltInKernels)
+    return recordUnknownBuild(wire::UnknownCode::BuiltIn);
+  if (call.api() != Api::clLinkProgram) return recordIl(call);
+  std::vector<BuildId> inputs;
+  for (cl_program input : listArgument<cl_program>(call, 4, 5))
+    inputs.push_back(factsOf(input).build);
+  return recordLink(inputs);
+}
+
 }  // namespace
 
+BuildId buildOf(cl_program program) {
+  return linksWithCallbacks > 0 && threadState().callbackDepth != 0 ? 0 : factsOf(program).build;
+}
+
 void createProgram(Call& call) {
+  const int notifies = call.api() == wire::Api::clLinkProgram &&
+                               call.argument(call.indexOf(wire::Field::Callback)) != 0
+                           ? 1
+                           : 0;
   const WrappedCallback callback(call);
+  linksWithCallbacks += notifies;
   call.forward();
-  if (call.result() == 0) return;
-  const auto context = call.argument<cl_context>(0);
-  remember(
-      call.result<cl_program>(),
-      {context, call.api() == wire::Api::clCreateProgramWithSource && versionOf(context) >= 120});
+  if (call.result() != 0) {
+    const auto context = call.argument<cl_context>(0);
+    const bool fromSource = call.api() == wire::Api::clCreateProgramWithSource;
+    const bool fromBinary = call.api() == wire::Api::clCreateProgramWithBinary;
+    remember(call.result<cl_program>(), {context, recordCreation(call), fromSource,
+                                         (fromSource || fromBinary) && versionOf(context) >= 120});
+  }
+  linksWithCallbacks -= notifies;
+}
+
+void getProgramInfo(Call& call) {
+  getObjectInfo(call);
+  if (call.succeeded() && InfoRequest(call).name == CL_PROGRAM_BINARIES)
+    recordTakenBinaries(call, factsOf(call.argument<cl_program>(0)).build);
 }
 
 void buildProgram(Call& call) {
@@ -94,12 +155,17 @@ void buildProgram(Call& call) {
   const WrappedCallback callback(call);
 
   const ProgramFacts before = factsOf(program);
-  if (!before.acceptsOption) return call.forward();
+  if (!before.acceptsOption && !before.fromSource) return call.forward();
   ProgramFacts facts = before;
   facts.optionsWereNull = given == nullptr;
+  call.begin();
+  if (facts.fromSource)
+    facts.build = options && options->size() < kMaxOptions
+                      ? recordSourceBuild(call, facts.context, *options)
+                      : 0;
   // Options that are compiled and linked apart would carry over to a program of the driver's
   // making.
-  facts.optionAdded = call.api() == wire::Api::clBuildProgram && options &&
+  facts.optionAdded = facts.acceptsOption && call.api() == wire::Api::clBuildProgram && options &&
                       options->size() < kMaxOptions && options->find(kOption) == options->npos;
   // In front, where it cannot become the value of a trailing -D or -I.
   std::string changed(kOption);

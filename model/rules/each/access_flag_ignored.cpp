@@ -9,11 +9,15 @@ class AccessFlagIgnored : public Rule {
 
   void onEnqueue(const CommandPtr& command) override {
     for (const Use& use : command->uses) {
-      if (!use.declared || command->refused) continue;
-      const bool writes = use.access == Access::Write;
-      if (!use.memory->hasFlag(writes ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) continue;
-      report({writes ? Severity::Error : Severity::Warning, command->call, {use.memory.get()}},
-             [&] { return explain(*command, use, writes); });
+      const bool writes = use.memory->hasFlag(CL_MEM_READ_ONLY);
+      if (command->refused || (!writes && !use.memory->hasFlag(CL_MEM_WRITE_ONLY))) continue;
+      const Likelihood breach = !use.code ? declaredBreach(*command, use, writes)
+                                : writes  ? use.code->stores
+                                          : use.code->usesLoaded;
+      if (breach == Likelihood::Never) continue;
+      const bool isSure = breach == Likelihood::Certain;
+      report({isSure ? Severity::Error : Severity::Note, command->call, {use.memory.get()}},
+             [&] { return explain(*command, use, writes, isSure); });
     }
   }
 
@@ -32,8 +36,18 @@ class AccessFlagIgnored : public Rule {
   }
 
  private:
+  static Likelihood declaredBreach(const Command& launch, const Use& use, bool writes) {
+    if (!launch.kernel || use.parameter >= launch.kernel->parameters.size())
+      return Likelihood::Never;
+    const wire::ArgumentUse declared = launch.kernel->parameters[use.parameter].use;
+    // Merely to pass a read-only image as write_only is invalid.
+    if (writes)
+      return declared == wire::ArgumentUse::Writes ? Likelihood::Certain : Likelihood::Never;
+    return declared == wire::ArgumentUse::Reads ? Likelihood::Possible : Likelihood::Never;
+  }
+
   static Explanation explainChange(const Observation& seen) {
-    Explanation text = explain(*seen.command, *seen.use, true);
+    Explanation text = explain(*seen.command, *seen.use, true, true);
     text.message = fmt::format(
         "{} is CL_MEM_READ_ONLY, but its bytes changed while {} had it as {}. A kernel's write to "
         "it is undefined.",
@@ -43,14 +57,16 @@ class AccessFlagIgnored : public Rule {
       text.fix += " If it was the host that wrote it meanwhile, map it for that.";
     return text;
   }
-  static Explanation explain(const Command& launch, const Use& use, bool writes) {
+  static Explanation explain(const Command& launch, const Use& use, bool writes, bool isSure) {
     const Memory& memory = *use.memory;
-    return {.title = writes ? "A kernel writes a read-only object"
-                            : "A kernel reads a write-only buffer",
-            .message = fmt::format(
-                "{} is {}, but {} takes it as {}, which it can only {}. Doing so is undefined.",
-                capitalised(named(memory)), writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY",
-                named(launch), parameterText(launch, use), writes ? "write" : "read"),
+    const char* verb = writes ? (isSure ? "writes" : "may write") : (isSure ? "reads" : "may read");
+    return {.title = fmt::format("A kernel {} a {}", verb,
+                                 writes ? "read-only object" : "write-only buffer"),
+            .message = fmt::format("{} is {}, but {} {} it through {}. Doing so is undefined.{}",
+                                   capitalised(named(memory)),
+                                   writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY", named(launch),
+                                   verb, parameterText(launch, use),
+                                   isSure || use.code ? "" : unknownCodeText(launch, use)),
             .fix = fmt::format(
                 "Create it with {} or CL_MEM_READ_WRITE. These flags say what kernels do, "
                 "not the host.",
@@ -67,20 +83,20 @@ RuleKind access_flag_ignored() {
       .severity = Severity::Error,
       .summary = "A kernel uses an object in the way that its flags forbid.",
       .explanation =
-          "CL_MEM_READ_ONLY and CL_MEM_WRITE_ONLY bind kernels. A write-only object that is bound "
-          "to "
-          "a const argument is a warning, since the kernel might not touch it. A read-only one "
-          "that "
-          "is bound to a write_only image is an error. A write through a plain pointer is seen "
-          "where the host's memory is the device's, and on any driver under --check access.",
+          "CL_MEM_READ_ONLY and CL_MEM_WRITE_ONLY bind kernels. It is an error where the kernel's "
+          "code shows the access for this launch's arguments, or a read-only object is seen to "
+          "change. It is a note where the access depends on data, or where the code is unknown and "
+          "a write-only object is bound to a const argument.",
       .lookAlikes =
-          "A read-only buffer bound to an argument that is not const. Any transfer or map by the "
-          "host.",
+          "A read-only buffer bound to an argument that is not const, and is only read. An access "
+          "that the launch's scalar arguments switch off. Writing one component of a vector. Any "
+          "transfer or map by the host.",
       .fix = "Give the object the flags for what kernels do with it.",
       .drivers =
           "PoCL ignores the flags. A driver may skip the upload of a write-only buffer, or map it "
           "without read permission.",
       .spec = "Creating Buffer Objects",
+      .needsKernelCode = true,
       .make = makeRule<AccessFlagIgnored>};
 }
 

@@ -71,7 +71,7 @@ bool takesSameInput(const Failure& failure, const Command& next) {
 }
 
 bool isSureOutput(const Use& use) {
-  return use.access == Access::Write || use.memory->hasFlag(CL_MEM_WRITE_ONLY);
+  return (use.access == Access::Write && !use.mayRead()) || use.memory->hasFlag(CL_MEM_WRITE_ONLY);
 }
 
 FollowUp afterUse(const Failure& failure, const Use& missed, const Command& next, const Use& use) {
@@ -91,7 +91,7 @@ FollowUp afterUse(const Failure& failure, const Use& missed, const Command& next
   if (missed.writes()) {
     // After a launch, another kernel that may write the result may be the fallback.
     const bool isLaunch = failure.action() == Action::Launch;
-    if (hostWrites || use.access == Access::Write) return FollowUp::MakesUp;
+    if (hostWrites || (use.access == Access::Write && !use.reads())) return FollowUp::MakesUp;
     if (isLaunch && use.writes() && !failure.fetch && takesSameInput(failure, next))
       return FollowUp::MakesUp;
     if (isLaunch && hostReads && !isSureOutput(missed)) return FollowUp::Fetches;
@@ -207,7 +207,8 @@ class FailedCall : public Rule {
     if (call.command && call.action() != Action::Unmap && call.action() != Action::Migrate) {
       failure.uses = call.command->uses;
       if (call.action() == Action::Launch)
-        std::ranges::remove_copy_if(failure.uses, std::back_inserter(failure.inputs), &Use::writes);
+        std::ranges::copy_if(failure.uses, std::back_inserter(failure.inputs),
+                             [](const Use& use) { return use.access == Access::Read; });
       // Of a command with a result, only the result is missed.
       if (call.action() == Action::Launch || std::ranges::any_of(failure.uses, &Use::writes))
         std::erase_if(failure.uses, [](const Use& use) { return !use.writes(); });

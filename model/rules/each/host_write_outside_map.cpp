@@ -20,7 +20,7 @@ class HostWriteOutsideMap : public Rule {
       if (!*holds) omit(Omission::UnprovenChange);
       if (*holds && !seen.command->refused && !sharesHostMemory(*seen.memory) &&
           !findings().isBlamedOn(seen.command->call.call, *seen.memory))
-        report({.severity = mayBeOutput(seen) ? Severity::Warning : Severity::Error,
+        report({.severity = severityOf(seen),
                 .at = at,
                 .buffers = {seen.memory.get()},
                 .evidence = Evidence::Measured,
@@ -31,12 +31,19 @@ class HostWriteOutsideMap : public Rule {
   }
 
  private:
-  /// A kernel with an input of its own may replace those bytes without ever reading them.
+  /// A kernel may replace those bytes without ever reading them. Without its code, an input of its
+  /// own is the only sign of that.
   static bool mayBeOutput(const Observation& seen) {
-    const Command& command = *seen.command;
+    if (seen.use->code) return seen.use->writes() && !seen.use->reads();
     return seen.use->access == Access::MayWrite &&
-           std::ranges::any_of(command.uses, [&](const Use& use) { return command.reads(use); });
+           std::ranges::count(seen.command->uses, Access::Read, &Use::access) > 0;
   }
+
+  static Severity severityOf(const Observation& seen) {
+    if (seen.use->access == Access::Write && !seen.use->mayRead()) return Severity::Note;
+    return mayBeOutput(seen) ? Severity::Warning : Severity::Error;
+  }
+
   static Explanation explainSvm(const Observation& seen) {
     const Memory& svm = seen.memory->root();
     const Command& command = *seen.command;
@@ -75,7 +82,7 @@ class HostWriteOutsideMap : public Rule {
                      memory.root().created},
                     {fmt::format("{} uses it here", named(command)), command.call}}};
     if (mayBeOutput(seen))
-      text.fix += " If the kernel only writes it, create it CL_MEM_WRITE_ONLY.";
+      text.fix += " If the kernel replaces all of those bytes, the host need not write them.";
     if (seen.caught) text.related.push_back({"the array is written here", *seen.caught});
     if (!seen.emptyMap) return text;
     const bool invalidates = (seen.emptyMap->flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0;
@@ -104,8 +111,9 @@ RuleKind host_write_outside_map() {
           "Once the buffer exists, even before its first kernel, the array is the host's to write "
           "only inside a map for writing. Writes by another thread, another process, a system call "
           "or io_uring count too. Fingerprints find them at the next command; --check access names "
-          "the store. It is a warning where the array may be only the output of a kernel with "
-          "other inputs.",
+          "the store. It is a warning where the kernel may replace those bytes unread, and a note "
+          "where it "
+          "only writes.",
       .lookAlikes =
           "Writes before the buffer is made. Bytes that clEnqueueWriteBuffer then publishes from "
           "the "
@@ -119,6 +127,7 @@ RuleKind host_write_outside_map() {
           "kernel "
           "gets old data.",
       .spec = "Creating Buffer Objects",
+      .needsKernelCode = true,
       .make = makeRule<HostWriteOutsideMap>};
 }
 

@@ -85,10 +85,8 @@ class InvalidateDiscardsData : public Rule {
     const bool maps = command->action() == Action::Map;
     const bool unmaps = command->action() == Action::Unmap;
     const bool isOutput = command->isKernels(use) && use.memory->hasFlag(CL_MEM_WRITE_ONLY);
-    const bool reads =
-        maps ? (command->flags & CL_MAP_READ) != 0
-             : !isOutput && (use.access == Access::Read || use.access == Access::MayWrite);
-    if (use.access == Access::Write || (unmaps && invalidates(*command)))
+    const bool reads = maps ? (command->flags & CL_MAP_READ) != 0 : !isOutput && use.mayRead();
+    if (use.overwrites() || (unmaps && invalidates(*command)))
       std::erase_if(state.results,
                     [&](const Result& each) { return overlap(each.use->region, use.region); });
     if (unmaps || (use.access == Access::None && !maps)) return;
@@ -111,7 +109,9 @@ class InvalidateDiscardsData : public Rule {
                                     const EvidenceWait& waited) {
     const Observation& seen = discard.seen;
     const Command& producer = *result.command;
-    const Use& use = *result.use;
+    // A kernel may write what is there already, or only a part: its code does not show that.
+    Use use = *result.use;
+    if (use.code) use.access = Access::MayWrite;
     const auto access = accessOf(producer, use, waited);
     const auto aliased = seen.emulated ? false : showsDevice(*seen.memory, waited);
     if (!access || !aliased) return std::nullopt;
@@ -164,8 +164,8 @@ class InvalidateDiscardsData : public Rule {
       if (lost == nullptr || sharesHostMemory(*use.memory)) return true;
       // A kernel may well keep to the part that the host did write.
       const bool reaches = discard.seen.fact.has(wire::kWhole) || !reader->isKernels(use);
-      const bool proven = worst == Loss::Certain && reaches &&
-                          (reader->reads(use) || reader->action() == Action::Map);
+      const bool proven =
+          worst == Loss::Certain && reaches && (use.reads() || reader->action() == Action::Map);
       report({proven    ? Severity::Error
               : reaches ? Severity::Warning
                         : Severity::Note,
@@ -183,9 +183,7 @@ class InvalidateDiscardsData : public Rule {
     const Memory& memory = *seen.memory;
     const std::string part =
         seen.fact.has(wire::kWhole) ? "the window" : rangeText(memory, discard.region);
-    const char* verb = reader.action() == Action::Map ? "maps"
-                       : reader.reads(use)            ? "reads"
-                                                      : "uses";
+    const char* verb = reader.action() == Action::Map ? "maps" : use.reads() ? "reads" : "uses";
     Explanation text{
         .title = "An invalidating map discards a result",
         .message = fmt::format(
@@ -243,6 +241,7 @@ RuleKind invalidate_discards_data() {
           "Rusticl "
           "on a Raspberry Pi copy the host's old bytes over the result at the unmap.",
       .spec = "Mapping Buffer Objects",
+      .needsKernelCode = true,
       .make = makeRule<InvalidateDiscardsData>};
 }
 

@@ -23,12 +23,15 @@ RuleKind kernel_on_mapped_buffer() {
           "From a map until its unmap, the memory is the host's. No kernel may use an object that "
           "is mapped for writing, or write one that is mapped for reading. That covers its parent "
           "and its sub-buffers, and what counts is when the kernel can start, not when it was "
-          "enqueued. It is a warning where the kernel only may write, or where the mapped bytes "
-          "lie outside the sub-buffer that it uses.",
+          "enqueued. It is a warning where the kernel's write depends on data, or where the mapped "
+          "bytes "
+          "lie outside the sub-buffer that it uses. A map for reading under a kernel whose code is "
+          "unknown gives a note.",
       .lookAlikes =
           "An unmap and then a launch on one in-order queue, with no wait between. Setting a "
           "mapped buffer as an argument. Reading an object that is mapped for reading. A launch "
-          "that a user event holds back until the unmap is done. A sibling sub-buffer.",
+          "that a user event holds back until the unmap is done. A sibling sub-buffer. An argument "
+          "that the kernel does not touch.",
       .fix =
           "Unmap before the launch. On another queue, make the launch wait for the unmap's event.",
       .drivers =

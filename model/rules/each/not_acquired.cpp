@@ -31,7 +31,8 @@ class NotAcquired : public Rule {
     const Action action = command->action();
     for (const Use& use : command->uses) {
       const Memory& root = use.memory->root();
-      if (!root.needsAcquire || root.opaquelyTaken) continue;
+      if (!root.needsAcquire || root.opaquelyTaken || (use.code && use.access == Access::None))
+        continue;
       State& state = states_[root.info.id];
       if (action == Action::Acquire) {
         // After a second acquire the first still stands. One that failed is told as failed-call.

@@ -67,47 +67,69 @@ class ReadBeforeWrite : public Rule {
         written_.erase(side->info.id);
     for (const Use& use : command->uses) {
       // A map for reading is a common way to get pinned memory to read into.
-      if (!use.writes() && command->action() != wire::Action::Map) continue;
-      const Memory& root = use.memory->root();
-      const auto found = written_.find(root.info.id);
-      if (found == written_.end()) continue;
-      if (use.region.bytes() >= root.info.bytes)
-        written_.erase(found);
-      else
-        found->second.add(use.region);
+      if ((use.writes() && !updatesInPlace(*command, use)) ||
+          command->action() == wire::Action::Map)
+        noteWritten(use);
     }
   }
 
   void onAdmit(const CommandPtr& command) override {
     for (const Use& use : command->uses) {
-      const Memory& root = use.memory->root();
-      const auto found = command->reads(use) ? written_.find(root.info.id) : written_.end();
-      if (found == written_.end() || root.hasUnseenUsers() ||
-          (anyReachesAll_ && root.isAllocation()) || use.region.bytes() == 0 ||
-          found->second.meets(use.region) || isBlamed(command->call))
-        continue;
-      report({Severity::Warning, command->call, {use.memory.get()}},
-             [&] { return explain(*command, use, found->second.isEmpty()); });
-      found->second.add(use.region);
+      judge(*command, use);
+      if (use.writes()) noteWritten(use);
     }
   }
 
  private:
+  /// Its own write counts only once its read has been judged.
+  static bool updatesInPlace(const Command& command, const Use& use) {
+    return use.reads() && !command.refused;
+  }
+
+  void noteWritten(const Use& use) {
+    const Memory& root = use.memory->root();
+    const auto found = written_.find(root.info.id);
+    if (found == written_.end()) return;
+    if (use.region.bytes() >= root.info.bytes)
+      written_.erase(found);
+    else
+      found->second.add(use.region);
+  }
+
+  void judge(const Command& command, const Use& use) {
+    const Memory& root = use.memory->root();
+    const auto found = use.mayRead() ? written_.find(root.info.id) : written_.end();
+    if (found == written_.end() || root.hasUnseenUsers() ||
+        (anyReachesAll_ && root.isAllocation()) || use.region.bytes() == 0 ||
+        found->second.meets(use.region) || isBlamed(command.call))
+      return;
+    // That the host promises a kernel will not write it is no sign of a read.
+    const bool isDeclaredInput =
+        command.kernel && use.parameter < command.kernel->parameters.size() &&
+        command.kernel->parameters[use.parameter].use == wire::ArgumentUse::Reads;
+    if (!use.reads() && !use.code && !isDeclaredInput) return;
+    report({use.reads() ? Severity::Warning : Severity::Note, command.call, {use.memory.get()}},
+           [&] { return explain(command, use, found->second.isEmpty()); });
+    if (use.reads()) found->second.add(use.region);
+  }
+
   static Explanation explain(const Command& command, const Use& use, bool untouched) {
     const Memory& memory = *use.memory;
     Explanation text{
-        .title = "A command reads memory that nothing has written",
+        .title = fmt::format("A command {} memory that nothing has written",
+                             use.reads() ? "reads" : "may read"),
         .message =
-            fmt::format("{} reads {}{}, which nothing has written. A new buffer holds whatever "
+            fmt::format("{} {} {}{}, which nothing has written. A new buffer holds whatever "
                         "was in its memory before.",
-                        capitalised(named(command)),
+                        capitalised(named(command)), use.reads() ? "reads" : "may read",
                         untouched ? "" : rangeText(memory, use.region) + " of ", named(memory)),
         .fix = memory.isAllocation()
                    ? "Write or fill it first."
                    : "Write or fill it first, or create it with CL_MEM_COPY_HOST_PTR.",
         .related = {
             {fmt::format("{} is created here, with no contents", named(memory)), memory.created}}};
-    if (command.isKernels(use))
+    if (!use.reads() && !use.code) text.message += unknownCodeText(command, use);
+    if (!use.reads())
       text.fix += fmt::format(" If the kernel does not use {}, pass a null buffer.",
                               parameterText(command, use));
     return text;
@@ -127,17 +149,21 @@ RuleKind read_before_write() {
       .severity = Severity::Warning,
       .summary = "A command reads a buffer, or a transfer a range, that nothing has written.",
       .explanation =
-          "A buffer made without a host pointer has no defined contents. This fires when a const "
-          "kernel argument, or the source of a transfer, has not one byte that anything may have "
-          "written.",
+          "A buffer made without a host pointer has no defined contents. This fires when a kernel "
+          "or a transfer reads memory of which nothing may have written one byte. It is a note "
+          "where the read depends on data, or where the kernel's code is unknown and the argument "
+          "is const.",
       .lookAlikes =
-          "A write through a map, a parent or a sub-buffer. An argument that is not const. A range "
+          "A write through a map, a parent or a sub-buffer. A read that the launch's scalar "
+          "arguments switch off. A kernel that writes its scratch buffer and then reads it. A "
+          "range "
           "that is partly written. Imported memory.",
       .fix = "Fill or write the buffer before its first use.",
       .drivers =
           "Memory fresh from the system is zero, so it works at first. Drivers that reuse freed "
           "buffers' memory hand out old data.",
       .spec = "Creating Buffer Objects",
+      .needsKernelCode = true,
       .make = makeRule<ReadBeforeWrite>};
 }
 

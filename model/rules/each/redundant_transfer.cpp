@@ -172,6 +172,7 @@ RuleKind redundant_transfer() {
       .fix = "Upload constant data once, and other data only when it has changed.",
       .drivers = "None skips such a write. Discrete GPUs send it over the bus each time.",
       .spec = "Reading, Writing and Copying Buffer Objects",
+      .needsKernelCode = true,
       .precedence = Precedence::Last,
       .make = makeRule<RedundantTransfer>};
 }

@@ -50,9 +50,10 @@ class ResultNeverFetched : public Rule {
     bool hasOtherResult = false;
   };
   struct Result {
-    /// An argument that is merely not const is an input, as long as the launch has another result.
+    /// Unless it is declared as an output it may be scratch, as long as the launch has another
+    /// result.
     bool isExcused() const {
-      const bool isOutput = use->access == Access::Write || use->memory->hasFlag(CL_MEM_WRITE_ONLY);
+      const bool isOutput = use->overwrites() || use->memory->hasFlag(CL_MEM_WRITE_ONLY);
       return launch->hasOtherResult && !isOutput;
     }
     std::shared_ptr<Launch> launch;
@@ -63,8 +64,10 @@ class ResultNeverFetched : public Rule {
     postpone(launch->call, [this, launch, &use](const EvidenceWait& waited) {
       const auto access = accessOf(*launch, use, waited);
       // The last launch may only have written the result of the one before once more.
+      const bool isKnown = access == Access::Write || use.code || isSeenToWrite(*launch, use) ||
+                           use.memory->hasFlag(CL_MEM_WRITE_ONLY);
       if (access && (access != Access::Read || isSeenToWrite(*launch, use)))
-        report({Severity::Warning, launch->call, {use.memory.get()}},
+        report({isKnown ? Severity::Warning : Severity::Note, launch->call, {use.memory.get()}},
                [&] { return explain(*launch, use); });
       return access.has_value();
     });
@@ -73,14 +76,17 @@ class ResultNeverFetched : public Rule {
   /// Such as shared virtual memory.
   static bool hasUnseenOutput(const Command& launch) {
     if (!launch.kernel) return true;
-    const auto declared =
-        std::ranges::count_if(launch.kernel->parameters, [](const auto& parameter) {
-          return parameter.use == wire::ArgumentUse::MayWrite ||
-                 parameter.use == wire::ArgumentUse::Writes;
-        });
-    return declared > std::ranges::count_if(launch.uses, [](const Use& use) {
-             return use.writes() || !use.declared;
-           });
+    for (std::uint32_t index = 0; index < launch.kernel->parameters.size(); ++index) {
+      const wire::ArgumentUse declared = launch.kernel->parameters[index].use;
+      const bool isDecided = launch.settings && index < launch.settings->accesses.size() &&
+                             launch.settings->accesses[index];
+      const bool mayWrite =
+          isDecided
+              ? launch.settings->accesses[index]->stores != Likelihood::Never
+              : declared == wire::ArgumentUse::MayWrite || declared == wire::ArgumentUse::Writes;
+      if (mayWrite && std::ranges::count(launch.uses, index, &Use::parameter) == 0) return true;
+    }
+    return false;
   }
 
   void takeResult(const Command& command, const Use& use) {
@@ -93,7 +99,8 @@ class ResultNeverFetched : public Rule {
         command.kernel == result.launch->command->kernel && use.parameter == result.use->parameter;
     const bool discards = command.action() == wire::Action::Map &&
                           (command.flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0;
-    if (use.access == Access::Write || discards || (command.isKernels(use) && relaunch)) return;
+    const bool passesBy = (use.writes() || use.code) && !use.mayRead();
+    if (passesBy || discards || (command.isKernels(use) && relaunch)) return;
     result.launch->hasOtherResult = true;
     // From then on a last frame that is left unfetched at shutdown is no mistake.
     for (const Use& output : result.launch->command->uses)
@@ -134,14 +141,15 @@ RuleKind result_never_fetched() {
           "program that waits for such a kernel and never fetches is likely reading the array "
           "itself.",
       .lookAlikes =
-          "Reading the buffer into its own array. A result that another kernel uses. An input that "
-          "is not const, when another result of the launch is used. A last frame that is dropped.",
+          "Reading the buffer into its own array. A result that another kernel uses. Scratch "
+          "memory, when another result of the launch is used. A last frame that is dropped.",
       .fix = "Map the buffer for reading before using the array.",
       .drivers =
           "It works where the kernel writes the array itself (PoCL, and Intel GPUs if it is "
           "aligned). NVIDIA, Mali and Rusticl on a Raspberry Pi keep a copy, and the array stays "
           "old.",
       .spec = "Creating Buffer Objects",
+      .needsKernelCode = true,
       .make = makeRule<ResultNeverFetched>};
 }
 

@@ -117,6 +117,7 @@ RuleKind stale_map_pointer() {
           "Mali cleans its caches only at the unmap, NVIDIA copies there, and Rusticl from 24.2 "
           "frees the memory.",
       .spec = "Accessing Mapped Regions of a Memory Object",
+      .needsKernelCode = true,
       .make = makeRule<StaleMapPointer>};
 }
 

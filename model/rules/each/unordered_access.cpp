@@ -37,8 +37,30 @@ class UnorderedAccess : public Rule {
              (range.offset <= kernel.use.region.offset && range.end() >= kernel.use.region.end() &&
               range.bytes() >= kernel.use.region.bytes());
     };
-    return (a.use.access == Access::Write || b.use.access == Access::Write) && covers(a, b) &&
-           covers(b, a);
+    // Two kernels may share a buffer between them, by offsets in their arguments.
+    const auto writesOver = [](const Side& writer, const Side& other) {
+      return writer.use.access == Access::Write &&
+             (!writer.use.code || writer.use.memory->image || !other.command.isKernels(other.use));
+    };
+    return ((writesOver(a, b) || writesOver(b, a)) && covers(a, b) && covers(b, a)) ||
+           meetAtOneByte(a, b) || meetAtOneByte(b, a);
+  }
+
+  /// A byte that the code shows a kernel to touch, as an offset in the storage.
+  static std::optional<std::uint64_t> byteOf(const Use& use, bool stored) {
+    const auto offset = !use.code ? std::nullopt : stored ? use.code->storesAt : use.code->loadsAt;
+    if (!offset || use.memory->image || *offset >= use.region.bytes()) return std::nullopt;
+    return use.region.offset + use.pointsAt.value_or(0) + *offset;
+  }
+
+  static bool meetAtOneByte(const Side& kernel, const Side& other) {
+    return std::ranges::any_of(std::array{true, false}, [&](bool stored) {
+      const auto byte = byteOf(kernel.use, stored);
+      if (!byte) return false;
+      if (!other.command.isKernels(other.use))
+        return (stored || other.use.writes()) && overlap({*byte, 1}, other.use.region);
+      return stored && (byte == byteOf(other.use, true) || byte == byteOf(other.use, false));
+    });
   }
 
   /// How far a kernel goes from a pointer is not known, and programs carve up their allocations.
@@ -90,9 +112,15 @@ class UnorderedAccess : public Rule {
              });
   }
 
+  static bool isKnownWriter(const Side& side) {
+    return side.use.access == Access::Write || (side.use.writes() && side.use.code);
+  }
+
   void judge(const Side& earlier, const Side& later, Evidence evidence) {
     const bool proven = isProven(earlier, later);
-    report({.severity = proven ? Severity::Error : Severity::Warning,
+    report({.severity = proven                                           ? Severity::Error
+                        : isKnownWriter(earlier) || isKnownWriter(later) ? Severity::Warning
+                                                                         : Severity::Note,
             .at = later.command.call,
             .buffers = {later.use.memory.get(), earlier.use.memory.get()},
             .evidence = evidence,
@@ -123,9 +151,8 @@ class UnorderedAccess : public Rule {
             {fmt::format("{} is enqueued here", named(earlier.command)), earlier.command.call}}};
     if (proven) return text;
     const Side& doubtful = earlier.use.access == Access::MayWrite ? earlier : later;
-    if (earlier.use.access != Access::Write && later.use.access != Access::Write)
-      text.fix += fmt::format(" If {} only reads it, declare {} const.", named(doubtful.command),
-                              parameterText(doubtful.command, doubtful.use));
+    if (!isKnownWriter(earlier) && !isKnownWriter(later))
+      text.message += unknownCodeText(doubtful.command, doubtful.use);
     else
       text.fix += " If the kernel keeps to other bytes, give it a sub-buffer of those.";
     return text;
@@ -144,10 +171,10 @@ RuleKind unordered_access() {
       .explanation =
           "Commands on different queues, or on an out-of-order queue, are ordered only by events, "
           "barriers and waits on the host. Time and clFlush order nothing. Transfers count by "
-          "their "
-          "exact bytes, row by row, and a kernel touches the whole of each argument. It is a "
-          "warning "
-          "where the kernel only may write, or the other command covers only part of its argument.",
+          "their exact bytes, row by row, and a kernel may touch the whole of each argument. It is "
+          "a warning where the write depends on data, or the two may keep to different bytes. It "
+          "is "
+          "a note where only a kernel whose code is unknown may write.",
       .lookAlikes =
           "Commands that only read. Ranges, rectangles or sub-buffers that do not meet. Order "
           "through "

@@ -27,7 +27,8 @@ struct AreaWatch {
   // For a window.
   bool filledByTransfer = false;  ///< Or by other means that are not to be blamed on the host.
   bool touchedInFlight = false;
-  bool touched = false;  ///< What the next comparison would find has been told already.
+  bool wasRetiredAtLaunch = false;  ///< At each of `launches`.
+  bool touched = false;             ///< What the next comparison would find has been told already.
 };
 
 inline AreaWatch& watchOn(const Area& area) { return area.attached.get<AreaWatch>(area.host); }

@@ -47,6 +47,9 @@ void giveUp(const Command& command, const Use& use, Area& area, Range disturbed)
   if (use.role == Role::MayWrite && !used.isEmpty() && (hasRoom || isRepeat(area, launch))) {
     watchOn(area).print.change(used, State::Taken, State::WithKernel);
     if (hasRoom) watchOn(area).launches.push_back(launch);
+    watchOn(area).wasRetiredAtLaunch =
+        (watchOn(area).wasRetiredAtLaunch || watchOn(area).launches.size() == 1) &&
+        std::ranges::count(storage.retired, &area, &WindowPtr::get) > 0;
   } else if (use.writes()) {
     watchOn(area).print.forget(used);
   }
@@ -59,6 +62,14 @@ void judgeLaunches(Storage& storage, Area& area, bool early) {
   const auto difference =
       watchOn(area).print.compare(area.bounds(), allowanceFor(storage, early), State::WithKernel);
   watchOn(area).print.change(area.bounds(), State::WithKernel, State::Blank);
+  // Only the desktop knows whether those kernels write it at all.
+  if (difference.found() && !difference.unreadable)
+    for (const WindowPtr& window : storage.retired) {
+      if (window.get() != &area || !watchOn(area).wasRetiredAtLaunch) continue;
+      wire::Fact fact = factOn(storage, *window, FactKind::AfterUnmap, difference);
+      fact.flags |= wire::kUnlessKernels;
+      tell(fact);
+    }
   for (const AreaWatch::Launch& launch : watchOn(area).launches) {
     const Range used = addressesIn(storage, area, launch.offsets);
     Range longest;
@@ -85,7 +96,8 @@ void judgeLaunches(Storage& storage, Area& area, bool early) {
           .command = launch.command,
           .other = launch.parameter,
           .offset = kept ? 0 : area.offsets.begin + (longest.begin - area.bounds().begin),
-          .size = longest.size()});
+          .size = longest.size(),
+          .since = kept ? 0 : difference.since});
   }
   watchOn(area).launches.clear();
 }
@@ -108,10 +120,22 @@ bool takeWhereQuiet(const Storage& storage, Area& area, bool early) {
   return watchOn(area).print.take(allowanceFor(storage, early), excluded);
 }
 
+/// What was compared while the device may have been ahead counts only if the desktop agrees.
+void countCompared(const Storage& storage, std::size_t handedOver, std::size_t compared) {
+  if (!storage.disturbances.isIdle() || !storage.windows.empty()) return;
+  if (doubtsAbout(storage) == 0 || compared == 0) return countCoverage(handedOver, compared);
+  compared = std::min(compared, handedOver);
+  countCoverage(handedOver - compared, 0);
+  tell({.kind = FactKind::Coverage,
+        .flags = wire::kIfCoherent,
+        .memory = toWord(storage.handle),
+        .size = compared,
+        .bytes = compared});
+}
+
 void lookAtArray(Storage& storage, Range addresses, Allowance allowed) {
   const auto difference = watchOn(*storage.array).print.compare(addresses, allowed);
-  if (storage.disturbances.isIdle() && storage.windows.empty())
-    countCoverage(storage.array->host.placesOf(addresses).size(), difference.comparedBytes);
+  countCompared(storage, storage.array->host.placesOf(addresses).size(), difference.comparedBytes);
   if (difference.unreadable) return noteFreed(storage, wire::HowFreed::Unreadable);
   if (!difference.found()) return;
   noteFindingIn(storage);
@@ -120,8 +144,7 @@ void lookAtArray(Storage& storage, Range addresses, Allowance allowed) {
 
 void lookAtRetired(Storage& storage, Window& window, Allowance allowed) {
   const auto difference = watchOn(window).print.compare(window.bounds(), allowed);
-  if (storage.disturbances.isIdle() && storage.windows.empty())
-    countCoverage(window.host.bytes(), difference.comparedBytes);
+  countCompared(storage, window.host.bytes(), difference.comparedBytes);
   if (!difference.found() || difference.unreadable) return;
   noteFindingIn(storage);
   // Or later samples would find the rest of this change, and blame later commands.

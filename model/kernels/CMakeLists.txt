@@ -1,0 +1,2 @@
+bufscope_part(bufscope_kernels STATIC build_input.cpp facts.cpp kernel_info.cpp launch.cpp value_text.cpp)
+target_link_libraries(bufscope_kernels PUBLIC bufscope_data)

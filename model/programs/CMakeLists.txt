@@ -1,0 +1,4 @@
+bufscope_part(bufscope_programs STATIC compiler_process.cpp facts_cache.cpp program_filter.cpp)
+target_link_libraries(bufscope_programs PUBLIC bufscope_kernels PRIVATE bufscope_stream)
+target_include_directories(bufscope_programs SYSTEM PRIVATE ${XXHASH_HEADERS})
+add_dependencies(bufscope_programs bufscope-kernels)

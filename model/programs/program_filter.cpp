@@ -1,0 +1,236 @@
+#include "model/programs/program_filter.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "capture/wire/frame_codec.h"
+#include "capture/wire/packing.h"
+#include "model/kernels/build_input.h"
+#include "model/programs/compiler_process.h"
+#include "model/stream/work_limit.h"
+
+namespace bufscope {
+namespace {
+
+using Steady = std::chrono::steady_clock;
+using wire::Field;
+using wire::Kind;
+using wire::UnknownCode;
+
+constexpr std::size_t kMostHeldBytes = 256 << 20;
+constexpr std::size_t kMostBuilds = 1 << 16;
+/// What a part costs beside its text.
+constexpr std::size_t kPartBytes = 64;
+constexpr std::chrono::minutes kTimeForForeignCapture(5);
+
+bool isOfPrograms(const wire::Record& record) {
+  return record.kind == Kind::ProgramPart || record.kind == Kind::Build ||
+         record.kind == Kind::Binary || (record.kind == Kind::Kernel && record.has(Field::Build));
+}
+
+ProgramFactsPtr failedFor(UnknownCode why) {
+  return std::make_shared<const ProgramFacts>(ProgramFacts{why});
+}
+
+/// Whether it would come out the same on another day.
+bool lasts(const ProgramFacts& facts) {
+  return facts.failure != UnknownCode::NoCompiler && facts.failure != UnknownCode::NoTranslator &&
+         facts.failure != UnknownCode::NotRecorded && facts.failure != UnknownCode::Binary;
+}
+
+std::string binaryKeyOf(const wire::Record& record) {
+  return FactsCache::keyOfBinary(record.get(Field::Value),
+                                 record.find(Field::Value, 1).value_or(0));
+}
+
+/// Whether the driver describes the kernel as Clang does. Names in a binary may be made up.
+bool agrees(const KernelFacts& facts, const wire::Record& kernel, bool comparesNames) {
+  if (facts.parameters.size() != kernel.get(Field::Count)) return false;
+  const auto names = kernel.textParts(facts.parameters.size() + 1);
+  for (std::size_t i = 0; i < facts.parameters.size() && kernel.find(Field::ArgumentUse, i); ++i)
+    if (comparesNames && !names[i + 1].empty() && names[i + 1] != facts.parameters[i].name)
+      return false;
+  return true;
+}
+
+std::string encodeForRecord(KernelFacts facts) {
+  if (std::string whole = encode(facts); whole.size() <= wire::kMaxText) return whole;
+  for (ParameterFacts& parameter : facts.parameters) parameter.layout.members.clear();
+  return encode(facts);
+}
+
+}  // namespace
+
+class ProgramFilter::Output {
+ public:
+  void add(const wire::Record& record) {
+    constexpr std::size_t kFull = 2 << 20;
+    if (encoder_.size() > kFull) frames_.emplace_back(packer_.pack(encoder_.take()));
+    encoder_.add(record);
+  }
+
+  std::vector<std::string> finish() {
+    frames_.emplace_back(packer_.pack(encoder_.take()));
+    return std::move(frames_);
+  }
+
+ private:
+  wire::FrameEncoder encoder_;
+  wire::FramePacker packer_;
+  std::vector<std::string> frames_;
+};
+
+ProgramFilter::ProgramFilter(Options options)
+    : options_(std::move(options)),
+      timeLeft_(options_.isForeign && std::getenv(WorkLimit::kOverride) == nullptr
+                    ? kTimeForForeignCapture
+                    : Steady::duration::max()) {
+  std::error_code ignored;
+  compilerVersion_ = fmt::format(
+      "{} {}", std::filesystem::file_size(options_.compiler, ignored),
+      std::filesystem::last_write_time(options_.compiler, ignored).time_since_epoch().count());
+}
+
+std::vector<std::string> ProgramFilter::filter(std::string frame) {
+  bool changes = false;
+  wire::decodeFrame(frame, [&](const wire::Record& record) { changes |= isOfPrograms(record); });
+  if (!changes) return {std::move(frame)};
+  Output output;
+  const bool isWhole = wire::decodeFrame(frame, [&](const wire::Record& record) {
+    isOfPrograms(record) ? take(record, output) : output.add(record);
+  });
+  std::vector<std::string> frames = output.finish();
+  if (!isWhole) frames.emplace_back();
+  return frames;
+}
+
+void ProgramFilter::take(const wire::Record& record, Output& output) {
+  if (heldBytes_ > kMostHeldBytes || builds_.size() > kMostBuilds) dropLeastUsed();
+  if (record.kind == Kind::Kernel) return describeKernel(record, output);
+  output.add({.kind = Kind::Tick, .time = record.time});
+  if (record.kind == Kind::ProgramPart) return addPart(record);
+  if (record.kind == Kind::Build) return finishBuild(record);
+  const ProgramFactsPtr& facts = factsOf(use(record, record.get(Field::Build)));
+  if (lasts(*facts))
+    cache_.add(binaryKeyOf(record), facts, !options_.isForeign && !options_.isToStop());
+}
+
+ProgramFilter::Build& ProgramFilter::use(const wire::Record& record, std::uint64_t build) {
+  Build& found = builds_[{record.process, build}];
+  found.lastUse = ++uses_;
+  return found;
+}
+
+void ProgramFilter::dropLeastUsed() {
+  std::vector<std::pair<std::uint64_t, BuildKey>> byUse;
+  byUse.reserve(builds_.size());
+  for (const auto& [key, build] : builds_) byUse.emplace_back(build.lastUse, key);
+  std::ranges::sort(byUse);
+  for (const auto& [lastUse, key] : byUse) {
+    if (heldBytes_ <= kMostHeldBytes / 2 && builds_.size() <= kMostBuilds / 2) return;
+    heldBytes_ -= builds_.extract(key).mapped().bytes;
+  }
+}
+
+void ProgramFilter::addPart(const wire::Record& record) {
+  Build& build = use(record, record.get(Field::Build));
+  if (record.get(Field::Offset) == 0 || build.parts.empty())
+    build.parts.emplace_back(static_cast<wire::ProgramPart>(record.get(Field::Type)), "");
+  build.parts.back().second += record.text;
+  build.bytes += record.text.size() + kPartBytes;
+  heldBytes_ += record.text.size() + kPartBytes;
+}
+
+void ProgramFilter::finishBuild(const wire::Record& record) {
+  Build& build = use(record, record.get(Field::Build));
+  if (record.has(Field::Parent)) return link(record, build);
+  if (record.has(Field::Value)) {
+    build.facts = cache_.find(binaryKeyOf(record));
+    if (!build.facts) build.facts = failedFor(UnknownCode::Binary);
+    return;
+  }
+  std::uint64_t size = 0;
+  for (const auto& [part, text] : std::exchange(build.parts, {})) {
+    build.isFromSource |= part == wire::ProgramPart::Source;
+    appendPart(build.input, part, text);
+    size += text.size();
+  }
+  // A link to a board may have lost some of it.
+  if (size != record.find(Field::Size) || size > wire::kMaxProgramBytes) {
+    build.input.clear();
+    build.facts = failedFor(static_cast<UnknownCode>(record.get(Field::Type)));
+  }
+}
+
+void ProgramFilter::link(const wire::Record& record, Build& build) {
+  std::string input;
+  record.forEach(Field::Parent, [&](std::uint64_t id) {
+    const Build& unit = use(record, id);
+    if (unit.input.empty())
+      build.facts = unit.facts && (unit.facts->failure || !record.find(Field::Parent, 1))
+                        ? unit.facts
+                        : failedFor(unit.facts ? UnknownCode::Binary : UnknownCode::NotRecorded);
+    else if (input.size() > wire::kMaxProgramBytes)
+      build.facts = failedFor(UnknownCode::TooLarge);
+    else
+      input += unit.input;
+  });
+  if (build.facts) return;
+  build.bytes += input.size();
+  heldBytes_ += input.size();
+  build.input = std::move(input);
+}
+
+const ProgramFactsPtr& ProgramFilter::factsOf(Build& build) {
+  if (build.facts) return build.facts;
+  if (build.input.empty()) return build.facts = failedFor(UnknownCode::NotRecorded);
+  const std::string key = FactsCache::keyOfSource(build.input, compilerVersion_);
+  if ((build.facts = cache_.find(key))) return build.facts;
+  const Steady::time_point start = Steady::now();
+  const auto isToStop = [&] { return Steady::now() - start > timeLeft_ || options_.isToStop(); };
+  auto facts = isToStop() ? std::nullopt : runCompiler(options_.compiler, build.input, isToStop);
+  timeLeft_ -= Steady::now() - start;
+  if (!facts) return build.facts = failedFor(UnknownCode::TooCostly);
+  build.facts = std::make_shared<const ProgramFacts>(std::move(*facts));
+  cache_.add(key, build.facts, lasts(*build.facts));
+  return build.facts;
+}
+
+void ProgramFilter::describeKernel(const wire::Record& record, Output& output) {
+  Build& build = use(record, record.get(Field::Build));
+  const ProgramFacts& program = *factsOf(build);
+  const auto facts =
+      std::ranges::find(program.kernels, record.textParts(1).front(), &KernelFacts::name);
+  const std::string encoded =
+      facts != program.kernels.end() && agrees(*facts, record, build.isFromSource)
+          ? encodeForRecord(*facts)
+          : "";
+
+  std::vector<Field> fields(record.fields.begin(), record.fields.end());
+  std::vector<std::uint64_t> values(record.values.begin(), record.values.end());
+  const auto place = std::ranges::find(fields, Field::Build) - fields.begin();
+  if (encoded.empty() || encoded.size() > wire::kMaxText) {
+    fields[place] = Field::Type;
+    values[place] = static_cast<std::uint64_t>(
+        program.failure.value_or(encoded.empty() ? UnknownCode::Mismatch : UnknownCode::TooLarge));
+  } else {
+    // Ids are used again, so that a reader too has only so many to keep.
+    if (factsIds_.size() == kMostKernelFacts) factsIds_.clear();
+    const auto [entry, isNew] = factsIds_.try_emplace(encoded, factsIds_.size() + 1);
+    fields[place] = Field::Id;
+    values[place] = entry->second;
+    if (isNew)
+      output.add({.kind = Kind::KernelFacts,
+                  .time = record.time,
+                  .fields = {&fields[place], 1},
+                  .values = {&values[place], 1},
+                  .text = encoded});
+  }
+  wire::Record described = record;
+  described.fields = fields;
+  described.values = values;
+  output.add(described);
+}
+
+}  // namespace bufscope

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "model/data/stack.h"
+#include "model/kernels/kernel_info.h"
+
+namespace bufscope {
+
+class Database;
+
+/// Reads kernels and their launches. See Session::kernels().
+class KernelReader {
+ public:
+  using StackLookup = std::function<const Stack&(StackId)>;
+
+  KernelReader(Database& database, StackLookup stackOf)
+      : database_(database), stackOf_(std::move(stackOf)) {}
+
+  /// Those that were launched, the most time first. Paths through one line are one site.
+  std::vector<KernelInfo> all();
+  std::vector<ParameterInfo> parametersOf(KernelId kernel);
+  std::string unknownBecause(KernelId kernel);
+  /// Empty if the call launched nothing, or --max-size has dropped it.
+  std::optional<LaunchInfo> launch(CallId call);
+
+ private:
+  std::vector<KernelInfo::Site> sitesOf(KernelId kernel);
+
+  Database& database_;
+  StackLookup stackOf_;
+};
+
+}  // namespace bufscope
