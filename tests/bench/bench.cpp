@@ -18,6 +18,7 @@ namespace fs = std::filesystem;
 constexpr const char* kUsage = R"(usage: ./dev bench [--runs N] [PART...]
 
   calls launch camera    what a capture costs the program, in N interleaved runs (default 11)
+  arguments              the same for setting a scalar argument
   scale                  time, size and memory at a million and ten million calls
   shapes                 the same for programs that are hard on the analysis, at two sizes
   window                 the first picture, pans and zooms in ten million calls
@@ -98,9 +99,10 @@ class Bench {
   void shapes() const {
     fmt::print("\nshapes, each at a quarter and at full size\n");
     printHeading();
-    for (const auto& [name, count] : {std::pair("buffers", 400'000), std::pair("leaks", 1'000'000),
-                                      std::pair("threads", 256'000), std::pair("queues", 250'000),
-                                      std::pair("maps", 1'000'000), std::pair("findings", 400'000)})
+    for (const auto& [name, count] :
+         {std::pair("buffers", 400'000), std::pair("leaks", 1'000'000),
+          std::pair("threads", 256'000), std::pair("queues", 250'000), std::pair("maps", 1'000'000),
+          std::pair("findings", 400'000), std::pair("arguments", 400'000)})
       for (const long part : {count / 4, count}) printCosts(name, part);
   }
 
@@ -159,7 +161,7 @@ int run(Words parts) {
     runs = std::atoi(parts[1].c_str());
     parts.erase(parts.begin(), parts.begin() + 2);
   }
-  const Words all{"calls", "launch", "camera", "scale", "shapes", "window"};
+  const Words all{"calls", "arguments", "launch", "camera", "scale", "shapes", "window"};
   if (runs < 1 || std::ranges::any_of(parts, [&](const auto& part) {
         return std::ranges::count(all, part) == 0;
       })) {
@@ -171,6 +173,7 @@ int run(Words parts) {
   const Bench bench(runs);
   for (const std::string& part : parts.empty() ? all : parts) {
     if (part == "calls") bench.overhead(part, 1'000'000, "ns a call", 1e9);
+    if (part == "arguments") bench.overhead("scalars", 1'000'000, "ns a call", 1e9);
     if (part == "launch") bench.overhead(part, 100'000, "us a launch", 1e6);
     if (part == "camera") bench.overhead(part, 5000, "ms a frame", 1e3);
     if (part == "scale") bench.scale();

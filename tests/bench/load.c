@@ -50,6 +50,32 @@ static void calls(long count) {
   clReleaseMemObject(memory);
 }
 
+/// A scalar that is new each time. A round is one call.
+static void scalars(long count) {
+  cl_kernel kernel = clCreateKernel(program, "shift", NULL);
+  for (int value = 0; value < count; value++) clSetKernelArg(kernel, 1, sizeof value, &value);
+  clReleaseKernel(kernel);
+}
+
+/// Launches whose scalars change each time, so that each must be judged and stored anew.
+static void arguments(long count) {
+  const size_t offset = 0;
+  const size_t items = 1;
+  cl_kernel kernel = clCreateKernel(program, "shift", NULL);
+  cl_mem memory = filledBuffer(kTiny);
+  clSetKernelArg(kernel, 0, sizeof memory, &memory);
+  for (int round = 1; round <= count; round++) {
+    const cl_int4 step = {{round, 1, 2, 3}};
+    clSetKernelArg(kernel, 1, sizeof round, &round);
+    clSetKernelArg(kernel, 2, sizeof step, &step);
+    clEnqueueNDRangeKernel(queue, kernel, 1, &offset, &items, &items, 0, NULL, NULL);
+    if (round % kBatch == 0) clFinish(queue);
+  }
+  clFinish(queue);
+  clReleaseMemObject(memory);
+  clReleaseKernel(kernel);
+}
+
 /// Launches of one item, each with two arguments and an event, which are waited for in batches.
 static void chain(cl_command_queue on, cl_kernel kernel, long count, long buffers, size_t bytes,
                   int leaks) {
@@ -157,7 +183,9 @@ static long peakKibibytes(void) {
 static void setUp(void) {
   const char* source =
       "kernel void copy(global const int* from, global int* to) {"
-      " to[get_global_id(0)] = from[get_global_id(0)]; }";
+      " to[get_global_id(0)] = from[get_global_id(0)]; }"
+      "kernel void shift(global int* data, int size, int4 step) {"
+      " if (get_global_id(0) < size) data[get_global_id(0)] += step.x; }";
   cl_platform_id platform = NULL;
   if (clGetPlatformIDs(1, &platform, NULL) != CL_SUCCESS ||
       clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) != CL_SUCCESS)
@@ -175,8 +203,9 @@ int main(int argc, char** argv) {
   const struct {
     const char* name;
     void (*run)(long);
-  } loads[] = {LOAD(calls),   LOAD(launch), LOAD(camera), LOAD(buffers), LOAD(leaks),
-               LOAD(threads), LOAD(queues), LOAD(maps),   LOAD(findings)};
+  } loads[] = {LOAD(calls),    LOAD(launch),  LOAD(camera),   LOAD(buffers),
+               LOAD(leaks),    LOAD(threads), LOAD(queues),   LOAD(maps),
+               LOAD(findings), LOAD(scalars), LOAD(arguments)};
   for (size_t i = 0; argc == 3 && i < sizeof loads / sizeof *loads; i++) {
     if (strcmp(argv[1], loads[i].name) != 0) continue;
     setUp();

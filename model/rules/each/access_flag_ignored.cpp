@@ -60,18 +60,20 @@ class AccessFlagIgnored : public Rule {
   static Explanation explain(const Command& launch, const Use& use, bool writes, bool isSure) {
     const Memory& memory = *use.memory;
     const char* verb = writes ? (isSure ? "writes" : "may write") : (isSure ? "reads" : "may read");
-    return {.title = fmt::format("A kernel {} a {}", verb,
-                                 writes ? "read-only object" : "write-only buffer"),
-            .message = fmt::format("{} is {}, but {} {} it through {}. Doing so is undefined.{}",
-                                   capitalised(named(memory)),
-                                   writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY", named(launch),
-                                   verb, parameterText(launch, use),
-                                   isSure || use.code ? "" : unknownCodeText(launch, use)),
-            .fix = fmt::format(
-                "Create it with {} or CL_MEM_READ_WRITE. These flags say what kernels do, "
-                "not the host.",
-                writes ? "CL_MEM_WRITE_ONLY" : "CL_MEM_READ_ONLY"),
-            .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
+    return {
+        .title = fmt::format("A kernel {} a {}", verb,
+                             writes ? "read-only object" : "write-only buffer"),
+        .message = fmt::format("{} is {}, but {} {} it through {}. Doing so is undefined.{}",
+                               capitalised(named(memory)),
+                               writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY", named(launch),
+                               verb, parameterText(launch, use),
+                               isSure || use.code ? "" : unknownCodeText(launch, use)),
+        .fix = fmt::format("Create it with {}CL_MEM_READ_WRITE. These flags say what kernels do, "
+                           "not the host.",
+                           (writes ? use.mayRead() : use.code && use.writes()) ? ""
+                           : writes ? "CL_MEM_WRITE_ONLY or "
+                                    : "CL_MEM_READ_ONLY or "),
+        .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
   }
 };
 

@@ -94,7 +94,8 @@ FollowUp afterUse(const Failure& failure, const Use& missed, const Command& next
     if (hostWrites || (use.access == Access::Write && !use.reads())) return FollowUp::MakesUp;
     if (isLaunch && use.writes() && !failure.fetch && takesSameInput(failure, next))
       return FollowUp::MakesUp;
-    if (isLaunch && hostReads && !isSureOutput(missed)) return FollowUp::Fetches;
+    const bool isDeclaredOutput = missed.overwrites() || missed.memory->hasFlag(CL_MEM_WRITE_ONLY);
+    if (isLaunch && hostReads && !isDeclaredOutput) return FollowUp::Fetches;
     return hostReads || use.access != Access::None ? FollowUp::Relies : FollowUp::Unrelated;
   }
   // The host was to get at the data. If a kernel comes first, the program has gone on without it.
@@ -288,7 +289,8 @@ RuleKind failed_call() {
           "not set, or passes the null handle on. It is a note when the program retries, falls "
           "back "
           "or stops, and when a kernel that has just run on the same input is refused other "
-          "work-group sizes. A failed launch whose kernel only may write is at most a warning.",
+          "work-group sizes. A failed launch is at most a warning unless its kernel surely has an "
+          "output.",
       .lookAlikes =
           "Queries that fail. A failure that another rule explains is added to that finding.",
       .fix = "Check each status, and correct the arguments.",

@@ -39,8 +39,20 @@ class HostWriteOutsideMap : public Rule {
            std::ranges::count(seen.command->uses, Access::Read, &Use::access) > 0;
   }
 
+  /// It only writes, and has a work-item for each element up to the last of those bytes.
+  static bool isLikelyReplaced(const Observation& seen) {
+    const Command& command = *seen.command;
+    const Use& use = *seen.use;
+    if (!use.code || use.access != Access::Write || use.mayRead() || !command.settings)
+      return false;
+    double reach = command.kernel->facts->parameters[use.parameter].layout.size;
+    for (const std::uint64_t size : command.settings->sizes.global)
+      reach *= static_cast<double>(size);
+    return static_cast<double>(seen.fact.offset + seen.fact.size - use.region.offset) <= reach;
+  }
+
   static Severity severityOf(const Observation& seen) {
-    if (seen.use->access == Access::Write && !seen.use->mayRead()) return Severity::Note;
+    if (isLikelyReplaced(seen)) return Severity::Note;
     return mayBeOutput(seen) ? Severity::Warning : Severity::Error;
   }
 
@@ -113,7 +125,7 @@ RuleKind host_write_outside_map() {
           "or io_uring count too. Fingerprints find them at the next command; --check access names "
           "the store. It is a warning where the kernel may replace those bytes unread, and a note "
           "where it "
-          "only writes.",
+          "only writes, with a work-item for each element.",
       .lookAlikes =
           "Writes before the buffer is made. Bytes that clEnqueueWriteBuffer then publishes from "
           "the "

@@ -33,8 +33,8 @@ class ResultNeverFetched : public Rule {
       const Command& launch = *result.launch->command;
       if (memory.info.process != process.info.id) return false;
       // Without a wait the host cannot be reading the array: the work was simply dropped.
-      if (!result.isExcused() && memory.hostAddress != 0 && !memory.root().hasUnseenUsers() &&
-          launch.isComplete() && !launch.cancelled &&
+      if (!result.isExcused() && memory.hostAddress != 0 && !memory.hasFlag(CL_MEM_READ_ONLY) &&
+          !memory.root().hasUnseenUsers() && launch.isComplete() && !launch.cancelled &&
           (process.endedOrderly || !memory.root().isAlive()) &&
           !fetchedFrom_.contains({siteOf(launch.call), result.use->parameter}) &&
           !sharesHostMemory(memory) &&

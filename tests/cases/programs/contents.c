@@ -89,7 +89,7 @@ SCENARIO(one_array_in_turn_or_adjacent_or_unused) {
 
 SCENARIO(write_only_buffer_as_a_const_argument) {
   cl_mem input = kept(BUFFER(CL_MEM_WRITE_ONLY | CL_MEM_COPY_HOST_PTR, host));
-  COPY(queue, partOf(input, 0, kHalf), filled(), NULL, NULL);  // expect: access-flag-ignored warning
+  COPY(queue, partOf(input, 0, kHalf), filled(), NULL, NULL);  // expect: access-flag-ignored error
 }
 
 SCENARIO(flags_do_not_bind_the_host) {

@@ -86,7 +86,7 @@ SCENARIO(launch_falls_back_to_the_host) {
 SCENARIO(next_stage_runs_on_a_missing_result) {
   cl_mem stage = filled();
   bindPair(copy, filled(), stage);
-  LAUNCH_IN_GROUPS(1 << 20);  // expect: failed-call warning
+  LAUNCH_IN_GROUPS(1 << 20);  // expect: failed-call error
   ADD(queue, stage, NULL, NULL);
 }
 

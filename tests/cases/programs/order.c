@@ -13,10 +13,10 @@ SCENARIO(write_and_read_on_two_queues) {
   READ(newQueue(0), data, kHalf, 4, NULL, NULL);  // expect: unordered-access error
 }
 
-SCENARIO(kernel_that_may_write_and_a_read) {
+SCENARIO(kernel_that_writes_and_a_read) {
   cl_mem data = filled();
   ADD(queue, data, NULL, NULL);
-  READ(newQueue(0), data, 0, kBytes, NULL, NULL);  // expect: unordered-access warning
+  READ(newQueue(0), data, 0, kBytes, NULL, NULL);  // expect: unordered-access error
 }
 
 SCENARIO(upload_races_with_the_kernel_that_reads_it) {

@@ -24,7 +24,7 @@ static unsigned frameType = V4L2_BUF_TYPE_VIDEO_CAPTURE, frameMemory;
 
 static void startOpenCl(void) {
   const char* source =
-      "kernel void reader(global const char* data) {}"
+      "kernel void reader(global const char* data) { volatile char own = *data; }"
       "kernel void writer(global char* data) { data[get_global_id(0)] += 1; }";
   cl = setUp();
   program = clCreateProgramWithSource(cl.context, 1, &source, NULL, NULL);

@@ -56,6 +56,25 @@ TEST_F(TabsTest, FindingsSortFilterAndCopy) {
   EXPECT_TRUE(table().selectionModel()->isRowSelected(0));
 }
 
+TEST_F(TabsTest, KernelsShowTheirArgumentsAndSitesAndLeadToALaunch) {
+  open(record(example(4)));
+  clickTab("Kernels");
+  ASSERT_GE(rowCount(), 2);
+  EXPECT_THAT(cellsOf(2), Each("4"));
+  const auto besideIt = [this](int column) {
+    return shown<Table>().at(1)->model()->index(0, column).data().toString().toStdString();
+  };
+  clickRow(1);
+  EXPECT_NE(document_.selection().call, CallId{});
+  EXPECT_THAT(besideIt(1), StartsWith("global "));
+  EXPECT_EQ(besideIt(2), "read");
+  clickControl();
+  EXPECT_EQ(besideIt(0), cell(1, 1));
+  filter("<b>nothing");
+  EXPECT_THAT(words(), HasSubstr("No kernels match"));
+  EXPECT_EQ(shown<Table>().size(), 1U);
+}
+
 TEST(SpreadsheetField, IsNeverAFormulaOrTwoFields) {
   EXPECT_EQ(spreadsheetField("a\tb\r\nc"), "a b  c");
   for (const QString start : {"=", "+", "-", "@", "\""})
@@ -200,7 +219,7 @@ TEST_F(TabsTest, ComparisonListsChangesAndSurvivesFailure) {
 
   tabs_.compareWith("missing", openerOf(scratch("missing.bufscope")));
   EXPECT_TRUE(shows("Could not compare with missing"));
-  EXPECT_EQ(tabs_.count(), 9);
+  EXPECT_EQ(tabs_.count(), 10);
 
   std::promise<void> begun;
   tabs_.compareWith("slow", [&begun](const std::stop_token& stop) -> std::shared_ptr<Session> {
@@ -215,7 +234,7 @@ TEST_F(TabsTest, ComparisonListsChangesAndSurvivesFailure) {
   EXPECT_EQ(rowCount(), 4);
   clickTab("Comparison");
   clickControl();
-  EXPECT_EQ(tabs_.count(), 8);
+  EXPECT_EQ(tabs_.count(), 9);
   EXPECT_EQ(rowCount(), 2);
 }
 
