@@ -17,7 +17,8 @@ namespace {
 std::string keyOf(Session& session, const Finding& finding) {
   std::string key = finding.rule;
   for (const Frame& frame : session.stack(finding.stack).frames)
-    key += fmt::format(" {}", frame.offset);
+    key += isScriptFrame(frame) ? fmt::format(" {}:{}", frame.file, frame.line)
+                                : fmt::format(" {}", frame.offset);
   return key;
 }
 

@@ -42,13 +42,15 @@ find_path(XXHASH_HEADERS xxhash.h REQUIRED)
 
 bufscope_injected_library(bufscope-agent ../wire/api.cpp)
 bufscope_room(base
-  SOURCES libraries.cpp quick_clock.cpp readable.cpp rows.cpp safe_copy.cpp)
+  SOURCES libraries.cpp loaded_symbols.cpp quick_clock.cpp readable.cpp rows.cpp safe_copy.cpp)
 bufscope_headers(agent_base ../wire)
 target_include_directories(agent_base SYSTEM PUBLIC ${OPENCL_HEADERS} ${XXHASH_HEADERS})
 bufscope_room(driver USES base
   SOURCES contexts.cpp own_calls.cpp queues.cpp route.cpp)
 bufscope_room(record USES driver
-  SOURCES arguments.cpp call.cpp channel.cpp command_timer.cpp modules.cpp stacks.cpp threads.cpp)
+  SOURCES arguments.cpp call.cpp channel.cpp command_timer.cpp modules.cpp python_frames.cpp
+          python_interpreter.cpp python_layout.cpp python_positions.cpp script_lines.cpp stacks.cpp
+          threads.cpp)
 bufscope_room(guard USES record
   SOURCES arena.cpp exposed.cpp fallback.cpp fault.cpp guards.cpp handler.cpp instruction.cpp
           lock.cpp mappings.cpp pages.cpp system_calls.cpp table.cpp thread_stacks.cpp touches.cpp)

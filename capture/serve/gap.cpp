@@ -27,9 +27,11 @@ std::size_t allowanceFor(Kind kind) {
     case Kind::Fork:
     case Kind::Unseen:
     case Kind::Remark:
+    case Kind::ScriptRemark:
       return wire::kMaxFrameBytes / 2;
     case Kind::Thread:
     case Kind::Stack:
+    case Kind::ScriptLine:
       return wire::kMaxFrameBytes / 4;
     default:
       return 0;

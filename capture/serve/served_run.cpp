@@ -47,6 +47,9 @@ void ServedRun::take(std::string_view frame) {
   wire::decodeFrame(frame, [this](const wire::Record& record) {
     if (record.kind == wire::Kind::Module && modules_.size() < kMaxModules)
       modules_.emplace(record.textParts(1).front());
+    if (record.kind == wire::Kind::ScriptLine && record.has(wire::Field::Value) &&
+        scripts_.size() < kMaxModules)
+      scripts_.emplace(record.textParts(1).front());
     detached_ |= record.kind == wire::Kind::RunEnd &&
                  (record.get(wire::Field::Flags) & wire::kDetached) != 0;
     if (gap_) gap_->add(record);

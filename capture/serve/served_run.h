@@ -32,6 +32,7 @@ class ServedRun {
   /// Nothing more will be added to the spool.
   bool isWhole() const { return !isRunning() && !gap_ && overdue_.empty(); }
   bool hasLoaded(const std::string& module) const { return modules_.contains(module); }
+  bool hasRun(const std::string& script) const { return scripts_.contains(script); }
 
  private:
   void take(std::string_view frame);
@@ -48,6 +49,7 @@ class ServedRun {
   std::string overdue_;  ///< The frame of a closed gap, until it fits. It comes before `gap_`.
   wire::FramePacker packer_;
   std::set<std::string> modules_;
+  std::set<std::string> scripts_;
 };
 
 }  // namespace bufscope::serve

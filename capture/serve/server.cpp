@@ -6,11 +6,13 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <filesystem>
 
 #include "capture/link/address.h"
 #include "capture/link/token.h"
 #include "capture/posix/signals.h"
 #include "capture/target/probe_command.h"
+#include "capture/wire/scripts.h"
 #include "capture/wire/stream_format.h"
 
 namespace bufscope::serve {
@@ -228,14 +230,19 @@ void Server::record(std::uint64_t job, int stream) {
 
 void Server::sendPiece(Peer& peer, const Message& request) const {
   Message piece{Type::Piece, request.first};
-  // The program names its modules, so each is looked at too.
-  const posix::Descriptor file(run_->hasLoaded(request.text)
+  // The program names its modules and scripts, so each is looked at too.
+  const bool isModule = run_->hasLoaded(request.text);
+  const posix::Descriptor file(isModule || run_->hasRun(request.text)
                                    ? open(request.text.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)
                                    : -1);
   struct stat status {};
-  std::string magic(4, '\0');
+  std::string start(wire::kScriptStart, '\0');
+  std::error_code error;
   if (file && fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) &&
-      pread(file.get(), magic.data(), magic.size(), 0) > 0 && magic == "\177ELF") {
+      pread(file.get(), start.data(), start.size(), 0) > 0 &&
+      (isModule
+           ? start.starts_with("\177ELF")
+           : wire::isScript(std::filesystem::canonical(request.text, error).native(), start))) {
     piece.text.resize(std::min<std::uint64_t>(request.second, link::kMaxPiece));
     const ssize_t size = pread(file.get(), piece.text.data(), piece.text.size(), request.first);
     piece.text.resize(std::max<ssize_t>(size, 0));

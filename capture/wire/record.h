@@ -53,6 +53,12 @@ enum class Kind : std::uint8_t {
   FrameQueued = 31,    ///< Count (its number), Index, Since, and a place. Repeated if that grows.
   FrameReturned = 32,  ///< Count.
 
+  // Written by the agent, of Python. See scripts.h.
+  /// Id; four of Offset: line, column, last line and last column; Value (the file's digest); Flags
+  /// (ScriptFlags). Text: path, function. A Stack ends in an Index for each, innermost first.
+  ScriptLine = 33,
+  ScriptRemark = 34,  ///< Text: a sentence on why lines of a script are missing.
+
   // Written by the agent, of programs. See programs.h. A session keeps none of these.
   ProgramPart = 40,  ///< Build, Type (ProgramPart), Offset. Text: that piece of it.
   /// Build, after its parts: Size (of them all), or Parent for each build that is linked, or Value

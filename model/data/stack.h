@@ -20,6 +20,14 @@ struct Frame {
   bool operator==(const Frame&) const = default;
 };
 
+/// The module of a Python frame. Its offset is where the running expression ends, if it has
+/// columns.
+inline constexpr std::string_view kScriptModule = "python";
+inline bool isScriptFrame(const Frame& frame) { return frame.module == kScriptModule; }
+inline std::uint64_t expressionEnd(int line, int column) {
+  return static_cast<std::uint64_t>(line) << 32 | static_cast<std::uint32_t>(column);
+}
+
 /// What tells one call in the source from another, however often the compiler has copied it.
 using FrameKey = std::tuple<std::string_view, std::uint64_t, int>;
 inline FrameKey keyOf(const Frame& frame) {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "capture/posix/output_file.h"
+#include "capture/wire/scripts.h"
 #include "model/data/wording.h"
 #include "model/symbols/debug_file.h"
 
@@ -25,6 +26,19 @@ bool ModuleCache::download(const std::string& path, std::uint64_t size,
     done += piece.bytes.size();
   }
   return true;
+}
+
+std::string ModuleCache::fetchScript(const std::string& path) {
+  std::string bytes;
+  for (;;) {
+    const RemoteTarget::Piece piece = board_.fetch(path, bytes.size(), link::kMaxPiece);
+    if (piece.bytes.empty() || piece.fileSize > wire::kMaxScriptBytes ||
+        piece.bytes.size() > kMaxFetched - fetched_)
+      return {};
+    fetched_ += piece.bytes.size();
+    bytes += piece.bytes;
+    if (bytes.size() >= piece.fileSize) return bytes;
+  }
 }
 
 std::string ModuleCache::fetch(const ModuleImage& module) try {

@@ -14,6 +14,8 @@ class ModuleCache {
 
   /// The path of a copy, or empty.
   std::string fetch(const ModuleImage& module);
+  /// Its bytes, or none.
+  std::string fetchScript(const std::string& path);
 
  private:
   bool download(const std::string& path, std::uint64_t size, const std::filesystem::path& into);

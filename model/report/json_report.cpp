@@ -14,7 +14,7 @@ Json toJson(const Frame& frame) {
           {"line", frame.file.empty() ? Json() : Json(frame.line)},
           {"function", orNull(frame.function)},
           {"module", orNull(std::string(baseName(frame.module)))},
-          {"offset", frame.offset}};
+          {"offset", isScriptFrame(frame) ? Json() : Json(frame.offset)}};
 }
 
 Json locationOf(const Report& report, StackId stack) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <span>
 
 #include <array>
@@ -71,7 +72,8 @@ class TextWriter {
   void addSource(StackId stack) {
     const Frame* frame = report_.location(stack);
     const Excerpt excerpt = frame != nullptr ? report_.session.excerpt(*frame, 0) : Excerpt();
-    if (excerpt.newerThanProgram) changedSources_.insert(report_.shortPath(frame->file));
+    if (excerpt.newerThanProgram)
+      changedSources_[report_.shortPath(frame->file)] = isScriptFrame(*frame);
     if (excerpt.lines.empty()) return;
     text_ += fmt::format("{:>7} | {}\n", frame->line, printable(excerpt.lines.front()));
   }
@@ -192,11 +194,12 @@ class TextWriter {
   void addClosing() {
     const Summary& summary = report_.summary;
     text_ += unusedSuppressionsText(report_);
-    for (const std::string& file : changedSources_)
-      text_ += wrapped(
-          "note: ",
-          file +
-              " is newer than the program, so its lines are not quoted. Build again to see them.");
+    for (const auto& [file, isScript] : changedSources_)
+      text_ +=
+          wrapped("note: ", file + (isScript ? " has changed since the program started, so its "
+                                               "lines are not quoted. Run it again to see them."
+                                             : " is newer than the program, so its lines are "
+                                               "not quoted. Build again to see them."));
 
     std::string ending = summary.detached ? "was left running" : "did not end within the capture";
     if (summary.signal) ending = "was ended by " + signalText(*summary.signal);
@@ -223,7 +226,7 @@ class TextWriter {
 
   const Report& report_;
   bool colour_;
-  std::set<std::string> changedSources_;
+  std::map<std::string, bool> changedSources_;  ///< True for a script.
   std::string text_;
 };
 

@@ -72,8 +72,10 @@ struct Recording::State {
     }
     omitsOutput = options.omitsOutput;
     SymbolOptions symbols = options.symbols;
-    if (options.remote.isSet())
+    if (options.remote.isSet()) {
       symbols.fetch = [this](const ModuleImage& module) { return modules->fetch(module); };
+      symbols.fetchScript = [this](const std::string& path) { return modules->fetchScript(path); };
+    }
     try {
       analysis.emplace(file(), std::nullopt, symbols, options.maxSize);
     } catch (const Error& error) {

@@ -111,6 +111,11 @@ void SymbolStore::addSourceLine(const std::string& file, bool newerThanProgram, 
   database_.run("INSERT INTO source_lines VALUES(?, ?, ?)", id, line, text);
 }
 
+void SymbolStore::markSourceChanged(const std::string& file) {
+  if (const auto known = fileIds_.find(file); known != fileIds_.end())
+    database_.run("UPDATE source_files SET newer_than_program = 1 WHERE id = ?", known->second);
+}
+
 bool readSymbolArchive(Database& database, SymbolArchive& archive) {
   bool whole = true;
   for (const auto read : {readArchivedFrames, readArchivedTailCalls, readArchivedSources}) {

@@ -24,6 +24,7 @@ class SymbolStore : public SymbolSink {
   void addBufferName(StackId id, const std::string& name) override;
   void addSourceLine(const std::string& file, bool newerThanProgram, int line,
                      const std::string& text) override;
+  void markSourceChanged(const std::string& file) override;
 
  private:
   Database& database_;

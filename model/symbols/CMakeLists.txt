@@ -7,8 +7,12 @@ bufscope_part(bufscope_symbols STATIC
   elf_file.cpp
   function_name.cpp
   module_finder.cpp
+  python_frame.cpp
+  python_receiver.cpp
+  python_statement.cpp
   receiver.cpp
   regular_file.cpp
+  script_file.cpp
   source_file.cpp
   source_tokens.cpp
   symbolizer.cpp

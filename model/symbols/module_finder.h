@@ -21,6 +21,7 @@ class ModuleFinder {
   ModuleFiles find(const ModuleImage& image);
   /// Where a file that debug information names lies here. Unchanged if no better place is known.
   std::string sourcePath(const std::string& file) const;
+  const SymbolOptions& options() const { return options_; }
   /// Folders that are laid out like /usr/lib/debug.
   const std::vector<std::string>& debugRoots() const { return debugRoots_; }
 

@@ -34,9 +34,11 @@ std::optional<std::vector<std::string>> readSourceLines(const std::string& path)
   const RegularFile file(path);
   if (!file.isOpen() || file.size() > kMaxSourceBytes) return std::nullopt;
   std::string bytes(file.size(), '\0');
-  if (!file.read(bytes) || bytes.find('\0') != std::string::npos) return std::nullopt;
+  return file.read(bytes) ? sourceLinesIn(bytes) : std::nullopt;
+}
 
-  std::string_view text = bytes;
+std::optional<std::vector<std::string>> sourceLinesIn(std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) return std::nullopt;
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   std::vector<std::string> lines;
   while (!text.empty()) {

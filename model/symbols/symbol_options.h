@@ -24,6 +24,8 @@ struct SymbolOptions {
   bool keepsSource = true;  ///< Whether lines of source go into the session.
   /// The last resort: gives the path of a copy, or none.
   std::function<std::string(const ModuleImage&)> fetch;
+  /// The same for a script: gives its bytes, or none.
+  std::function<std::string(const std::string& path)> fetchScript;
 };
 
 }  // namespace bufscope

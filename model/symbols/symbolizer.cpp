@@ -79,6 +79,14 @@ Symbolizer::~Symbolizer() = default;
 
 std::string Symbolizer::fileOf(const ModuleImage& module) { return open(module).path(); }
 
+std::string Symbolizer::placeOfScript(const std::string& path) const {
+  return finder_->sourcePath(path);
+}
+
+ScriptText Symbolizer::textOfScript(const std::string& path, std::uint64_t digest) const {
+  return findScript(path, placeOfScript(path), digest, finder_->options());
+}
+
 Symbolizer::Module& Symbolizer::open(const ModuleImage& module) {
   std::unique_ptr<Module>& opened = modules_[{module.path, module.buildId}];
   if (!opened) opened = std::make_unique<Module>(finder_->find(module), finder_->debugRoots());

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/data/stack.h"
+#include "model/symbols/script_file.h"
 #include "model/symbols/symbol_options.h"
 
 namespace bufscope {
@@ -31,6 +32,10 @@ class Symbolizer {
 
   /// The file on this machine that its debug information came from. Empty if there is none.
   std::string fileOf(const ModuleImage& module);
+
+  /// Where a script lies on this machine, as far as the options tell.
+  std::string placeOfScript(const std::string& path) const;
+  ScriptText textOfScript(const std::string& path, std::uint64_t digest) const;
 
  private:
   class Module;

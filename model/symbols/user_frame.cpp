@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "model/symbols/function_name.h"
+#include "model/symbols/python_frame.h"
 
 namespace bufscope {
 namespace {
@@ -19,7 +20,7 @@ constexpr std::string_view kModuleNames[] = {
     "libPVROCL", "libVivanteOpenCL", "libCB.so", "libhsa-runtime",
     // Runtimes.
     "libc.so", "libc-2.", "libpthread", "libdl.so", "ld-linux", "ld-musl", "libstdc++", "libc++",
-    "libgcc_s", "libffi", "libasan", "libtsan", "libgomp"};
+    "libgcc_s", "libffi", "libasan", "libtsan", "libgomp", "_ctypes.", "_cffi_backend."};
 
 /// Part of the path of a wrapper's module.
 constexpr std::string_view kModulePaths[] = {"/pyopencl/_cl."};
@@ -81,10 +82,37 @@ bool isInstalledLibrary(const Frame& frame) {
          containsAny(frame.module, kPackageDirectories);
 }
 
+/// The native frames come first. They are the user's unless a package is what Python called.
+std::vector<std::size_t> findScriptPath(std::span<const Frame> frames) {
+  const auto native = frames.first(std::ranges::find_if(frames, isScriptFrame) - frames.begin());
+  const auto called = std::find_if_not(native.rbegin(), native.rend(), isWrapperFrame);
+  std::vector<std::size_t> path;
+  if (called != native.rend() && !isInstalledLibrary(*called) &&
+      !fileName(called->module).starts_with("cv2."))
+    path = findUserPath(native);
+  for (const std::size_t index : ownScriptFrames(frames)) {
+    const auto isRepeat = [&](auto known) { return keyOf(frames[known]) == keyOf(frames[index]); };
+    if (std::ranges::none_of(path, isRepeat)) path.push_back(index);
+    if (frames[index].function == "main") break;
+  }
+  if (path.empty()) path.push_back(native.size());
+  return path;
+}
+
+bool hasScript(std::span<const Frame> frames) {
+  return !frames.empty() && isScriptFrame(frames.back());
+}
+
 }  // namespace
 
+bool wantsDebugInfo(const Frame& frame) {
+  return frame.file.empty() && !frame.module.empty() && !isWrapperFrame(frame) &&
+         !isInstalledLibrary(frame) && !frame.module.starts_with("/usr/bin/");
+}
+
 bool isWrapperFrame(const Frame& frame) {
-  return startsWithAny(fileName(frame.module), kModuleNames) ||
+  if (isScriptFrame(frame)) return isPythonLibrary(frame);
+  return startsWithAny(fileName(frame.module), kModuleNames) || isInterpreterModule(frame.module) ||
          containsAny(frame.module, kModulePaths) ||
          std::ranges::count(kFileNames, fileName(frame.file)) != 0 ||
          containsAny(frame.file, kFilePaths) || startsWithAny(frame.function, kFunctionNames) ||
@@ -92,6 +120,7 @@ bool isWrapperFrame(const Frame& frame) {
 }
 
 std::size_t findUserFrame(std::span<const Frame> frames) {
+  if (hasScript(frames)) return findScriptPath(frames).front();
   const auto caller = std::ranges::find_if_not(frames, isWrapperFrame);
   if (caller == frames.end()) return 0;
   if (caller->line == 0 && isInstalledLibrary(*caller)) {
@@ -105,6 +134,7 @@ std::size_t findUserFrame(std::span<const Frame> frames) {
 
 std::vector<std::size_t> findUserPath(std::span<const Frame> frames) {
   if (frames.empty()) return {};
+  if (hasScript(frames)) return findScriptPath(frames);
   std::vector<std::size_t> path{findUserFrame(frames)};
   const Frame& inner = frames[path.front()];
   // Without lines, only the symbols of the user's own binary tell callers from an interpreter's.

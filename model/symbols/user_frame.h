@@ -18,4 +18,7 @@ std::vector<std::size_t> findUserPath(std::span<const Frame> frames);
 /// Whether the frame only passes a call along: the agent, loader, driver, a binding or the runtime.
 bool isWrapperFrame(const Frame& frame);
 
+/// Whether the frame has no line, and is in code that the user could build with -g to get one.
+bool wantsDebugInfo(const Frame& frame);
+
 }  // namespace bufscope

@@ -9,6 +9,7 @@
 
 #include "model/symbols/declarations.h"
 #include "model/symbols/function_name.h"
+#include "model/symbols/python_receiver.h"
 #include "model/symbols/receiver.h"
 #include "model/symbols/source_tokens.h"
 #include "model/symbols/user_frame.h"
@@ -158,19 +159,53 @@ Receiver receiverIn(const Frame& frame, std::string_view function, const Receive
                                                 : Receiver{};
 }
 
+/// Goes on through the user's frames of script, with `inner` as what the native ones have left.
+void addScriptSteps(const Stack& stack, const ExcerptSource& excerptOf, Receiver inner,
+                    std::vector<EscapeStep>& escapeSteps) {
+  const Frame* callee = nullptr;
+  for (const std::size_t index : findUserPath(stack.frames)) {
+    const Frame& frame = stack.frames[index];
+    if (!isScriptFrame(frame)) continue;
+    if (!inner.leavesFunction()) break;
+    std::string_view called;
+    if (index > 0) called = (callee != nullptr ? *callee : stack.frames[index - 1]).function;
+    // Until Python 3.12 a comprehension is a function, within the statement that is read already.
+    const bool isSameStatement = callee != nullptr && called.ends_with("<listcomp>");
+    Receiver receiver =
+        isSameStatement ? inner : pythonReceiverIn(frame, excerptOf(frame), called, inner);
+    escapeSteps.push_back(
+        {.frame = index,
+         .name = receiver.name,
+         .member = isSameStatement || callee == nullptr ? "" : inner.member,
+         .type = callee != nullptr ? pythonClassOf(*callee) : "",
+         .isNewObject = inner.returned || pythonFunctionName(called) == "__init__"});
+    callee = &frame;
+    inner = std::move(receiver);
+  }
+}
+
 }  // namespace
 
 std::vector<EscapeStep> escapeStepsOf(const Stack& stack, const ExcerptSource& excerptOf,
                                       Given given) {
   if (!stack.location()) return {};
+  std::vector<EscapeStep> escapeSteps;
+  Receiver inner{.returned = true};
+  // A package's arrays and images are its buffers, as far as a script can tell.
+  if (isScriptFrame(*stack.location())) {
+    addScriptSteps(stack, excerptOf, inner, escapeSteps);
+    return escapeSteps;
+  }
   // What a library call returns is seldom the buffer that the library made along the way.
   const auto location = stack.frames.begin() + static_cast<std::ptrdiff_t>(stack.userFrame);
   if (!std::all_of(stack.frames.begin(), location, isWrapperFrame)) return {};
 
-  std::vector<EscapeStep> escapeSteps;
   std::string_view callee;
-  Receiver inner{.returned = true};
   for (auto frame = location; frame != stack.frames.end() && inner.leavesFunction(); ++frame) {
+    if (isScriptFrame(*frame)) {
+      if (inner.returned) addScriptSteps(stack, excerptOf, inner, escapeSteps);
+      break;
+    }
     if (frame != location && isWrapperFrame(*frame)) continue;
     Receiver receiver =
         receiverIn(*frame, callee, inner, std::exchange(given, Given::AsResult), excerptOf);

@@ -1,11 +1,15 @@
 #include "model/track/stack_catalog.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "model/data/wording.h"
 #include "model/symbols/declarations.h"
 #include "model/symbols/function_name.h"
+#include "model/symbols/python_frame.h"
+#include "model/symbols/python_statement.h"
 #include "model/symbols/user_frame.h"
 
 namespace bufscope {
@@ -27,6 +31,56 @@ const ModuleImage* StackCatalog::module(std::string_view path, std::string_view 
   const ModuleImage image{std::string(path.substr(0, kMaxPath)),
                           std::string(buildId.substr(0, kMaxBuildId))};
   return &modules_.try_emplace({image.path, image.buildId}, image).first->second;
+}
+
+// Each line is a module of its own, so that a session keeps it as it keeps an address.
+StackCatalog::RawFrame StackCatalog::scriptLine(ScriptLine line) {
+  Frame frame = line.frame;
+  const ModuleImage image{
+      frame.module,
+      fmt::format("{}:{}:{}\n{}\n{:x}{}", frame.file, frame.line, frame.column, frame.function,
+                  line.digest.value_or(0), line.hasChanged ? " changed" : "")};
+  const RawFrame raw{&modules_.try_emplace({image.path, image.buildId}, image).first->second,
+                     frame.offset};
+  const auto [entry, isNew] = resolved_.try_emplace(raw);
+  if (!isNew) return raw;
+  Resolved& resolved = entry->second;
+  resolved.address = {image.path, image.buildId, frame.offset};
+  frame.file = symbolizer_.placeOfScript(frame.file);
+  if (archive_)
+    for (const Frame& archived : archive_->frames[resolved.address])
+      if (!readsDisk_ || sources_.archiveQuotes(archived.file)) frame.file = archived.file;
+  resolved.frames = {std::move(frame)};
+  resolved.script = std::move(line);
+  sink_.addAddress(resolved.address, resolved.frames);
+  return raw;
+}
+
+void StackCatalog::dropInterpreter(std::vector<RawFrame>& frames) {
+  auto first = std::ranges::find_if(frames, [this](RawFrame raw) {
+    return isInterpreterModule(raw.first->path) || runsPythonCode(resolve(raw).frames.back());
+  });
+  if (first == frames.end()) return;
+  // It may be linked into the user's own program.
+  while (first != frames.begin() && first[-1].first == first->first &&
+         mayBeInterpreters(resolve(first[-1]).frames.back()))
+    --first;
+  frames.erase(first, frames.end());
+}
+
+void StackCatalog::keepScriptSources(const Entry& entry) {
+  std::size_t index = 0;
+  for (const Resolved* address : entry.addresses) {
+    const Frame& frame = address->frames.front();
+    const auto& script = address->script;
+    if (script && (!isWrapperFrame(frame) || std::ranges::count(entry.userFrames, index) != 0)) {
+      const auto read = [&](std::uint64_t digest) {
+        return symbolizer_.textOfScript(script->frame.file, digest);
+      };
+      sources_.keepScript(frame, *script, readsDisk_ ? SourceCache::ScriptReader(read) : nullptr);
+    }
+    index += address->frames.size();
+  }
 }
 
 const StackCatalog::Resolved& StackCatalog::resolve(RawFrame raw) {
@@ -94,6 +148,10 @@ void StackCatalog::markSoleStatements(const PathNode& path) {
   for (const PathNode* node = path.inner; node != nullptr; node = node->inner) {
     const Frame& frame = *node->frame;
     if (std::exchange(node->call->isRead, true)) continue;
+    if (isScriptFrame(frame)) {
+      node->call->isSoleStatement = isSolePythonStatement(sources_.excerptOf(frame), frame.line);
+      continue;
+    }
     // The line that runs a lambda is seldom near what it does.
     node->call->isSoleStatement =
         unqualifiedName(frame.function) != kLambdaName &&
@@ -101,13 +159,15 @@ void StackCatalog::markSoleStatements(const PathNode& path) {
   }
 }
 
-StackId StackCatalog::intern(const std::vector<RawFrame>& frames) {
+StackId StackCatalog::intern(std::vector<RawFrame> frames, const std::vector<RawFrame>& script) {
+  if (!script.empty()) dropInterpreter(frames);
+  frames.insert(frames.end(), script.begin(), script.end());
   const auto [known, isNew] = ids_.try_emplace(frames, static_cast<StackId>(entries_.size()));
   if (!isNew) return known->second;
   Entry& entry = entries_.emplace_back();
   for (const RawFrame& raw : frames) {
     const Resolved& address = resolve(raw);
-    if (!entry.addresses.empty())
+    if (!entry.addresses.empty() && !address.script)
       for (const std::uint64_t offset :
            tailCallsBetween(raw, entry.addresses.back()->frames.back()))
         entry.addresses.push_back(&resolve({raw.first, offset}));
@@ -117,6 +177,7 @@ StackId StackCatalog::intern(const std::vector<RawFrame>& frames) {
   for (const Resolved* address : entry.addresses)
     for (const Frame& frame : address->frames) all.push_back(&frame);
   entry.userFrames = findUserPath(stackOf(entry).frames);
+  keepScriptSources(entry);
   std::vector<const Frame*> path;
   path.reserve(entry.userFrames.size());
   for (const std::size_t index : entry.userFrames) path.push_back(all[index]);
@@ -124,7 +185,8 @@ StackId StackCatalog::intern(const std::vector<RawFrame>& frames) {
   markSoleStatements(*entry.path);
   std::vector<FrameKey> inSource;
   for (const Frame* frame : all)
-    if (!isWrapperFrame(*frame)) inSource.push_back(keyOf(*frame));
+    if (!isWrapperFrame(*frame) || (isScriptFrame(*frame) && std::ranges::count(path, frame) != 0))
+      inSource.push_back(keyOf(*frame));
   entry.firstAlike = firstAlike_.try_emplace(std::move(inSource), known->second).first->second;
   return store(entry, 0);
 }
@@ -224,9 +286,12 @@ std::uint32_t StackCatalog::lineOf(StackId id) const { return nodeOf(id).call->l
 
 std::uint32_t StackCatalog::siteOf(StackId id) const {
   const Entry& entry = entryOf(id);
-  if (!entry.site)
-    entry.site =
-        sites_.try_emplace({entry.path->at(0).call->line, lineOf(id)}, sites_.size()).first->second;
+  if (entry.site) return *entry.site;
+  const PathNode& root = entry.path->at(0);
+  // One line of a script makes many kinds of call.
+  const bool isScript = root.frame != nullptr && isScriptFrame(*root.frame);
+  const wire::Api api = isScript && !entry.functions.empty() ? entry.functions[0] : wire::Api{};
+  entry.site = sites_.try_emplace({root.call->line, lineOf(id), api}, sites_.size()).first->second;
   return *entry.site;
 }
 

@@ -11,6 +11,7 @@
 #include "model/symbols/symbolizer.h"
 #include "model/track/call_paths.h"
 #include "model/track/owners.h"
+#include "model/track/script_line.h"
 #include "model/track/source_cache.h"
 
 namespace bufscope {
@@ -26,7 +27,9 @@ class StackCatalog {
 
   const ModuleImage* module(std::string_view path, std::string_view buildId);
   using RawFrame = std::pair<const ModuleImage*, std::uint64_t>;
-  StackId intern(const std::vector<RawFrame>& frames);
+  RawFrame scriptLine(ScriptLine line);
+  /// The frames of `script` take the place of the interpreter's, and of all that called it.
+  StackId intern(std::vector<RawFrame> frames, const std::vector<RawFrame>& script = {});
 
   /// For each call that the rules judge.
   void noteCall(StackId id, wire::Api api) {
@@ -76,6 +79,7 @@ class StackCatalog {
   struct Resolved {
     SymbolArchive::Address address;
     std::vector<Frame> frames;
+    std::optional<ScriptLine> script;
   };
   struct Creation {
     Made made{};
@@ -98,6 +102,8 @@ class StackCatalog {
 
   const Entry& entryOf(StackId id) const { return entries_[number(id)]; }
   const Resolved& resolve(RawFrame raw);
+  void dropInterpreter(std::vector<RawFrame>& frames);
+  void keepScriptSources(const Entry& entry);
   const std::vector<std::uint64_t>& tailCallsBetween(RawFrame caller, const Frame& reached);
   static Stack stackOf(const Entry& entry);
   /// Under the newest id.
@@ -121,7 +127,7 @@ class StackCatalog {
   std::map<std::vector<RawFrame>, StackId> ids_;
   std::map<std::vector<FrameKey>, StackId> firstAlike_;
   std::map<std::pair<StackId, std::size_t>, StackId> pinned_;
-  mutable std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> sites_;
+  mutable std::map<std::tuple<std::uint32_t, std::uint32_t, wire::Api>, std::uint32_t> sites_;
   std::deque<Entry> entries_;  ///< By id.
   std::chrono::nanoseconds lookUpTime_{};
   std::size_t calls_ = 0;

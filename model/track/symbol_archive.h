@@ -41,6 +41,8 @@ class SymbolSink {
   virtual void addBufferName(StackId, const std::string& name) = 0;
   virtual void addSourceLine(const std::string& file, bool newerThanProgram, int line,
                              const std::string& text) = 0;
+  /// Sets `newerThanProgram` for the lines that it has been given already.
+  virtual void markSourceChanged(const std::string& file) = 0;
 };
 
 }  // namespace bufscope

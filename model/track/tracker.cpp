@@ -146,6 +146,12 @@ void Tracker::feedProcess(Running& running, const wire::Record& record, Time tim
     case Kind::Stack:
       addStack(process, record);
       break;
+    case Kind::ScriptLine:
+      process.scriptLines[record.get(Field::Id)] = stacks_.scriptLine(readScriptLine(record));
+      break;
+    case Kind::ScriptRemark:
+      remark(std::string(record.text));
+      break;
     case Kind::Device:
       devices_.add(process, record);
       break;
@@ -367,7 +373,14 @@ void Tracker::addStack(Process& process, const wire::Record& record) {
     frames.emplace_back(module != process.modules.end() ? module->second : stacks_.module("", ""),
                         record.values[i]);
   }
-  process.stacks[static_cast<std::uint32_t>(record.get(Field::Id))] = stacks_.intern(frames);
+  std::vector<StackCatalog::RawFrame> script;
+  record.forEach(Field::Index, [&](std::uint64_t id) {
+    const auto line = process.scriptLines.find(id);
+    if (line != process.scriptLines.end() && frames.size() + script.size() < kMaxFrames)
+      script.push_back(line->second);
+  });
+  process.stacks[static_cast<std::uint32_t>(record.get(Field::Id))] =
+      stacks_.intern(std::move(frames), script);
 }
 
 void Tracker::addFact(Running& running, const wire::Record& record, Time time) {

@@ -5,9 +5,11 @@ find_library(URING_LIBRARY uring REQUIRED)
 # them. Coming first, this library also answers the real wrappers of libc.
 set(agent ${PROJECT_SOURCE_DIR}/capture/agent)
 get_target_property(guard_sources agent_guard SOURCES)
-add_library(guards_under_test SHARED recorder.cpp ${guard_sources}
-  ${agent}/base/libraries.cpp ${agent}/base/quick_clock.cpp ${agent}/base/readable.cpp
-  ${agent}/record/modules.cpp ${agent}/record/stacks.cpp ${agent}/record/threads.cpp)
+get_target_property(stack_sources agent_record SOURCES)
+list(FILTER stack_sources INCLUDE REGEX "/(modules|python_.*|script_lines|stacks|threads)\\.cpp$")
+add_library(guards_under_test SHARED recorder.cpp ${guard_sources} ${stack_sources}
+  ${agent}/base/libraries.cpp ${agent}/base/loaded_symbols.cpp ${agent}/base/quick_clock.cpp
+  ${agent}/base/readable.cpp)
 set_target_properties(guards_under_test PROPERTIES UNITY_BUILD ${group_tests})
 # Optimised as the agent is, for how much it needs of a small stack.
 target_compile_options(guards_under_test PRIVATE -O2 -fno-exceptions)

@@ -52,6 +52,7 @@ class Script : SymbolSink {
   void moveUserFrame(StackId, std::size_t) override {}
   void addBufferName(StackId, const std::string&) override {}
   void addSourceLine(const std::string&, bool, int, const std::string&) override {}
+  void markSourceChanged(const std::string&) override {}
 
   StackCatalog stacks_{*this, SymbolArchive()};
   Findings findings_{stacks_, [this](const Finding&, const Occurrence& occurrence) {

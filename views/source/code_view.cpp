@@ -70,7 +70,9 @@ CodeView::CodeView() {
   document()->setDocumentMargin(4);
 }
 
-void CodeView::setCode(const Excerpt& excerpt, int line, std::optional<Severity> severity) {
+void CodeView::setCode(const Excerpt& excerpt, int line, std::optional<Severity> severity,
+                       Language language) {
+  language_ = language;
   lines_ = unindented(excerpt);
   firstNumber_ = excerpt.firstLine;
   firstMarked_ = qsizetype{line} - excerpt.firstLine;
@@ -88,7 +90,7 @@ double CodeView::gutterWidth() const {
 
 void CodeView::fill() {
   const Theme& theme = themeOf(palette());
-  const std::vector<std::vector<Syntax>> kinds = classifySyntax(lines_);
+  const std::vector<std::vector<Syntax>> kinds = classifySyntax(lines_, language_);
   lastMarked_ = firstMarked_ < 0 ? -1 : endOfCall(lines_, kinds, firstMarked_);
   const double space = QFontMetricsF(fontFor(TextRole::Code)).horizontalAdvance(' ');
   QTextCharFormat format;

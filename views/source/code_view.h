@@ -5,6 +5,7 @@
 
 #include "model/data/finding.h"
 #include "model/data/stack.h"
+#include "views/source/syntax.h"
 
 namespace bufscope {
 
@@ -14,7 +15,8 @@ class CodeView : public QTextEdit {
   CodeView();
 
   /// The mark takes the colour of `severity`.
-  void setCode(const Excerpt& excerpt, int line, std::optional<Severity> severity);
+  void setCode(const Excerpt& excerpt, int line, std::optional<Severity> severity,
+               Language language);
   /// The text of the first marked line, or empty.
   QString markedLine() const { return lines_.value(firstMarked_); }
 
@@ -34,6 +36,7 @@ class CodeView : public QTextEdit {
   qsizetype firstMarked_ = -1;
   qsizetype lastMarked_ = -1;
   std::optional<Severity> severity_;
+  Language language_ = Language::C;
 };
 
 }  // namespace bufscope

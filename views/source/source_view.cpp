@@ -5,6 +5,7 @@
 #include <QFileDialog>
 
 #include "model/data/wording.h"
+#include "model/symbols/user_frame.h"
 #include "views/shared/labels.h"
 #include "views/shared/text.h"
 #include "views/source/code_view.h"
@@ -96,13 +97,20 @@ void SourceView::lookForFile(Then then) {
 
 QString SourceView::caveat() const {
   if (!frame_) return "No stack was recorded for this call.";
-  if (frame_->file.empty())
+  if (wantsDebugInfo(*frame_))
     return "No source: this code has no debug information. Build it with -g and record again.";
+  if (frame_->file.empty())
+    return "No source: this is installed or generated code, with no debug information.";
+  if (isScriptFrame(*frame_) && frame_->file.starts_with('<'))
+    return "No source: Python was given this code as text, and not in a file.";
   if (!editorFailure_.isEmpty()) return editorFailure_;
   const bool missing = local_ && local_->path.isEmpty();
   if (missing && (wantsEditor_ || recorded_.lines.empty()))
     return toQt(frame_->file).right(200) +
            " is not on this machine. Locate your copy once, and the files around it are found too.";
+  if (recorded_.newerThanProgram && isScriptFrame(*frame_))
+    return "This file has changed since the program started, so its lines are not shown. Run it "
+           "again to see them.";
   if (recorded_.newerThanProgram)
     return "This file was changed after the program was built, so its lines are not shown. Build "
            "and run again to see them.";
@@ -120,8 +128,8 @@ QString SourceView::caveat() const {
 }
 
 void SourceView::showCode() {
-  const bool hasFile = frame_ && !frame_->file.empty();
-  const bool missing = local_ && local_->path.isEmpty();
+  const bool hasFile = frame_ && !frame_->file.empty() && !frame_->file.starts_with('<');
+  const bool missing = hasFile && local_ && local_->path.isEmpty();
   open_->setEnabled(hasFile);
   locate_->setEnabled(hasFile && missing);
   place_->setLine(frame_ ? dotted({toQt(placeText(*frame_)), toQt(frame_->function)}) : "Source");
@@ -138,7 +146,8 @@ void SourceView::showCode() {
   const bool showsLocal = recorded_.lines.empty() && local_ && !recorded_.newerThanProgram;
   const Excerpt& excerpt = showsLocal ? local_->excerpt : recorded_;
   code_->setVisible(!excerpt.lines.empty());
-  code_->setCode(excerpt, frame_ ? frame_->line : 0, severity_);
+  code_->setCode(excerpt, frame_ ? frame_->line : 0, severity_,
+                 frame_ && isScriptFrame(*frame_) ? Language::Python : Language::C);
 }
 
 void SourceView::openInEditor() {

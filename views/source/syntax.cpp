@@ -25,6 +25,32 @@ const QRegularExpression& tokenPattern() {
   return kPattern;
 }
 
+/// With the same groups. A decorator counts as a directive.
+const QRegularExpression& pythonPattern() {
+  static const QRegularExpression kPattern(
+      R"((#.*))"
+      R"(|(\b(?:and|as|assert|async|await|break|class|continue|def|del|elif|else|except|finally)"
+      R"(|for|from|global|if|import|in|is|lambda|nonlocal|not|or|pass|raise|return|try|while)"
+      R"(|with|yield)\b))"
+      R"(|((?:\b[bfrtuBFRTU]{1,2})?(?:"{3}[\s\S]*?(?:"{3}|\z)|'{3}[\s\S]*?(?:'{3}|\z))"
+      R"(|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?)|\b\d[\w.]*|\b(?:True|False|None)\b))"
+      R"(|(^[ ]*@[\w.]+))"
+      R"(|(\b(?:cl[A-Z]\w*|CL_\w*|cl\.[\w.]+)))"
+      R"(|\w+)",
+      QRegularExpression::MultilineOption);
+  return kPattern;
+}
+
+/// An excerpt may begin within a long string. This is where that one ends, or 0. Quotes that open
+/// one come after `=` or a bracket, or have its first words after them.
+qsizetype endOfOpenString(const QString& text) {
+  static const QRegularExpression kQuotes(R"(([=(,:]?)\s*[bfruBFRU]{0,2}("{3}|'{3})(\S?))");
+  const QRegularExpressionMatch first = kQuotes.match(text);
+  const bool closes =
+      first.hasMatch() && first.captured(1).isEmpty() && QString(").,").contains(first.captured(3));
+  return closes ? first.capturedEnd(2) : 0;
+}
+
 /// An excerpt may begin within a comment. This is where that one ends, or 0.
 qsizetype endOfOpenComment(const QString& text) {
   const qsizetype close = text.indexOf("*/");
@@ -35,12 +61,14 @@ qsizetype endOfOpenComment(const QString& text) {
 
 }  // namespace
 
-std::vector<std::vector<Syntax>> classifySyntax(const QStringList& lines) {
+std::vector<std::vector<Syntax>> classifySyntax(const QStringList& lines, Language language) {
   const QString text = lines.join('\n');
   std::vector<Syntax> all(text.size() + 1);
-  const qsizetype start = endOfOpenComment(text);
-  std::fill_n(all.begin(), start, Syntax::Comment);
-  for (auto tokens = tokenPattern().globalMatch(text, start); tokens.hasNext();) {
+  const bool isPython = language == Language::Python;
+  const qsizetype start = isPython ? endOfOpenString(text) : endOfOpenComment(text);
+  std::fill_n(all.begin(), start, isPython ? Syntax::Literal : Syntax::Comment);
+  for (auto tokens = (isPython ? pythonPattern() : tokenPattern()).globalMatch(text, start);
+       tokens.hasNext();) {
     const QRegularExpressionMatch token = tokens.next();
     std::fill_n(all.begin() + token.capturedStart(), token.capturedLength(),
                 static_cast<Syntax>(token.lastCapturedIndex()));

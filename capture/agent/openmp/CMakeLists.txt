@@ -1,6 +1,6 @@
 # Apart from the agent, which knows of OpenMP and HSA no more than the names of their calls.
 bufscope_injected_library(bufscope-openmp
-  allocators.cpp loaded_symbols.cpp managed_memory.cpp runtime.cpp targets.cpp)
+  ../base/loaded_symbols.cpp allocators.cpp managed_memory.cpp runtime.cpp targets.cpp)
 # Not preloaded, or its OnLoad would stand in for that of other tools.
 bufscope_injected_library(bufscope-hsa hsa_tool.cpp)
 foreach(library bufscope-openmp bufscope-hsa)

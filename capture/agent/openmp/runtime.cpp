@@ -8,10 +8,15 @@
 #include <cstring>
 
 #include "capture/agent/base/linkage.h"
-#include "capture/agent/openmp/loaded_symbols.h"
+#include "capture/agent/base/loaded_symbols.h"
 
 namespace bufscope::openmp {
 namespace {
+
+using agent::definitionsOf;
+using agent::isAnyUsedUnversioned;
+using agent::LoadedModule;
+using agent::moduleDefining;
 
 /// In a library that is loaded already, or in what that needs.
 void* findIn(const char* library, const char* name) {

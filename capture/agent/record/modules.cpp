@@ -173,6 +173,11 @@ ModuleAddress locate(std::uintptr_t address) {
   return {module->id, address - module->bias};
 }
 
+bool isOneModule(std::uintptr_t address, std::uintptr_t other) {
+  const Module* module = moduleAt(other);
+  return module != nullptr && address >= module->low && address < module->high;
+}
+
 std::uint32_t moduleGeneration() {
   return connectionEpoch() +
          (seesDlclose ? unloads.load(std::memory_order_relaxed) : countUnloads());

@@ -15,6 +15,9 @@ struct ModuleAddress {
 /// Needs stackMutex. Writes a Module record the first time that a module is named.
 ModuleAddress locate(std::uintptr_t address);
 
+/// Needs stackMutex.
+bool isOneModule(std::uintptr_t address, std::uintptr_t other);
+
 /// Changes when addresses may have come to mean other code: after an unload, or in a forked child.
 std::uint32_t moduleGeneration();
 void watchUnloads();

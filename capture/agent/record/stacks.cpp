@@ -1,6 +1,7 @@
 // Unwinding takes a microsecond or more, so each stack is unwound once. That shows where on the
 // stack its return addresses lie. A later call from the same place, at the same depth, has the same
-// stack if those words are unchanged, which takes a few loads to see.
+// stack if those words are unchanged, which takes a few loads to see. Under Python the native
+// frames are the same for every line of a script, so the interpreter's frames are compared too.
 #include "capture/agent/record/stacks.h"
 
 #include <unwind.h>
@@ -13,6 +14,7 @@
 #include "capture/agent/base/locks.h"
 #include "capture/agent/record/modules.h"
 #include "capture/agent/record/record_builder.h"
+#include "capture/agent/record/script_lines.h"
 
 namespace bufscope::agent {
 
@@ -21,6 +23,8 @@ struct KnownStack {
   std::uint32_t generation = 0;
   CapturedStack captured;
   std::vector<StackWord> words;
+  Interpreter* interpreter = nullptr;
+  std::uint64_t nativeHash = 0;  ///< Only with an interpreter.
 };
 
 struct StackCache {
@@ -29,6 +33,10 @@ struct StackCache {
 
   std::array<std::array<KnownStack, kWays>, kSets> sets;
   unsigned evictions = 0;
+
+  static constexpr std::size_t kMaxScripted = 4096;
+  /// Ids by the hash of native and Python frames.
+  std::unordered_map<std::uint64_t, std::uint32_t> scripted;
 };
 
 namespace {
@@ -104,15 +112,29 @@ bool findWords(const ThreadState& thread, const Unwound& stack, std::vector<Stac
   return true;
 }
 
-std::uint32_t intern(std::span<const std::uintptr_t> addresses, std::uint32_t generation) {
+template <typename Word>
+std::uint64_t hashOfWords(std::span<const Word> words, std::uint64_t hash) {
+  for (const Word word : words) {
+    hash = (hash ^ word) * kMixer;
+    hash ^= hash >> 29;
+  }
+  return hash;
+}
+
+Interpreter* interpreterBehind(std::span<const std::uintptr_t> addresses) {
+#if defined(__arm__)
+  return interpreterOn(addresses, true);  // Unwinding ends at the first function in C.
+#else
+  return interpreterOn(addresses, addresses.size() == kMaxFrames);
+#endif
+}
+
+std::uint32_t intern(std::span<const std::uintptr_t> addresses, const ScriptLines& script,
+                     std::uint32_t generation) {
   struct Interned : std::unordered_map<std::uint64_t, std::uint32_t> {
     std::uint32_t lastId = 0;
   };
-  std::uint64_t hash = generation;
-  for (const std::uintptr_t address : addresses) {
-    hash = (hash ^ address) * kMixer;
-    hash ^= hash >> 29;
-  }
+  const std::uint64_t hash = hashOfWords(script.ids(), hashOfWords(addresses, generation));
   const std::lock_guard lock(stackMutex);
   Interned& interned = immortal<Interned>();
   if (interned.size() == kMaxInterned) interned.clear();
@@ -128,6 +150,7 @@ std::uint32_t intern(std::span<const std::uintptr_t> addresses, std::uint32_t ge
     record.add(wire::Field::Module, place.module);
     record.add(wire::Field::Address, place.offset);
   }
+  for (const std::uint32_t line : script.ids()) record.add(wire::Field::Index, line);
   record.emit(wire::Kind::Stack);
   return id;
 }
@@ -158,20 +181,37 @@ auto& setFor(StackCache& cache, Caller caller) {
   if (const std::uintptr_t last = stack.pointers[stack.depth - 1];
       stack.depth > 1 && thread.stackHolds(last))
     thread.outermostFrame = std::max(thread.outermostFrame, last);
-  const std::span addresses(stack.addresses.data(), stack.depth);
+  const std::span<const std::uintptr_t> addresses(stack.addresses.data(), stack.depth);
 
   // A callback that ends in an OpenCL call leaves no frame of its own above the driver's.
   CapturedStack captured{.insideDriver = thread.callbackDepth == 0 && isDriversOwnCall(addresses)};
-  if (!captured.insideDriver) captured.id = intern(addresses, generation);
+  Interpreter* interpreter = captured.insideDriver ? nullptr : interpreterBehind(addresses);
+  if (!captured.insideDriver) captured.id = intern(addresses, {interpreter, false}, generation);
 
   if (thread.stacks == nullptr) makeCache(thread);
   auto& set = setFor(*thread.stacks, caller);
-  auto slot =
-      std::ranges::find_if(set, [=](const auto& way) { return way.generation != generation; });
+  const std::uint64_t nativeHash = interpreter != nullptr ? hashOfWords(addresses, generation) : 0;
+  auto slot = std::ranges::find_if(set, [=](const auto& way) {
+    return way.generation != generation || (nativeHash != 0 && way.nativeHash == nativeHash);
+  });
   if (slot == set.end()) slot = set.begin() + thread.stacks->evictions++ % StackCache::kWays;
   slot->generation = findWords(thread, stack, slot->words) ? generation : 0;
   slot->caller = caller;
   slot->captured = captured;
+  slot->interpreter = interpreter;
+  slot->nativeHash = nativeHash;
+  return captured;
+}
+
+[[gnu::noinline]] CapturedStack captureScripted(ThreadState& thread, KnownStack& known) {
+  auto& scripted = thread.stacks->scripted;
+  const std::uint64_t hash = hashPythonFrames(*known.interpreter, known.nativeHash);
+  if (const auto found = scripted.find(hash); found != scripted.end())
+    return known.captured = {found->second};
+  const CapturedStack captured = unwind(thread, known.caller, known.generation);
+  const SyscallScope syscalls;
+  if (scripted.size() == StackCache::kMaxScripted) scripted.clear();
+  if (!captured.insideDriver) scripted[hash] = captured.id;
   return captured;
 }
 
@@ -180,12 +220,12 @@ auto& setFor(StackCache& cache, Caller caller) {
 CapturedStack captureStack(ThreadState& thread, Caller caller) {
   const std::uint32_t generation = moduleGeneration();
   if (thread.stacks == nullptr) return unwind(thread, caller, generation);
-  for (const KnownStack& known : setFor(*thread.stacks, caller)) {
+  for (KnownStack& known : setFor(*thread.stacks, caller)) {
     if (known.caller.returnAddress != caller.returnAddress ||
         known.caller.stackPointer != caller.stackPointer || known.generation != generation)
       continue;
     if (std::ranges::all_of(known.words, [](auto word) { return *word.address == word.value; }))
-      return known.captured;
+      return known.interpreter == nullptr ? known.captured : captureScripted(thread, known);
   }
   return unwind(thread, caller, generation);
 }
@@ -215,8 +255,8 @@ std::uint32_t captureStackFrom(std::uintptr_t address, bool interrupted) {
   constexpr std::uintptr_t kPastStart = 1;
 #endif
   search.addresses[0] = interrupted ? address + kPastStart : address;
-  return intern({search.addresses.data(), std::max<std::size_t>(search.depth, 1)},
-                moduleGeneration());
+  const std::span addresses(search.addresses.data(), std::max<std::size_t>(search.depth, 1));
+  return intern(addresses, {interpreterBehind(addresses), true}, moduleGeneration());
 }
 
 std::optional<StackWord> returnAddressAbove([[maybe_unused]] const ThreadState& thread,

@@ -1,11 +1,11 @@
-#include "capture/agent/openmp/loaded_symbols.h"
+#include "capture/agent/base/loaded_symbols.h"
 
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <utility>
 
-namespace bufscope::openmp {
+namespace bufscope::agent {
 namespace {
 
 template <typename T>
@@ -102,4 +102,4 @@ std::optional<LoadedModule> moduleDefining(const char* symbol, const void* addre
   return found;
 }
 
-}  // namespace bufscope::openmp
+}  // namespace bufscope::agent

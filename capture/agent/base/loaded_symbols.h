@@ -8,7 +8,7 @@
 
 // Finds functions with no dlsym. That waits for a dlopen under way, whose constructors may in turn
 // be waiting for this thread, as in a parallel region.
-namespace bufscope::openmp {
+namespace bufscope::agent {
 
 struct LoadedModule {
   /// Null if it does not define one of that name.
@@ -29,4 +29,4 @@ Definitions definitionsOf(const char* symbol);
 bool isAnyUsedUnversioned(std::span<const std::string_view> wanted, bool weakToo);
 std::optional<LoadedModule> moduleDefining(const char* symbol, const void* address);
 
-}  // namespace bufscope::openmp
+}  // namespace bufscope::agent

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/data/stack.h"
+#include "model/symbols/receiver.h"
+
+namespace bufscope {
+
+/// What receives an object in a script's frame, given how `callee`, the function that the frame
+/// was calling, handed it back.
+Receiver pythonReceiverIn(const Frame& frame, const Excerpt& excerpt, std::string_view callee,
+                          const Receiver& inner);
+
+/// `run` for `Stage.run`.
+std::string_view pythonFunctionName(std::string_view function);
+/// What tells the class of that frame's method from others.
+std::string pythonClassOf(const Frame& frame);
+
+}  // namespace bufscope
