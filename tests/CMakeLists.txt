@@ -62,6 +62,7 @@ add_subdirectory(model)
 add_subdirectory(kernels)
 add_subdirectory(verdicts)
 add_subdirectory(wrapped)
+add_subdirectory(python)
 add_subdirectory(sharing)
 # Only GCC turns OpenMP into calls of libgomp.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")

@@ -6,6 +6,7 @@ target_link_libraries(bench_load PRIVATE OpenCL::OpenCL Threads::Threads)
 add_executable(bench bench.cpp measure.cpp)
 set_target_properties(bench PROPERTIES UNITY_BUILD ${group_tests})
 target_link_libraries(bench PRIVATE bufscope_posix fmt::fmt)
+target_compile_definitions(bench PRIVATE PYTHON_LOAD="${CMAKE_CURRENT_SOURCE_DIR}/load.py")
 add_custom_target(benchmarks DEPENDS bench bench_load bufscope)
 
 if(BUFSCOPE_GUI)

@@ -19,6 +19,7 @@ constexpr const char* kUsage = R"(usage: ./dev bench [--runs N] [PART...]
 
   calls launch camera    what a capture costs the program, in N interleaved runs (default 11)
   arguments              the same for setting a scalar argument
+  python                 the same for calls from python3, under 2 and under 12 of its frames
   scale                  time, size and memory at a million and ten million calls
   shapes                 the same for programs that are hard on the analysis, at two sizes
   window                 the first picture, pans and zooms in ten million calls
@@ -114,6 +115,8 @@ class Bench {
 
  private:
   Words load(const std::string& name, long count) const {
+    if (name.starts_with("python"))
+      return {"python3", PYTHON_LOAD, name.substr(name.find(' ') + 1), std::to_string(count)};
     return {own_ / "bench_load", name, std::to_string(count)};
   }
 
@@ -161,7 +164,7 @@ int run(Words parts) {
     runs = std::atoi(parts[1].c_str());
     parts.erase(parts.begin(), parts.begin() + 2);
   }
-  const Words all{"calls", "arguments", "launch", "camera", "scale", "shapes", "window"};
+  const Words all{"calls", "arguments", "launch", "camera", "python", "scale", "shapes", "window"};
   if (runs < 1 || std::ranges::any_of(parts, [&](const auto& part) {
         return std::ranges::count(all, part) == 0;
       })) {
@@ -176,6 +179,9 @@ int run(Words parts) {
     if (part == "arguments") bench.overhead("scalars", 1'000'000, "ns a call", 1e9);
     if (part == "launch") bench.overhead(part, 100'000, "us a launch", 1e6);
     if (part == "camera") bench.overhead(part, 5000, "ms a frame", 1e3);
+    if (part == "python")
+      for (const char* name : {"python 2", "python 12"})
+        bench.overhead(name, 500'000, "ns a call", 1e9);
     if (part == "scale") bench.scale();
     if (part == "shapes") bench.shapes();
     if (part == "window") bench.window();

@@ -1,3 +1,4 @@
+#include "tests/python/tracebacks.h"
 #include "tests/remote/board_test.h"
 #include "tests/support/skip.h"
 
@@ -124,6 +125,25 @@ TEST_P(Arm, StacksUnwindWithPagesOfEachSize) {
 
 TEST_P(Arm, AProgramWithoutUnwindTablesStillHasItsLine) {
   EXPECT_THAT(stackOf("errand_without_tables", board()), testing::ElementsAre("allocate"));
+}
+
+TEST_P(Arm, PythonStacksAreThoseOfItsOwnTracebacks) {
+  Environment environment = board();
+  environment.insert({{"PYTHONHOME", root() + "/usr"},
+                      {"PYTHONPATH", kScripts + "site-packages"},
+                      {"PYTHONDONTWRITEBYTECODE", "1"},
+                      {"PYTHONUTF8", "1"},
+                      {"MINICL_LIBRARY", program("libstand_in_vendor.so")}});
+  const Outcome outcome =
+      run(target() + Words{"record", "--no-probe", "-o", path("raw"), "--",
+                           root() + "/usr/bin/python3", kScripts + "tracebacks.py"},
+          environment);
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(tracebacksIn(path("raw")), outcome.out);
+  // Only if the board's digest of the file is the desktop's.
+  const Frame call{.file = kScripts + "tracebacks.py",
+                   .line = lineWith(kScripts + "tracebacks.py", "yield witness()")};
+  EXPECT_THAT(openSession(path("raw"))->excerpt(call, 0).lines, testing::SizeIs(1));
 }
 
 TEST_P(Arm, TheBundleNeedsOnlyTheGlibcThatItStates) {

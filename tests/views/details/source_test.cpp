@@ -92,5 +92,19 @@ TEST(SyntaxTest, ColoursAnExcerptAndFindsTheEndOfACall) {
   EXPECT_EQ(endOfCall(lines, kinds, 0), 1);
 }
 
+TEST(SyntaxTest, ColoursPythonFromInsideALongString) {
+  const QStringList lines{R"(int for; """)", "def f(): return cl.Buffer(a // 2, '#')  # if ("};
+  const auto kinds = classifySyntax(lines, Language::Python);
+  const auto kindOf = [&](int line, const char* text) {
+    return kinds[line][lines[line].indexOf(text)];
+  };
+  EXPECT_EQ(kindOf(0, "for"), Syntax::Literal);
+  EXPECT_EQ(kindOf(1, "def"), Syntax::Keyword);
+  EXPECT_EQ(kindOf(1, "Buffer"), Syntax::OpenCl);
+  EXPECT_EQ(kindOf(1, "//"), Syntax::Plain);
+  EXPECT_EQ(kindOf(1, "#"), Syntax::Literal);
+  EXPECT_EQ(kindOf(1, "if"), Syntax::Comment);
+}
+
 }  // namespace
 }  // namespace bufscope
