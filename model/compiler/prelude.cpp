@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -20,6 +21,19 @@ bool isAmong(std::string_view word, std::initializer_list<std::string_view> word
 
 bool startsWithAny(std::string_view word, std::initializer_list<std::string_view> starts) {
   return std::ranges::any_of(starts, [word](auto start) { return word.starts_with(start); });
+}
+
+/// Whether a condition may differ between OpenCL C 1.2 and the later versions.
+bool tellsVersionsApart(std::string_view line) {
+  static const llvm::Regex kAlike(
+      "defined[ (]*__OPENCL_C_VERSION__|def +__OPENCL_C_VERSION__|"
+      "__OPENCL_C_VERSION__ *(<|>=) *(1[012]0|CL_VERSION_1_[012])");
+  std::string rest(line);
+  while (rest.find("__OPENCL_C_VERSION__") != std::string::npos) {
+    if (!kAlike.match(rest)) return true;
+    rest = kAlike.sub("", rest);
+  }
+  return false;
 }
 
 /// The macros that a text's directives name, whether or not those lines are compiled.
@@ -57,14 +71,13 @@ struct MacroUse {
     for (std::size_t i = 1; i < words.size(); ++i) {
       if (i == 1 && words[0] == "define") defined.insert(words[i]);
       if (isCondition || words[i - 1] == "defined") tested.insert(words[i]);
-      if (isCondition && line.find_first_of("<>=") != std::string_view::npos)
-        compared.insert(words[i]);
     }
+    dependsOnVersion |= isCondition && tellsVersionsApart(line);
   }
 
   Names defined;
   Names tested;
-  Names compared;
+  bool dependsOnVersion = false;
 };
 
 bool isDeviceMacro(std::string_view name) {
@@ -100,8 +113,7 @@ std::string macrosFor(const BuildUnit& unit, const MacroUse& use, const Prelude&
   std::string text;
   for (const std::string& name : use.tested) {
     bool varies = isDriverMacro(name) && !use.defined.contains(name);
-    if (name == "__OPENCL_C_VERSION__")
-      varies = !prelude.choosesVersion && use.compared.contains(name);
+    if (name == "__OPENCL_C_VERSION__") varies = !prelude.choosesVersion && use.dependsOnVersion;
     if (isDeviceMacro(name)) {
       std::set<std::optional<std::string>> values;
       for (const std::string_view device : unit.devices) values.insert(valueOn(device, name));

@@ -118,12 +118,18 @@ class Path {
   std::map<std::size_t, Identity> identities_;
 };
 
+/// A warm cache makes the same program by another function.
+std::string kindOfCall(const std::string& function) {
+  return function.starts_with("clCreateProgramWith") ? "clCreateProgram" : function;
+}
+
 /// By rule and OpenCL function, each group in the order of the source.
 std::map<std::pair<std::string, std::string>, std::vector<Path>> pathsOf(const Report& report) {
   std::map<std::pair<std::string, std::string>, std::vector<Path>> groups;
   const auto add = [&](const Finding& whole) {
     for (const Finding& own : whole.callers.empty() ? std::span(&whole, 1) : whole.callers)
-      groups[{own.rule, report.identities.at(own.id).call}].emplace_back(report, whole, own);
+      groups[{own.rule, kindOfCall(report.identities.at(own.id).call)}].emplace_back(report, whole,
+                                                                                     own);
   };
   std::ranges::for_each(report.findings, add);
   std::ranges::for_each(report.suppressed, add, &SuppressedFinding::finding);

@@ -29,6 +29,7 @@ TEST_F(KernelCompiler, TakesTheProgramsMacrosAndTheDevices) {
   EXPECT_EQ(of("defined(N)", "-DN -UN"), "none");
   EXPECT_EQ(of("defined(cl_khr_fp64) && __OPENCL_VERSION__ == 300"), "write");
   EXPECT_EQ(of("defined(cl_khr_fp16) || defined(__IMAGE_SUPPORT__) || defined(__APPLE__)"), "none");
+  EXPECT_EQ(of("defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ < 120"), "none");
   EXPECT_EQ(of("__OPENCL_C_VERSION__ >= 200", "-cl-std=CL2.0"), "write");
 }
 

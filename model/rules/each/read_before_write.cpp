@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "model/rules/rule.h"
@@ -49,7 +50,9 @@ class ReadBeforeWrite : public Rule {
   }
 
   void onChange(Memory& memory) override {
-    if (memory.info.destroyed != kOpenEnd) written_.erase(memory.info.id);
+    if (memory.info.destroyed == kOpenEnd) return;
+    written_.erase(memory.info.id);
+    spoilt_.erase(memory.info.id);
   }
 
   /// A write outside a map is another rule's finding.
@@ -74,6 +77,7 @@ class ReadBeforeWrite : public Rule {
   }
 
   void onAdmit(const CommandPtr& command) override {
+    if (!spoilt_.empty()) passOn(*command);
     for (const Use& use : command->uses) {
       judge(*command, use);
       if (use.writes()) noteWritten(use);
@@ -81,6 +85,51 @@ class ReadBeforeWrite : public Rule {
   }
 
  private:
+  /// Set once something that a read has spoilt reaches the host.
+  using Sequel = std::shared_ptr<bool>;
+
+  void spoilResults(const Command& command, const Sequel& sequel) {
+    constexpr std::size_t kMostSequels = 64;
+    for (const Use& use : command.uses) {
+      if (!use.writes()) continue;
+      const Memory& root = use.memory->root();
+      std::set<Sequel>& sequels = spoilt_[root.info.id];
+      const bool showsAtOnce =
+          root.hostAddress != 0 || root.isAllocation() || root.hasUnseenUsers();
+      *sequel |= showsAtOnce || sequels.size() == kMostSequels;
+      if (!*sequel) sequels.insert(sequel);
+    }
+  }
+
+  void passOn(const Command& command) {
+    const bool maps = command.action() == wire::Action::Map;
+    for (const Use& use : command.uses) {
+      const auto found = spoilt_.find(use.memory->root().info.id);
+      if (found == spoilt_.end() || (!use.mayRead() && !maps)) continue;
+      for (const Sequel& sequel : std::set(found->second)) {
+        *sequel |= maps || command.hostAddress != 0;
+        spoilResults(command, sequel);
+      }
+      std::erase_if(spoilt_[use.memory->root().info.id], [](const Sequel& each) { return *each; });
+    }
+  }
+
+  /// Benchmarks and warm-up launches leave their inputs empty on purpose, and drop their results.
+  void awaitSequel(const Command& command, const Use& use, bool untouched) {
+    const auto sequel = std::make_shared<bool>(std::ranges::none_of(command.uses, &Use::writes));
+    spoilResults(command, sequel);
+    postpone(command.call, [this, launch = command.shared_from_this(), &use, untouched,
+                            sequel](const EvidenceWait& waited) {
+      if (!*sequel && sequel.use_count() > 1 && !waited.over) return false;
+      report({*sequel ? Severity::Warning : Severity::Note, launch->call, {use.memory.get()}}, [&] {
+        Explanation text = explain(*launch, use, untouched);
+        if (!*sequel) text.message += " Nothing that it computes reaches the host.";
+        return text;
+      });
+      return true;
+    });
+  }
+
   /// Its own write counts only once its read has been judged.
   static bool updatesInPlace(const Command& command, const Use& use) {
     return use.reads() && !command.refused;
@@ -108,8 +157,11 @@ class ReadBeforeWrite : public Rule {
         command.kernel && use.parameter < command.kernel->parameters.size() &&
         command.kernel->parameters[use.parameter].use == wire::ArgumentUse::Reads;
     if (!use.reads() && !use.code && !isDeclaredInput) return;
-    report({use.reads() ? Severity::Warning : Severity::Note, command.call, {use.memory.get()}},
-           [&] { return explain(command, use, found->second.isEmpty()); });
+    if (use.reads() && use.code && !isDeclaredInput)
+      awaitSequel(command, use, found->second.isEmpty());
+    else
+      report({use.reads() ? Severity::Warning : Severity::Note, command.call, {use.memory.get()}},
+             [&] { return explain(command, use, found->second.isEmpty()); });
     if (use.reads()) found->second.add(use.region);
   }
 
@@ -137,6 +189,7 @@ class ReadBeforeWrite : public Rule {
 
   /// For each storage that is not yet written all over.
   std::unordered_map<BufferId, Written> written_;
+  std::unordered_map<BufferId, std::set<Sequel>> spoilt_;
   const Process* process_ = nullptr;
   bool anyReachesAll_ = false;
 };
@@ -151,8 +204,8 @@ RuleKind read_before_write() {
       .explanation =
           "A buffer made without a host pointer has no defined contents. This fires when a kernel "
           "or a transfer reads memory of which nothing may have written one byte. It is a note "
-          "where the read depends on data, or where the kernel's code is unknown and the argument "
-          "is const.",
+          "where the read depends on data, where the kernel's code is unknown and the argument is "
+          "const, or where it is not const and nothing of the result reaches the host.",
       .lookAlikes =
           "A write through a map, a parent or a sub-buffer. A read that the launch's scalar "
           "arguments switch off. A kernel that writes its scratch buffer and then reads it. A "

@@ -28,14 +28,27 @@ static void finish(void) {
 
 SCENARIO(unwritten_input) {
   define("b[i] = n ? a[i] : 5;");
-  RUN(queue, kept(BUFFER(0, NULL)), filled(), 0);
-  RUN(queue, kept(BUFFER(0, NULL)), filled(), 1);  // expect: read-before-write warning
+  cl_mem first = filled();
+  cl_mem second = filled();
+  RUN(queue, kept(BUFFER(0, NULL)), first, 0);
+  FETCH(first);
+  RUN(queue, kept(BUFFER(0, NULL)), first, 1);  // expect: read-before-write warning
+  RUN(queue, first, second, 1);
+  FETCH(second);
+  finish();
+}
+
+SCENARIO(unwritten_input_of_a_benchmark) {
+  define("b[i] = a[i];");
+  RUN(queue, kept(BUFFER(0, NULL)), filled(), 0);  // expect: read-before-write note
   finish();
 }
 
 SCENARIO(unwritten_counter) {
   define("atomic_inc(a);");
-  RUN(queue, kept(BUFFER(0, NULL)), filled(), 0);  // expect: read-before-write warning
+  cl_mem count = kept(BUFFER(0, NULL));
+  RUN(queue, count, filled(), 0);  // expect: read-before-write warning
+  FETCH(count);
   finish();
 }
 

@@ -72,7 +72,8 @@ TEST_F(DetailsPagesTest, ABufferLeadsToItsEventsAndAWaitToWhatItAwaits) {
   EXPECT_THAT(shownText(), HasSubstr("Nobody released it."));
   EXPECT_THAT(shownText(), HasSubstr("Queued for"));
   EXPECT_THAT(shownText(), HasSubstr("Global size"));
-  EXPECT_THAT(row("= " + name)->stop().note.toStdString(), HasSubstr("writes · global "));
+  EXPECT_THAT(row(QString::fromStdString("= " + name))->stop().note.toStdString(),
+              HasSubstr("writes · global "));
   EXPECT_THAT(sourceLine(), HasSubstr("findObstacles_"));
   const CallId launch = document_.selection().call;
   const Stop wait = row("Awaited by clEnqueueMapBuffer")->stop();
