@@ -97,3 +97,20 @@ SCENARIO(rebuilt) {
   built(own, "-DVALUE=*from");
   runBlend(built(own, "-DVALUE=*weights"));
 }
+
+/// The host writes through an old map pointer, between two launches that have that buffer.
+static void writeAfterUnmap(int kernelWritesIt) {
+  cl_mem frame = filled();
+  cl_mem other = filled();
+  void* view = setAll(MAP(frame, CL_MAP_WRITE), 1);
+  UNMAP(frame, view);
+  bindPair(sum, kernelWritesIt ? other : frame, kernelWritesIt ? frame : other);
+  for (int i = 2; i < 4; ++i) {
+    LAUNCH(queue, sum, NULL, NULL);
+    clFinish(queue);
+    setAll(view, i);
+  }
+}
+
+SCENARIO(stale_pointer_to_an_input) { writeAfterUnmap(0); }
+SCENARIO(stale_pointer_to_an_output) { writeAfterUnmap(1); }

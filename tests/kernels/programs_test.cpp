@@ -1,9 +1,14 @@
 #include <filesystem>
+#include <sstream>
 
+#include "capture/wire/facts.h"
+#include "capture/wire/frame_codec.h"
 #include "capture/wire/packing.h"
+#include "capture/wire/stream_format.h"
 #include "model/database/sqlite.h"
 #include "model/kernels/value_text.h"
 #include "model/session/open.h"
+#include "model/stream/frames.h"
 #include "tests/kernels/kernel_test.h"
 #include "tests/support/skip.h"
 
@@ -151,6 +156,45 @@ TEST_F(KernelPrograms, ACaptureFromElsewhereTeachesNothingAboutBinaries) {
                   .at(0)
                   .at("unknown_because")
                   .is_string());
+}
+
+/// As an ARM board with stale caches gives it: there the agent doubts each change that it finds
+/// after a launch whose argument is not const.
+std::string withDoubts(const std::string& capture) {
+  std::istringstream in(capture);
+  FrameReader reader(
+      [&in](void* into, std::size_t size) {
+        return in.readsome(static_cast<char*>(into), static_cast<std::streamsize>(size));
+      },
+      "");
+  wire::FrameEncoder encoder;
+  while (const auto frame = reader.next())
+    wire::decodeFrame(*frame, [&encoder](wire::Record record) {
+      const bool isDoubted = record.kind == wire::Kind::Fact &&
+                             wire::readFact(record).kind == wire::FactKind::AfterUnmap;
+      std::vector<std::uint64_t> values(record.values.begin(), record.values.end());
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        if (record.fields[i] == wire::Field::NeededEviction) values[i] = 1;
+        if (record.fields[i] == wire::Field::Flags && isDoubted) values[i] |= wire::kIfCoherent;
+      }
+      record.values = values;
+      encoder.add(record);
+    });
+  return capture.substr(0, sizeof(wire::StreamHeader)) +
+         std::string(wire::FramePacker().pack(encoder.take()));
+}
+
+TEST_F(KernelPrograms, StaleCachesExcuseOnlyWhatAKernelWrites) {
+  const auto onBoard = [this](const char* scenario) {
+    run({kTarget, "record", "-o", "raw", "--", kKernelPrograms, scenario}, pocl(), path(""));
+    EXPECT_THAT(faultsIn(report(path("raw"))), ElementsAre("stale-map-pointer"));
+    writeFile(path("board"), withDoubts(readFile(path("raw"))));
+    return report(path("board"));
+  };
+  EXPECT_THAT(faultsIn(onBoard("stale_pointer_to_an_input")), ElementsAre("stale-map-pointer"));
+  const Json written = onBoard("stale_pointer_to_an_output");
+  EXPECT_THAT(faultsIn(written), IsEmpty());
+  EXPECT_THAT(written.at("capture").at("unjudged"), Not(IsEmpty()));
 }
 
 TEST_F(KernelPrograms, LinkedUnitsAreReadTogether) {

@@ -52,9 +52,13 @@ bool describeLaunch(DetailsBuilder& page, CallId call) {
             (parameter.name.empty() ? QString("argument %1").arg(i) : toQt(parameter.name)) + " = ";
         const QString type = toQt(parameter.declaredType());
         if (argument.buffer == BufferId{})
-          return Stop{name + toQt(givenText(parameter, argument.value)), type};
+          return Stop{.text = name + toQt(givenText(parameter, argument.value)),
+                      .note = type,
+                      .tone = Tone::Neutral};
         const BufferInfo* buffer = page.overview.buffer(argument.buffer);
         Stop stop = buffer ? page.bufferLink(*buffer, name) : Stop{name + "a buffer"};
+        stop.frame.reset();  // Its place would take a line of its own.
+        stop.tone = Tone::Kernel;
         stop.note = dotted({toQt(accessText(argument)), type, stop.note});
         return stop;
       });

@@ -70,6 +70,12 @@ KernelsPage::KernelsPage(Document& document)
                        {{"Call site", TableColumn::Main}, {"Launches", TableColumn::Amount}})),
       showsSites_(addSwitch("Call sites", "List the lines that launch the chosen kernel")) {
   content().addWidget(table_, 3);
+  auto* divider = new QWidget;
+  divider->setFixedWidth(8);
+  divider->setBackgroundRole(QPalette::Window);
+  divider->setAutoFillBackground(true);
+  content().addSpacing(8);
+  content().addWidget(divider);
   content().addWidget(arguments_, 2);
   content().addWidget(sites_, 2);
   sites_->hide();
