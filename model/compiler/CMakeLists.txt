@@ -21,4 +21,5 @@ target_compile_definitions(bufscope-kernels PRIVATE
   BUFSCOPE_SPIRV_TRANSLATOR="llvm-spirv-${llvm_major}")
 # Its time is Clang's and LLVM's.
 target_compile_options(bufscope-kernels PRIVATE -O1)
-target_link_libraries(bufscope-kernels PRIVATE bufscope_kernels bufscope_posix ${LLVM_${llvm_major}})
+target_link_libraries(bufscope-kernels PRIVATE bufscope_kernels bufscope_posix
+  nlohmann_json::nlohmann_json ${LLVM_${llvm_major}})

@@ -1,8 +1,8 @@
 #include "model/compiler/clang.h"
 
 #include <fcntl.h>
-#include <llvm/Support/JSON.h>
 #include <llvm/Support/raw_ostream.h>
+#include <nlohmann/json.hpp>
 
 #include <csignal>
 #include <cstring>
@@ -44,23 +44,19 @@ class Overlay {
 
   void link(const fs::path& path, const fs::path& real) {
     const std::string name = ("/" / path).lexically_normal();
-    if (llvm::json::isUTF8(name) && names_.insert(name).second)
-      files_.push_back(llvm::json::Object{
-          {"type", "file"}, {"name", name}, {"external-contents", real.string()}});
+    if (names_.insert(name).second)
+      files_.push_back({{"type", "file"}, {"name", name}, {"external-contents", real.string()}});
   }
 
-  fs::path write() {
-    std::string text;
-    llvm::raw_string_ostream(text)
-        << llvm::json::Value(llvm::json::Object{{"version", 0},
-                                                {"fallthrough", false},
-                                                {"use-external-names", false},
-                                                {"roots", std::move(files_)}});
-    return writeFile("overlay.json", text);
+  fs::path write() const {
+    const nlohmann::json overlay{
+        {"version", 0}, {"fallthrough", false}, {"use-external-names", false}, {"roots", files_}};
+    return writeFile("overlay.json",
+                     overlay.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   }
 
  private:
-  llvm::json::Array files_;
+  nlohmann::json files_ = nlohmann::json::array();
   std::set<std::string> names_;
 };
 

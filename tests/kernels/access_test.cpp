@@ -93,8 +93,7 @@ TEST(KernelAccess, ScalarsSwitchReadsOnAndOff) {
            "b[i] = n ? a[i] : 5;",
            "if (n > 0 && i < 1000) b[i] = a[i];",
            "if ((int)i >= n) return; b[i] = a[i];",
-           "int s = 0; for (int j = 0; j < n; ++j) { barrier(CLK_LOCAL_MEM_FENCE); s += a[j]; } "
-           "b[i] = s;",
+           "int s = 0; for (int j = 0; j < n; ++j) { barrier(1); s += a[j]; } b[i] = s;",
            "for (int j = i; j < n; j += get_global_size(0)) b[j] = a[j];",
            "switch (n) { case 0: case 9: b[i] = 1; break; default: b[i] = a[i]; }",
            "b[i] = *((n & 2) != 0 ? a : b + 1);",
@@ -124,8 +123,7 @@ TEST(KernelAccess, WhatDependsOnDataIsOnlyPossible) {
            "for (int j = 0; j < b[0]; ++j) b[j + 1] = a[j];",
            "for (int j = 0; j < n; ++j) if (j == 1000) b[j] = a[j];",
            "int j = 0; while (b[j] != 0) ++j; if (j == 0) b[i] = a[i];",
-           "int j = 0; for (;; ++j) { if (j == 2) { if (j < n - 1) b[0] = a[0]; if (b[j]) break; } "
-           "}",
+           "for (int j = 0;; ++j) { if (j == 2) { if (j < n - 1) *b = *a; if (b[j]) break; } }",
            "if (i == 17) b[i] = a[i];",
            "if (b[0]) goto in; for (; n > 0; --n) { b[n] = a[n]; in: b[1] += n; }",
        })
@@ -186,12 +184,13 @@ TEST(KernelAccess, StructsVectorsAndNullPointersSwitchToo) {
 /// Each condition is compiled for the kernel and for this test, which tries every work-item.
 TEST(KernelAccess, NeverAndCertainAgreeWithRunningEveryWorkItem) {
   using uint = unsigned;
-#define CONDITIONS(X)                                                                      \
-  X(g - n < 3)                                                                             \
-  X(uint(g - n) < 3U) X(g* n > 40) X(g % 7 == n) X(g / 5 >= n) X((g << 2) + n < 0)         \
-      X((g >> 2) == n) X((n >> 1) + g < -2) X((g & n) > 20) X((g | n) < 2) X((g ^ n) == 0) \
-          X(short(g * 1000 + n) < 0) X(uint(n) / 3U > uint(g)) X(n / 3 < -g)               \
-              X(n % 4 == -1 || g > 70)
+  // clang-format off
+#define CONDITIONS(X)                                                                     \
+  X(g - n < 3) X(uint(g - n) < 3U) X(g * n > 40) X(g % 7 == n) X(g / 5 >= n)              \
+  X((g << 2) + n < 0) X((g >> 2) == n) X((n >> 1) + g < -2) X((g & n) > 20) X((g | n) < 2) \
+  X((g ^ n) == 0) X(short(g * 1000 + n) < 0) X(uint(n) / 3U > uint(g)) X(n / 3 < -g)      \
+  X(n % 4 == -1 || g > 70)
+  // clang-format on
 #define TEXT_AND_TEST(condition) \
   {#condition, []([[maybe_unused]] int g, int n) { return condition; }},
   const std::vector<std::pair<std::string, bool (*)(int, int)>> conditions{

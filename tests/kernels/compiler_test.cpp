@@ -106,8 +106,9 @@ TEST_F(KernelCompiler, SpirVCarriesTheSameFacts) {
       if (on) vstore4(from[get_global_id(0)], get_image_width(size), to);
       atomic_inc(count);
     })");
-  ASSERT_EQ(run({"clang-" BUFSCOPE_LLVM, "-c", "-target", "spir64", "-emit-llvm", "-O0",
-                 "-cl-std=CL1.2", "-fno-discard-value-names", path("k.cl"), "-o", path("k.bc")})
+  const std::string clang = "clang-" BUFSCOPE_LLVM;
+  ASSERT_EQ(run({clang, "-c", "-target", "spir64", "-emit-llvm", "-O0", "-cl-std=CL1.2",
+                 "-fno-discard-value-names", path("k.cl"), "-o", path("k.bc")})
                 .status,
             0);
   ASSERT_EQ(run({translator, path("k.bc"), "-o", path("k.spv")}).status, 0);

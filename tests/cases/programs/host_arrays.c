@@ -71,10 +71,10 @@ SCENARIO(written_by_a_read_from_another_buffer) {  // wrong result
   require(holds(result, 3));
 }
 
-SCENARIO(what_may_be_only_an_output_is_cleared) {
+SCENARIO(what_is_only_an_output_is_cleared) {
   cl_mem result = OVER(otherHost);
   setAll(otherHost, -1);
-  COPY(queue, filled(), result, NULL, NULL);  // expect: host-write-outside-map warning
+  COPY(queue, filled(), result, NULL, NULL);  // expect: host-write-outside-map note
   FETCH(result);
 }
 
