@@ -8,7 +8,8 @@ string(REGEX MATCH "^[0-9]+" llvm_major ${llvm_version})
 set(BUFSCOPE_LLVM ${llvm_major} CACHE INTERNAL "The major version, for the packages")
 execute_process(COMMAND ${llvm_bindir}/clang -print-resource-dir OUTPUT_VARIABLE clang_resources
   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-find_library(LLVM_${llvm_major} NAMES LLVM-${llvm_major} LLVM HINTS ${llvm_libdir} REQUIRED)
+# The system's folder comes first, so that the program needs no run path.
+find_library(LLVM_${llvm_major} NAMES LLVM-${llvm_major} LLVM PATHS ${llvm_libdir} REQUIRED)
 
 add_executable(bufscope-kernels
   accesses.cpp builtins.cpp clang.cpp conditions.cpp expressions.cpp kernel_reader.cpp main.cpp

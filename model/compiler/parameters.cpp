@@ -107,10 +107,11 @@ bool addMembers(const DIType* given, const std::string& name, std::uint32_t offs
     const auto* field = llvm::dyn_cast<llvm::DIDerivedType>(each);
     if (field == nullptr || field->getTag() != dwarf::DW_TAG_member || field->isStaticMember())
       continue;
-    const std::string own = field->getName().str();
+    std::string path = name;
+    if (!path.empty() && !field->getName().empty()) path += '.';
+    path += field->getName();
     if (field->isBitField() ||
-        !addMembers(field->getBaseType(),
-                    name.empty() || own.empty() ? name + own : name + '.' + own,
+        !addMembers(field->getBaseType(), path,
                     offset + static_cast<std::uint32_t>(field->getOffsetInBits() / 8), 1, members))
       return false;
   }
