@@ -1,2 +1,10 @@
-bufscope_part(bufscope_link STATIC address.cpp channel.cpp token.cpp)
+# Linked statically, so that a board needs no package.
+find_path(MBEDTLS_HEADERS mbedtls/ssl.h REQUIRED)
+bufscope_part(bufscope_link STATIC address.cpp channel.cpp message.cpp tls.cpp token.cpp)
+target_include_directories(bufscope_link SYSTEM PRIVATE ${MBEDTLS_HEADERS})
 target_link_libraries(bufscope_link PUBLIC bufscope_posix bufscope_wire)
+foreach(name mbedtls mbedx509 mbedcrypto)
+  find_library(${name}_LIBRARY NAMES lib${name}.a ${name} REQUIRED)
+  target_link_libraries(bufscope_link PRIVATE ${${name}_LIBRARY})
+endforeach()
+target_link_libraries(bufscope_link PRIVATE Threads::Threads)

@@ -7,79 +7,98 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstring>
 
 namespace bufscope::link {
+namespace {
 
-std::string encode(const Message& message) {
-  std::string bytes(kHeaderBytes, static_cast<char>(message.type));
-  const auto size = static_cast<std::uint32_t>(message.text.size());
-  std::memcpy(&bytes[1], &size, sizeof size);
-  std::memcpy(&bytes[5], &message.first, sizeof message.first);
-  std::memcpy(&bytes[13], &message.second, sizeof message.second);
-  return bytes + message.text;
-}
+std::string ownHello() { return encode({Type::Hello, kMagic, kVersion, BUFSCOPE_VERSION}); }
 
-std::size_t decodeHeader(const char* header, Message& message) {
-  std::uint32_t size = 0;
-  message.type = static_cast<Type>(header[0]);
-  std::memcpy(&size, header + 1, sizeof size);
-  std::memcpy(&message.first, header + 5, sizeof message.first);
-  std::memcpy(&message.second, header + 13, sizeof message.second);
-  return size;
-}
+bool failedForGood(ssize_t result) { return result < 0 && errno != EAGAIN && errno != EINTR; }
 
-Channel::Channel(posix::Descriptor socket) : socket_(std::move(socket)) {
+}  // namespace
+
+Channel::Channel(posix::Descriptor socket, Role role, std::string token)
+    : socket_(std::move(socket)), role_(role), token_(std::move(token)) {
   const int on = 1;
   setsockopt(socket_.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  if (role == Role::Inspector) output_ = ownHello();
 }
 
 void Channel::send(const Message& message) {
-  output_ += encode(message);
+  if (isBroken()) return;
+  if (tls_ && tls_->isEstablished())
+    tls_->send(encode(message));
+  else
+    keptBack_ += encode(message);
   lastSent_ = wire::now();
-}
-
-std::size_t Channel::room() const {
-  const std::size_t most = kHeaderBytes + maxText_.value_or(kMaxGreeting);
-  return most - std::min(most, input_.size());
 }
 
 pollfd Channel::interest() const {
   return {socket_.get(),
-          static_cast<short>((room() > 0 ? POLLIN : 0) | (output_.empty() ? 0 : POLLOUT)), 0};
+          static_cast<short>((hasRoom() ? POLLIN : 0) | (output_.empty() ? 0 : POLLOUT)), 0};
+}
+
+void Channel::flush() {
+  if (output_.empty()) return;
+  const ssize_t sent =
+      ::send(socket_.get(), output_.data(), output_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+  // What the other side said before it closed is still to be read.
+  output_.erase(0, failedForGood(sent) ? output_.size() : std::max<ssize_t>(sent, 0));
 }
 
 void Channel::exchange() {
-  const auto failed = [](ssize_t result) {
-    return result < 0 && errno != EAGAIN && errno != EINTR;
-  };
-  if (broken_) return;
-  if (!output_.empty()) {
-    const ssize_t sent =
-        ::send(socket_.get(), output_.data(), output_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-    // What the other side said before it closed is still to be read.
-    output_.erase(0, failed(sent) ? output_.size() : std::max<ssize_t>(sent, 0));
-  }
+  if (isBroken()) return;
+  flush();
+  if (!hasRoom()) return;
   std::array<char, 1 << 16> bytes;
-  if (room() == 0) return;
-  const ssize_t got =
-      recv(socket_.get(), bytes.data(), std::min(bytes.size(), room()), MSG_DONTWAIT);
-  broken_ = got == 0 || failed(got);
+  const ssize_t got = recv(socket_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT);
+  ended_ = got == 0 || failedForGood(got);
   if (got <= 0) return;
-  input_.append(bytes.data(), got);
-  lastHeard_ = wire::now();
+  const std::string_view arrived(bytes.data(), got);
+  tls_ ? decrypt(*tls_, arrived) : takeGreeting(arrived);
+  // An answer, or the alert that tells the other side why this one gives up.
+  flush();
+}
+
+void Channel::takeGreeting(std::string_view bytes) {
+  greetingBytes_ += bytes;
+  const auto type = static_cast<Type>(greetingBytes_[0]);
+  const bool isRefusal = type == Type::Refused && role_ == Role::Inspector;
+  const bool hasHeader = greetingBytes_.size() >= kHeaderBytes;
+  const std::size_t size = hasHeader ? decodeHeader(greetingBytes_.data(), greeting_) : 0;
+  const bool isHello = type == Type::Hello && (!hasHeader || greeting_.first == kMagic);
+  if (size > kMaxGreeting || !(isHello || isRefusal)) fault_ = Fault::Garbage;
+  if (isBroken() || greetingBytes_.size() < kHeaderBytes + size) return;
+
+  greeting_.text = greetingBytes_.substr(kHeaderBytes, size);
+  if (role_ == Role::Board) output_ = ownHello();
+  if (isRefusal || greeting_.second != kVersion) {
+    fault_ = isRefusal ? Fault::Refusal : Fault::OtherVersion;
+    return;
+  }
+  // Both greetings are in the key, so a change to either fails the handshake.
+  const std::string theirs = encode(greeting_);
+  const std::string greetings = role_ == Role::Board ? theirs + ownHello() : ownHello() + theirs;
+  decrypt(tls_.emplace(role_, greetings + token_, output_),
+          std::string_view(greetingBytes_).substr(theirs.size()));
+}
+
+void Channel::decrypt(Tls& tls, std::string_view bytes) {
+  const std::size_t before = input_.size();
+  const bool wasSecure = tls.isEstablished();
+  if (!tls.receive(bytes, input_))
+    fault_ = tls.isEstablished() ? Fault::Changed : Fault::WrongToken;
+  else if (tls.isEstablished())
+    tls.send(std::exchange(keptBack_, {}));
+  if (input_.size() > before || wasSecure != tls.isEstablished()) lastHeard_ = wire::now();
 }
 
 std::optional<Message> Channel::take(bool whole) {
-  if (input_.empty() || garbage_) return std::nullopt;
+  if (input_.size() < kHeaderBytes) return std::nullopt;
   Message message;
-  const bool hasHeader = input_.size() >= kHeaderBytes;
-  const std::size_t size = hasHeader ? decodeHeader(input_.data(), message) : 0;
-  garbage_ = size > maxText_.value_or(kMaxGreeting) ||
-             (!maxText_ && (static_cast<Type>(input_[0]) != Type::Hello ||
-                            (hasHeader && message.first != kMagic)));
-  broken_ |= garbage_;
-  if (garbage_ || !hasHeader || (whole && input_.size() < kHeaderBytes + size)) return std::nullopt;
+  const std::size_t size = decodeHeader(input_.data(), message);
+  if (size > maxText()) fault_ = Fault::Garbage;
+  if (size > maxText() || (whole && input_.size() < kHeaderBytes + size)) return std::nullopt;
   message.text = input_.substr(kHeaderBytes, size);
   input_.erase(0, kHeaderBytes + size);
   return message;

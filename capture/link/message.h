@@ -11,14 +11,14 @@
 namespace bufscope::link {
 
 inline constexpr std::uint64_t kMagic = 0x45504f4353465542;  // "BUFSCOPE"
-/// Raise it with any change to the messages. Hello and Refused must stay as they are.
-inline constexpr std::uint64_t kVersion = 2;
+/// Raise it with any change to the messages. Hello must stay as it is.
+inline constexpr std::uint64_t kVersion = 3;
 inline constexpr std::uint16_t kDefaultPort = 7420;
 
 /// Each names what its `first`, `second` and `text` hold. A position counts the bytes of a run's
 /// stream.
 enum class Type : std::uint8_t {
-  /// kMagic, kVersion; bufscope's version and, from the inspector, a NUL and the token.
+  /// kMagic, kVersion; bufscope's version. All that follows it is inside TLS.
   Hello = 0xb5,
   Refused = 0xb6,  ///< Text: why. The connection then closes.
 
@@ -59,7 +59,13 @@ struct Message {
   std::string text;
 };
 
-/// The most text in a message: before the token has been seen, to the board, and from it.
+/// A type's byte, the text's size in 32 bits, `first`, `second`, and the text.
+std::string encode(const Message& message);
+inline constexpr std::size_t kHeaderBytes = 21;
+/// Fills in all but the text from kHeaderBytes bytes, and gives the text's size.
+std::size_t decodeHeader(const char* header, Message& message);
+
+/// The most text in a message: before the handshake, to the board, and from it.
 inline constexpr std::size_t kMaxGreeting = 1024;
 inline constexpr std::size_t kMaxRequest = 8192;
 inline constexpr std::size_t kMaxPiece = 1 << 20;

@@ -41,12 +41,4 @@ std::string findToken(const std::string& file) {
   return cleanToken(text, file);
 }
 
-bool isSameToken(std::string_view guess, std::string_view token) {
-  if (token.empty()) return false;
-  std::size_t difference = guess.size() ^ token.size();
-  for (std::size_t i = 0; i < guess.size(); ++i)
-    difference |= static_cast<unsigned char>(guess[i] ^ token[i % token.size()]);
-  return difference == 0;
-}
-
 }  // namespace bufscope::link

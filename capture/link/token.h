@@ -19,7 +19,4 @@ std::string cleanToken(std::string_view text, const std::string& origin);
 /// From `file`, or if that is empty from kTokenVariable. Empty if that is not set either.
 std::string findToken(const std::string& file);
 
-/// Its time does not tell how much of a guess was right.
-bool isSameToken(std::string_view guess, std::string_view token);
-
 }  // namespace bufscope::link

@@ -91,9 +91,8 @@ int bridge(const OptionParser& parse) {
   } catch (const std::runtime_error& error) {
     refusal = error.what();
   }
-  posix::writeAll(STDOUT_FILENO, link::encode({link::Type::Hello, link::kMagic, link::kVersion,
-                                               BUFSCOPE_VERSION}) +
-                                     link::encode({.type = link::Type::Refused, .text = refusal}));
+  refusal.resize(std::min(refusal.size(), link::kMaxGreeting));
+  posix::writeAll(STDOUT_FILENO, link::encode({.type = link::Type::Refused, .text = refusal}));
   return 0;
 }
 

@@ -9,7 +9,6 @@
 #include <filesystem>
 
 #include "capture/link/address.h"
-#include "capture/link/token.h"
 #include "capture/posix/signals.h"
 #include "capture/target/probe_command.h"
 #include "capture/wire/scripts.h"
@@ -21,13 +20,26 @@ namespace {
 using link::Message;
 using link::Type;
 
-/// How long a connection gets to show its token and ask for a run.
-constexpr std::uint64_t kGreetingTime = 3 * wire::kSecond;
+/// How long a connection gets for its handshake, and to ask for a run.
+constexpr std::uint64_t kGreetingTime = 5 * wire::kSecond;
 /// Beyond this many connections that watch nothing, the oldest goes.
 constexpr std::size_t kMaxStrangers = 64;
 constexpr std::size_t kDataBytes = 64 << 10;
 
 void log(const std::string& text) { std::fprintf(stderr, "bufscope-target: %s\n", text.c_str()); }
+
+std::string faultText(const link::Channel& channel) {
+  if (channel.fault() == link::Fault::WrongToken) return "the token is wrong";
+  if (channel.fault() == link::Fault::Changed) return "bytes were changed on the way";
+  if (channel.fault() != link::Fault::OtherVersion) return "it does not speak bufscope's protocol";
+  // Protocol 2 has the token behind a NUL.
+  const Message& hello = channel.greeting();
+  std::string version = hello.text.substr(0, std::min<std::size_t>(hello.text.find('\0'), 32));
+  std::erase_if(version, [](unsigned char letter) { return letter < ' ' || letter > '~'; });
+  return "bufscope " + version + " speaks protocol " + std::to_string(hello.second) +
+         ", and bufscope-target " BUFSCOPE_VERSION " speaks " + std::to_string(link::kVersion) +
+         ". Use the same version on both";
+}
 
 }  // namespace
 
@@ -82,7 +94,7 @@ void Server::accept() {
   const auto isStranger = [](const Peer& peer) { return !peer.run; };
   if (std::cmp_greater_equal(std::ranges::count_if(peers_, isStranger), kMaxStrangers))
     peers_.erase(std::ranges::find_if(peers_, isStranger));
-  peers_.push_back({link::Channel(std::move(socket)), link::addressOf(address, size).host});
+  peers_.emplace_back(std::move(socket), options_.token, link::addressOf(address, size).host);
 }
 
 void Server::servePeer(Peer& peer) {
@@ -91,7 +103,7 @@ void Server::servePeer(Peer& peer) {
   while (!peer.leaving && peer.channel.unsent() < link::kMaxPiece) {
     const std::optional<Message> message = peer.channel.next();
     if (!message) break;
-    peer.trusted ? handleMessage(peer, *message) : greet(peer, *message);
+    handleMessage(peer, *message);
   }
   if (peer.leaving) return peer.channel.exchange();
   if (peer.jobToStart && !(run_ && run_->isRunning())) {
@@ -111,10 +123,9 @@ bool Server::isGone(const Peer& peer) {
   const bool late =
       peer.run ? now - peer.channel.lastHeard() > link::kSilence : now - peer.since > kGreetingTime;
   if (!late && !peer.channel.isBroken()) return false;
+  if (peer.channel.fault() != link::Fault::None) logRefusal(peer, faultText(peer.channel));
   if (watches(peer))
     log("lost the link to " + peer.name + "; the capture is spooled until it is back");
-  else if (peer.channel.gotGarbage())
-    logRefusal(peer, "it does not speak bufscope's protocol");
   return true;
 }
 
@@ -131,22 +142,6 @@ void Server::refuse(Peer& peer, const std::string& reason) {
   peer.leaving = true;
   peer.run.reset();
   logRefusal(peer, reason);
-}
-
-void Server::greet(Peer& peer, const Message& hello) {
-  peer.channel.send({Type::Hello, link::kMagic, link::kVersion, BUFSCOPE_VERSION});
-  const std::size_t end = std::min(hello.text.find('\0'), hello.text.size());
-  if (hello.second != link::kVersion) {
-    std::string version = hello.text.substr(0, std::min<std::size_t>(end, 32));
-    std::erase_if(version, [](unsigned char letter) { return letter < ' ' || letter > '~'; });
-    return refuse(peer, "bufscope " + version + " speaks protocol " + std::to_string(hello.second) +
-                            ", and bufscope-target " BUFSCOPE_VERSION " speaks " +
-                            std::to_string(link::kVersion));
-  }
-  if (end == hello.text.size() || !link::isSameToken(hello.text.substr(end + 1), options_.token))
-    return refuse(peer, "the token is wrong");
-  peer.trusted = true;
-  peer.channel.allow(link::kMaxRequest);
 }
 
 void Server::attach(Peer& peer, const Message& message) {

@@ -28,10 +28,12 @@ class Server {
 
  private:
   struct Peer {
+    Peer(posix::Descriptor socket, const std::string& token, std::string host)
+        : channel(std::move(socket), link::Role::Board, token), name(std::move(host)) {}
+
     link::Channel channel;
     std::string name;
     std::uint64_t since = wire::now();
-    bool trusted = false;
     bool leaving = false;
     /// The run that it watches, or is waiting to start once the last one has been stopped.
     std::optional<std::uint64_t> run;
@@ -44,7 +46,6 @@ class Server {
   void accept();
   void takeSignal(int signal);
   void servePeer(Peer& peer);
-  void greet(Peer& peer, const link::Message& hello);
   void handleMessage(Peer& peer, const link::Message& message);
   void attach(Peer& peer, const link::Message& message);
   void start(std::uint64_t id, std::uint64_t job);

@@ -84,8 +84,7 @@ int serveOnTcp(ServeOptions options, const std::string& address, const std::stri
   text += isLoopback
               ? "\n\nOnly this machine can connect. From another, first run `ssh -L " + bound.port +
                     ":" + bound.text() + " BOARD`, or give --listen 0.0.0.0 here.\n"
-              : "\n\nThe link is not encrypted. On a network that you do not trust, use "
-                "`bufscope run --ssh`.\n";
+              : "\n";
   // Only once signals are taken, since whoever reads this may send one.
   Server server(options, std::move(listener));
   posix::writeAll(STDOUT_FILENO, text);

@@ -40,7 +40,7 @@ record exits with the program's status, or with 2 if it could not record.
   -o, --output FILE    where to write the raw capture
   --keep-output        put the program's output into the capture too
 
-serve runs the program each time that an inspector connects, and streams it, unencrypted.
+serve runs the program each time that an inspector connects, and streams it over TLS.
   --listen HOST:PORT   where to listen (default 127.0.0.1:7420); port 0 takes a free one
   --token-file FILE    the token that an inspector must have, written if the file is missing;
                        by default it is $BUFSCOPE_TOKEN, or else a new one, which is printed

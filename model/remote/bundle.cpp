@@ -5,7 +5,6 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
-#include <climits>
 
 #include "capture/posix/files.h"
 #include "capture/posix/spawn.h"
@@ -23,8 +22,7 @@ fs::path findBundle(const std::string& architecture) {
   if (fs::exists(crossBuilt)) return crossBuilt;
   utsname own{};
   uname(&own);
-  if (architecture == architectureOf(own.machine, std::to_string(CHAR_BIT * sizeof(long))))
-    return installation;
+  if (architecture == architectureOf(own.machine, sizeof(long) == 4)) return installation;
   const bool offered = architecture == "aarch64" || architecture == "armhf";
   throw Error(fmt::format(
       "the board is {0}, and this bufscope has no bufscope-target for that. {1}", architecture,
@@ -43,10 +41,10 @@ fs::path findKernelReader() {
   return findTarget().parent_path().parent_path() / "lib/bufscope/bufscope-kernels";
 }
 
-std::string architectureOf(const std::string& machine, const std::string& bits) {
-  if (machine == "aarch64" || machine == "arm64") return bits == "32" ? "armhf" : "aarch64";
+std::string architectureOf(const std::string& machine, bool has32BitPrograms) {
+  if (machine == "aarch64" || machine == "arm64") return has32BitPrograms ? "armhf" : "aarch64";
   if (machine.starts_with("armv7") || machine.starts_with("armv8")) return "armhf";
-  if (machine == "x86_64" && bits == "32") return "i686";
+  if (machine == "x86_64" && has32BitPrograms) return "i686";
   return machine;
 }
 
@@ -68,7 +66,9 @@ Bundle::Bundle(const std::string& architecture) : root_(findBundle(architecture)
 }
 
 std::string Bundle::pack() const {
-  std::vector<std::string> command{"tar", "--owner=0", "--group=0", "--format=ustar", "-czf", "-"};
+  // A board without a clock would complain of times in the future.
+  std::vector<std::string> command{"tar",        "--owner=0", "--group=0", "--format=ustar",
+                                   "--mtime=@1", "-cf",       "-"};
   command.insert(command.end(), files_.begin(), files_.end());
   auto [ours, theirs] = posix::makePipe();
   const pid_t tar =

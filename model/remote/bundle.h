@@ -12,9 +12,9 @@ std::filesystem::path findTarget();
 /// The bufscope-kernels of the same installation.
 std::filesystem::path findKernelReader();
 
-/// "aarch64", "armhf" or "x86_64", from what `uname -m` and `getconf LONG_BIT` print. A 64-bit
+/// "aarch64", "armhf" or "x86_64", from what `uname -m` prints. A 64-bit
 /// kernel may have 32-bit programs, as Raspberry Pi OS does.
-std::string architectureOf(const std::string& machine, const std::string& bits);
+std::string architectureOf(const std::string& machine, bool has32BitPrograms);
 
 /// bufscope-target and its libraries, for one architecture.
 class Bundle {
@@ -24,7 +24,7 @@ class Bundle {
 
   /// Differs for any two that differ.
   const std::string& id() const { return id_; }
-  /// As a gzipped tar.
+  /// As a plain tar, since a board's may not decompress.
   std::string pack() const;
 
  private:

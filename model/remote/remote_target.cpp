@@ -25,6 +25,8 @@ constexpr std::uint64_t kLastChance = 3 * wire::kSecond;
 /// How long a port that refuses is tried: its server has most likely ended.
 constexpr std::uint64_t kRefusalTimeout = 30 * wire::kSecond;
 constexpr int kSilentAttempts = 10;
+/// Anybody on the way can cause a fault, so one alone does not end a capture.
+constexpr int kFaultyAttempts = 5;
 
 /// The board's words go to a terminal.
 std::string printable(std::string text) {
@@ -132,12 +134,13 @@ void RemoteTarget::keepLinked() {
   for (int silent = 0;;) {
     alreadySent_ = {};
     try {
-      link::Channel channel(dialer_->dial(received_ == 0, wait));
+      link::Channel channel(dialer_->dial(received_ == 0, wait), link::Role::Inspector, token_);
       refusedSince = 0;
       runConnection(channel);
       if (alreadySent_.done) return;
-      const bool hopeless = channel.gotGarbage() || !channel.isBroken();
-      if (lastHeard_ == 0 && (hopeless || ++silent == kSilentAttempts))
+      if (channel.fault() != link::Fault::None)
+        weighFault(channel);
+      else if (lastHeard_ == 0 && (!channel.isBroken() || ++silent == kSilentAttempts))
         throw Error(dialer_->explainSilence());
     } catch (const Unreachable& failure) {
       cause_ = failure.what();
@@ -156,21 +159,49 @@ void RemoteTarget::keepLinked() {
   }
 }
 
+void RemoteTarget::weighFault(const link::Channel& channel) {
+  cause_ = faultText(channel);
+  // What comes through ssh is the board's own word.
+  if (!options_.ssh.empty() || ++faults_ == kFaultyAttempts) throw Error(cause_);
+  if (channel.fault() == link::Fault::Changed) listener_({State::Down, cause_});
+}
+
+std::string RemoteTarget::faultText(const link::Channel& channel) const {
+  const Message& greeting = channel.greeting();
+  switch (channel.fault()) {
+    case link::Fault::OtherVersion:
+      return fmt::format(
+          "{} has bufscope-target {} (protocol {}), and this is bufscope {} (protocol {}). Put the "
+          "bufscope-target of this version on the board; --ssh does that by itself.",
+          options_.name(), printable(greeting.text), greeting.second, BUFSCOPE_VERSION,
+          link::kVersion);
+    case link::Fault::Refusal:
+      return options_.name() + " refused: " + printable(greeting.text);
+    case link::Fault::WrongToken:
+      return options_.name() +
+             " refused: the token is wrong, or something on the way changes bytes";
+    case link::Fault::Changed:
+      return "Bytes were changed on the way to or from " + options_.name() + ", and were refused.";
+    default:
+      return dialer_->explainSilence();
+  }
+}
+
 void RemoteTarget::runConnection(link::Channel& channel) {
-  channel.send({Type::Hello, link::kMagic, link::kVersion, BUFSCOPE_VERSION + ('\0' + token_)});
   channel.send(received_ == 0 ? Message{Type::Start, run_, job_}
                               : Message{Type::Resume, run_, received_});
   while (!channel.isBroken() && wire::now() - channel.lastHeard() < link::kSilence) {
     if (alreadySent_.greeted) sendPending(channel);
     waitFor(channel.interest(), 200);
     channel.exchange();
-    while (const auto message = channel.next()) take(*message, channel);
-    if (alreadySent_.greeted) lastHeard_ = channel.lastHeard();
+    if (!channel.isSecure()) continue;
+    if (!std::exchange(alreadySent_.greeted, true))
+      listener_({State::Up, std::exchange(downSince_, 0) != 0 ? "The link is back." : ""});
+    lastHeard_ = channel.lastHeard();
+    while (const auto message = channel.next()) take(*message);
   }
   // So that a link that breaks again and again still gets somewhere.
-  if (const auto part = channel.remainder();
-      part && alreadySent_.greeted && part->type != Type::Refused)
-    take(*part, channel);
+  if (const auto part = channel.remainder(); part && part->type != Type::Refused) take(*part);
 }
 
 void RemoteTarget::sendPending(link::Channel& channel) {
@@ -199,18 +230,9 @@ void RemoteTarget::takeData(const Message& data) {
   }
 }
 
-void RemoteTarget::take(const Message& message, link::Channel& channel) {
-  if (message.type == Type::Hello) {
-    if (message.second != link::kVersion)
-      throw Error(fmt::format(
-          "{} has bufscope-target {} (protocol {}), and this is bufscope {} (protocol {}). Put the "
-          "bufscope-target of this version on the board; --ssh does that by itself.",
-          options_.name(), printable(message.text), message.second, BUFSCOPE_VERSION,
-          link::kVersion));
-    alreadySent_.greeted = true;
-    channel.allow(link::kMaxPiece);
-    listener_({State::Up, std::exchange(downSince_, 0) != 0 ? "The link is back." : ""});
-  } else if (message.type == Type::Refused) {
+void RemoteTarget::take(const Message& message) {
+  faults_ = 0;
+  if (message.type == Type::Refused) {
     throw Error(options_.name() + " refused: " + printable(message.text));
   } else if (message.type == Type::Data) {
     takeData(message);

@@ -41,7 +41,9 @@ class RemoteTarget : public StreamSource {
   void keepLinked();
   void runConnection(link::Channel& channel);
   void sendPending(link::Channel& channel);
-  void take(const link::Message& message, link::Channel& channel);
+  void take(const link::Message& message);
+  void weighFault(const link::Channel& channel);
+  std::string faultText(const link::Channel& channel) const;
   void takeData(const link::Message& data);
   /// Takes requests meanwhile. Throws Error when it is time to give up.
   bool waitFor(pollfd input, int milliseconds);
@@ -64,6 +66,7 @@ class RemoteTarget : public StreamSource {
   std::uint64_t finishingAt_ = 0;
   std::uint64_t lastHeard_ = 0;
   std::uint64_t downSince_ = 0;
+  int faults_ = 0;     ///< Connections that ended in one since the board last said something.
   std::string cause_;  ///< Why the last attempt failed.
   /// What has been said on the present connection.
   struct Sent {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <sstream>
 
-#include "capture/link/channel.h"
+#include "capture/link/message.h"
 #include "capture/posix/spawn.h"
 #include "model/remote/bundle.h"
 #include "model/remote/dialer.h"
@@ -17,10 +17,12 @@ namespace {
 
 // One login does it all, so that a password is asked for once. The text is fixed: what the user
 // gave goes through stdin, where no shell reads it. It is one line with no quote, backslash or bang
-// that a login shell might act on, and needs no more than BusyBox has.
+// that a login shell might act on, and needs no more than Buildroot's BusyBox has. The fifth byte
+// of an ELF file is 1 if the program is of 32 bits.
 constexpr const char* kScript =
     "exec sh -c '"
-    R"sh(echo; echo BUFSCOPE-BOARD $(uname -m) $(getconf LONG_BIT 2>/dev/null); read id || exit; )sh"
+    R"sh(echo; echo BUFSCOPE-BOARD $(uname -m) $(dd if=/bin/sh bs=1 skip=4 count=1 2>/dev/null); )sh"
+    R"sh(read id || exit; )sh"
     R"sh(home=${XDG_CACHE_HOME:-$HOME/.cache}/bufscope; )sh"
     R"sh(if mkdir -p "$home" 2>/dev/null && test -w "$home"; then :; else )sh"
     R"sh(home=/tmp/bufscope-$(id -u); mkdir -p -m 700 $home && test -O $home || exit; fi; )sh"
@@ -28,7 +30,7 @@ constexpr const char* kScript =
     R"sh(if test -x "$bundle/bin/bufscope-target"; then :; else )sh"
     R"sh(echo BUFSCOPE-SEND; read size || exit; take="head -c $size"; )sh"
     R"sh(head -c 1 </dev/null 2>/dev/null || take="dd bs=1 count=$size"; )sh"
-    R"sh(if mkdir "$new" && $take 2>/dev/null | tar -xzmf - -C "$new"; )sh"
+    R"sh(if mkdir "$new" && $take 2>/dev/null | { tar -xf - -C "$new" && cat >/dev/null; }; )sh"
     R"sh(then rm -rf "$bundle"; mv "$new" "$bundle"; else rm -rf "$new"; exit 1; fi; fi; )sh"
     R"sh(exec "$bundle/bin/bufscope-target" bridge)sh"
     "'";
@@ -68,9 +70,9 @@ class SshDialer : public Dialer {
   posix::Descriptor dial(bool starts, const Wait& wait) override {
     logIn();
     deadline_ = starts ? UINT64_MAX : wire::now() + kLoginAgainLimit;
-    std::string mark, machine, bits;
-    std::istringstream(lineWith("BUFSCOPE-BOARD", wait)) >> mark >> machine >> bits;
-    if (!bundle_) bundle_.emplace(architectureOf(plainWord(machine), bits));
+    std::string mark, machine, elfClass;
+    std::istringstream(lineWith("BUFSCOPE-BOARD", wait)) >> mark >> machine >> elfClass;
+    if (!bundle_) bundle_.emplace(architectureOf(plainWord(machine), elfClass == "\1"));
     write(bundle_->id() + "\n", wait);
     if (lineWith("BUFSCOPE-", wait) != link::kBridgeReady) {
       listener_({LinkStatus::State::Connecting,

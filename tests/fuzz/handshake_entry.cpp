@@ -54,40 +54,30 @@ class ServerThread {
 /// Fewer than a socket holds, so that no write waits.
 constexpr std::size_t kMostSent = 1 << 15;
 
-std::vector<link::Message> messagesFrom(posix::Descriptor socket, std::size_t maxText) {
-  link::Channel channel(std::move(socket));
-  channel.allow(maxText);
-  std::vector<link::Message> messages;
-  while (!channel.isBroken()) {
-    pollfd waiting = channel.interest();
-    poll(&waiting, 1, -1);
-    channel.exchange();
-    while (auto message = channel.next()) messages.push_back(std::move(*message));
-  }
-  const auto rest = channel.remainder();
-  require(!rest || rest->text.size() < maxText, "a cut message is within the limit");
-  return messages;
-}
-
 void tryServer(std::string_view bytes) {
   static const ServerThread kServer;
-  posix::Descriptor connection = connectLocally(kServer.name, SOCK_STREAM);
+  const posix::Descriptor connection = connectLocally(kServer.name, SOCK_STREAM);
   send(connection.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
   shutdown(connection.get(), SHUT_WR);
-  const auto answers = messagesFrom(std::move(connection), link::kMaxPiece);
-  require(answers.empty() || (answers.size() == 2 && answers[0].type == link::Type::Hello &&
-                              answers[1].type == link::Type::Refused),
-          "a stranger gets nothing but a greeting and a refusal");
+  const std::string answer = posix::readAll(connection.get());
+  const std::string hello =
+      link::encode({link::Type::Hello, link::kMagic, link::kVersion, BUFSCOPE_VERSION});
+  require(answer.empty() || answer.starts_with(hello), "a stranger is greeted, or not answered");
+  constexpr char kAlert = 21;
+  constexpr char kHandshake = 22;
+  for (std::size_t at = hello.size(); at + 5 <= answer.size();
+       at += 5 + 256 * std::uint8_t(answer[at + 3]) + std::uint8_t(answer[at + 4]))
+    require(answer[at] == kAlert || answer[at] == kHandshake, "a stranger is sent no data");
 }
 
-void tryChannel(std::string_view bytes) {
+void tryInspector(std::string_view bytes) {
   auto [ours, theirs] = posix::makeSocketPair();
   posix::writeAll(theirs.get(), bytes);
-  theirs.reset();
-  std::string taken;
-  for (const link::Message& message : messagesFrom(std::move(ours), link::kMaxRequest))
-    taken += link::encode(message);
-  require(bytes.starts_with(taken), "the messages are the bytes that were sent");
+  shutdown(theirs.get(), SHUT_WR);
+  link::Channel channel(std::move(ours), link::Role::Inspector, link::makeToken());
+  while (!channel.isBroken()) channel.exchange();
+  require(!channel.isSecure() && !channel.next() && !channel.remainder(),
+          "nothing is taken from a board without the token");
 }
 
 void tryCollector(std::string_view bytes) {
@@ -117,7 +107,7 @@ void tryCollector(std::string_view bytes) {
 void tryHandshake(std::string_view bytes) {
   bytes = bytes.substr(0, kMostSent);
   tryServer(bytes);
-  tryChannel(bytes);
+  tryInspector(bytes);
   tryCollector(bytes);
 }
 

@@ -6,7 +6,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "capture/link/channel.h"
+#include "capture/link/message.h"
+#include "capture/link/tls.h"
 #include "capture/wire/handshake.h"
 #include "tests/fuzz/records.h"
 
@@ -21,10 +22,16 @@ void writeSeed(const std::filesystem::path& file, std::string_view bytes) {
 
 void writeHandshakeSeeds(const std::filesystem::path& folder) {
   using link::Type;
-  const std::string hello = link::encode(
-      {Type::Hello, link::kMagic, link::kVersion, std::string(BUFSCOPE_VERSION) + '\0' + "guess"});
-  writeSeed(folder / "start", hello + link::encode({Type::Start, 1, link::kEmulate}) +
-                                  link::encode({Type::Fetch, 0, 16, "module"}));
+  const std::string hello =
+      link::encode({Type::Hello, link::kMagic, link::kVersion, BUFSCOPE_VERSION});
+  std::string clientHello;
+  std::string serverHello;
+  std::string none;
+  link::Tls(link::Role::Inspector, "guess", clientHello).receive({}, none);
+  link::Tls(link::Role::Board, "guess", serverHello).receive(clientHello, none);
+  writeSeed(folder / "inspector", hello + clientHello);
+  writeSeed(folder / "board", hello + serverHello);
+  writeSeed(folder / "plain", hello + link::encode({Type::Start, 1, link::kEmulate}));
   writeSeed(folder / "later", link::encode({Type::Hello, link::kMagic, link::kVersion + 1, "9.0"}));
   const wire::Hello agent;
   writeSeed(folder / "agent", {reinterpret_cast<const char*>(&agent), sizeof agent});

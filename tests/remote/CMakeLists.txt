@@ -10,11 +10,11 @@ target_link_options(errand_without_id PRIVATE LINKER:--build-id=none)
 # Only their ARM builds are used. This one puts them before the compiler's warnings and clang-tidy.
 add_library(board_stand_ins OBJECT stand_in_binfmt.c stand_in_lidar_driver.c)
 target_include_directories(board_stand_ins SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-bufscope_test_library(sshd_as_nobody sshd_as_nobody.c)
+bufscope_test_library(sshd_accounts sshd_accounts.c)
 
 bufscope_test(remote_tests
   SOURCES arm_test.cpp link_test.cpp proxy.cpp serve_test.cpp source_test.cpp ssh_test.cpp
   LIBRARIES bufscope_test_support bufscope_remote bufscope_session)
-add_dependencies(remote_tests errand errand_without_id lidar_without_uring sshd_as_nobody)
+add_dependencies(remote_tests errand errand_without_id lidar_without_uring sshd_accounts)
 target_compile_definitions(remote_tests PRIVATE
   BUFSCOPE_OBJCOPY="${CMAKE_OBJCOPY}" BUFSCOPE_READELF="${CMAKE_READELF}")

@@ -1,3 +1,6 @@
+#include <climits>
+
+#include "capture/link/message.h"
 #include "model/query/session.h"
 #include "tests/remote/board_test.h"
 
@@ -31,13 +34,72 @@ TEST_F(FailingLink, CutsAtRandomBytesChangeNothing) {
   for (unsigned seed = 1; seed <= 3; ++seed) {
     SCOPED_TRACE(seed);
     std::filesystem::remove(session());
-    const Proxy proxy(address(), seed);
+    const Proxy proxy(address(), {Harm::Cut, seed});
     const Outcome outcome = run(recordingFrom(proxy.address()), withToken());
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_GT(proxy.connections(), 20);
     EXPECT_EQ(outcome.out, unbroken.out);
     EXPECT_EQ(essenceOf(report()), expected);
   }
+}
+
+using WatchedLink = BoardTest;
+
+TEST_F(WatchedLink, ShowsNoTokenOutputOrBinary) {
+  const std::string errand = testProgram("errand_without_id");
+  serve({errand, "make", "say", "a private word"});
+  Proxy proxy(address());
+  EXPECT_EQ(run(recordingFrom(proxy.address()), withToken()).out, "a private word\n");
+  // So the program was fetched.
+  ASSERT_EQ(report()["findings"][0]["location"]["line"], lineWith(kErrandSource, "clCreateBuffer"));
+  const std::string overheard = proxy.overheard();
+  const std::string binary = readFile(errand);
+  ASSERT_GT(overheard.size(), binary.size());
+  for (const std::string& secret : Words{kToken, "private", "errand", "\177ELF", "makeBuffer"})
+    EXPECT_EQ(overheard.find(secret), std::string::npos) << secret;
+  for (std::size_t at = 0; at + 32 <= binary.size(); at += 32)
+    ASSERT_EQ(overheard.find(binary.substr(at, 32)), std::string::npos) << at;
+}
+
+TEST_F(WatchedLink, AChangedByteIsRefusedAndTheRunGoesOnWhole) {
+  serve({kErrand, "make", "noise", "20000", "calls", "2000"});
+  const Outcome untouched = connect();
+  const Json expected = essenceOf(report());
+  // In a greeting's magic, protocol and text, in the handshake, and in the records.
+  const std::vector<std::pair<bool, std::size_t>> places{
+      {false, 6}, {false, 13}, {false, 22}, {false, 45}, {false, 150}, {true, 6},
+      {true, 13}, {true, 22},  {true, 45},  {true, 150}, {true, 1000}, {true, 9000}};
+  for (const auto& [fromServer, position] : places) {
+    SCOPED_TRACE(testing::Message() << fromServer << " " << position);
+    std::filesystem::remove(session());
+    const Proxy proxy(address(), {Harm::Change, 0, position, fromServer});
+    const Outcome outcome = run(recordingFrom(proxy.address()), withToken());
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(proxy.connections(), 2);
+    EXPECT_EQ(outcome.out, untouched.out);
+    EXPECT_EQ(essenceOf(report()), expected);
+    if (position >= 1000) {
+      EXPECT_THAT(outcome.err, HasSubstr("Bytes were changed on the way"));
+    }
+  }
+}
+
+TEST_F(WatchedLink, AChangedRequestStartsNothing) {
+  serve({kErrand, "touch", "ran"});
+  std::size_t handshake = 0;
+  {
+    // A wrong token gets as far as the end of the desktop's handshake.
+    Proxy proxy(address());
+    run(recordingFrom(proxy.address()), {{"BUFSCOPE_TOKEN", "wrong"}});
+    const std::string hello =
+        link::encode({link::Type::Hello, link::kMagic, link::kVersion, BUFSCOPE_VERSION});
+    handshake = proxy.overheard().find(hello, 1);
+  }
+  const Proxy proxy(address(), {Harm::Change, 0, handshake + 10, false, INT_MAX});
+  const Outcome outcome = run(recordingFrom(proxy.address()), withToken());
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("Bytes were changed on the way"));
+  EXPECT_FALSE(std::filesystem::exists(path("ran")));
 }
 
 TEST_F(FailingLink, TheProgramRunsOnAndTheSpoolKeepsItAll) {

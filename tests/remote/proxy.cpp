@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <utility>
 
 #include "capture/link/address.h"
 
@@ -30,8 +31,8 @@ posix::Descriptor connectTo(const std::string& address) {
   return connection;
 }
 
-Proxy::Proxy(std::string server, std::optional<unsigned> seed) : server_(std::move(server)) {
-  if (seed) random_.emplace(*seed);
+Proxy::Proxy(std::string server, Harm harm)
+    : server_(std::move(server)), harm_(harm), random_(harm.seed) {
   listen(port_.socket.get(), SOMAXCONN);
   thread_ = std::thread([this] { work(); });
 }
@@ -44,6 +45,11 @@ Proxy::~Proxy() {
 void Proxy::takeDown() {
   down_ = true;
   relaying_.wait(true);
+}
+
+std::string Proxy::overheard() {
+  takeDown();
+  return passed_[0] + passed_[1];
 }
 
 void Proxy::work() {
@@ -61,19 +67,26 @@ void Proxy::work() {
 }
 
 std::size_t Proxy::allowance(std::size_t most) {
-  return random_ ? 1 + (*random_)() % most : SIZE_MAX;
+  return harm_.kind == Harm::Cut ? 1 + random_() % most : SIZE_MAX;
 }
 
 void Proxy::relay(int client, int server) {
   std::array<pollfd, 2> ends{{{client, POLLIN, 0}, {server, POLLIN, 0}}};
-  std::array<std::size_t, 2> left{allowance(400), allowance(1500)};
+  std::array<std::size_t, 2> left{allowance(1000), allowance(5000)};
+  const std::array start{passed_[0].size(), passed_[1].size()};
   std::array<char, 1 << 16> bytes{};
   while (!down_) {
     if (poll(ends.data(), ends.size(), 10) <= 0) continue;
     for (std::size_t from = 0; from < ends.size(); ++from) {
       if (ends[from].revents == 0) continue;
       const ssize_t size = read(ends[from].fd, bytes.data(), std::min(bytes.size(), left[from]));
-      if (size <= 0 || send(ends[1 - from].fd, bytes.data(), size, MSG_NOSIGNAL) != size) return;
+      if (size <= 0) return;
+      const std::size_t at = harm_.position - (passed_[from].size() - start[from]);
+      if (harm_.kind == Harm::Change && connections_ <= harm_.times &&
+          harm_.fromServer == (from == 1) && std::cmp_less(at, size))
+        bytes[at] ^= 1;
+      passed_[from].append(bytes.data(), size);
+      if (send(ends[1 - from].fd, bytes.data(), size, MSG_NOSIGNAL) != size) return;
       left[from] -= size;
       if (left[from] == 0) return;
     }

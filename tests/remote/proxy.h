@@ -1,7 +1,7 @@
 #pragma once
 
+#include <array>
 #include <atomic>
-#include <optional>
 #include <random>
 #include <string>
 #include <thread>
@@ -21,11 +21,21 @@ struct Port {
 
 posix::Descriptor connectTo(const std::string& address);
 
+/// What a proxy does to a connection.
+struct Harm {
+  enum Kind : std::uint8_t { None, Cut, Change } kind = None;
+  /// A cut comes after a random number of bytes in either direction, in each connection.
+  unsigned seed = 0;
+  /// A change is to the byte at this position in one direction, in the first `times` connections.
+  std::size_t position = 0;
+  bool fromServer = false;
+  int times = 1;
+};
+
 /// A link that fails: passes one connection at a time on to a server.
 class Proxy {
  public:
-  /// With a seed, it cuts each connection after a random number of bytes in either direction.
-  explicit Proxy(std::string server, std::optional<unsigned> seed = std::nullopt);
+  explicit Proxy(std::string server, Harm harm = {});
   Proxy(const Proxy&) = delete;
   ~Proxy();
 
@@ -34,6 +44,8 @@ class Proxy {
   /// Once it returns, no byte passes until bringUp().
   void takeDown();
   void bringUp() { down_ = false; }
+  /// All that has passed, one direction after the other. It takes the link down.
+  std::string overheard();
 
  private:
   void work();
@@ -41,7 +53,9 @@ class Proxy {
   std::size_t allowance(std::size_t most);
 
   std::string server_;
-  std::optional<std::mt19937> random_;
+  Harm harm_;
+  std::mt19937 random_;
+  std::array<std::string, 2> passed_;
   Port port_;
   std::atomic<int> connections_ = 0;
   std::atomic<bool> down_ = false;

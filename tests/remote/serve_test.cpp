@@ -13,8 +13,8 @@ using link::Type;
 
 const Words kTidyErrand{kErrand, "make", "say", "hello", "release"};
 
-std::string helloWith(const std::string& token, std::uint64_t version = link::kVersion) {
-  return link::encode({Type::Hello, link::kMagic, version, std::string("9.8.7") + '\0' + token});
+std::string hello(std::uint64_t version = link::kVersion, const std::string& text = "9.8.7") {
+  return link::encode({Type::Hello, link::kMagic, version, text});
 }
 
 class Serving : public BoardTest {
@@ -25,6 +25,21 @@ class Serving : public BoardTest {
     send(socket.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
     std::string answer;
     for (char byte = 0; read(socket.get(), &byte, 1) == 1;) answer += byte;
+    return answer;
+  }
+
+  /// All that it says to one who has the token, until it hangs up.
+  std::string answerTo(const link::Message& request) const {
+    link::Channel channel(connectTo(address()), link::Role::Inspector, kToken);
+    channel.send(request);
+    std::string answer;
+    while (!channel.isBroken()) {
+      pollfd waiting = channel.interest();
+      poll(&waiting, 1, -1);
+      channel.exchange();
+      while (const auto message = channel.next()) answer += message->text;
+    }
+    EXPECT_TRUE(channel.isSecure());
     return answer;
   }
 
@@ -72,7 +87,7 @@ TEST_F(Serving, TheDesktopPicksTheCheckLevelAndNothingElse) {
   EXPECT_EQ(report()["capture"]["check"], "access");
   EXPECT_EQ(report()["capture"]["emulated"], true);
   EXPECT_THAT(connect({"--", "true"}).err, HasSubstr("the program is the one that"));
-  EXPECT_THAT(answerTo(helloWith(kToken) + link::encode({Type::Bridge, 1, 1, "true"})),
+  EXPECT_THAT(answerTo(link::Message{Type::Bridge, 1, 1, "true"}),
               HasSubstr("it asked for no run"));
 }
 
@@ -121,8 +136,8 @@ TEST_F(Serving, AWrongTokenRunsNothing) {
     EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(outcome.err, HasSubstr("the token is wrong"));
   }
-  EXPECT_THAT(answerTo(helloWith("") + link::encode({Type::Start, 1})),
-              HasSubstr("the token is wrong"));
+  answerTo(hello() + link::encode({Type::Start, 1}));
+  EXPECT_THAT(readFile(boardLog()), HasSubstr("the token is wrong"));
   EXPECT_THAT(run(recordingFrom(address()), {{"BUFSCOPE_TOKEN", ""}}).err,
               HasSubstr("needs the token"));
   EXPECT_FALSE(std::filesystem::exists(path("ran")));
@@ -133,10 +148,9 @@ TEST_F(Serving, HangsUpOnGarbageAndOversizedMessages) {
   serve(kTidyErrand);
   EXPECT_EQ(answerTo("GET / HTTP/1.1\r\n\r\n"), "");
   EXPECT_EQ(answerTo(link::encode({Type::Start, 1})), "");
-  EXPECT_EQ(answerTo(helloWith(std::string(link::kMaxGreeting, 'x'))), "");
-  std::string endless = link::encode({Type::Fetch});
-  endless.replace(1, 4, "\xff\xff\xff\xff");
-  EXPECT_THAT(answerTo(helloWith(kToken) + endless).size(), testing::Lt(100));
+  EXPECT_EQ(answerTo(hello(link::kVersion, std::string(link::kMaxGreeting + 1, 'x'))), "");
+  EXPECT_EQ(answerTo(link::Message{Type::Start, 1, 0, std::string(link::kMaxRequest + 1, 'x')}),
+            "");
   expectServed();
 }
 
@@ -145,7 +159,7 @@ TEST_F(Serving, IdleConnectionsBlockNobodyAndAreDropped) {
   std::vector<posix::Descriptor> idle;
   for (std::size_t i = 0; i < 200; ++i) {
     idle.push_back(connectTo(address()));
-    send(idle.back().get(), helloWith(kToken).data(), i % 30, MSG_NOSIGNAL);
+    send(idle.back().get(), hello().data(), i % hello().size(), MSG_NOSIGNAL);
   }
   expectServed();
   for (const posix::Descriptor& socket : idle) {
@@ -154,29 +168,42 @@ TEST_F(Serving, IdleConnectionsBlockNobodyAndAreDropped) {
   }
 }
 
-TEST_F(Serving, TheBoardNamesBothVersions) {
-  serve(kTidyErrand);
-  EXPECT_THAT(answerTo(helloWith(kToken, 99)),
-              testing::AllOf(HasSubstr("bufscope 9.8.7 speaks protocol 99"),
-                             HasSubstr("bufscope-target " BUFSCOPE_VERSION)));
+TEST_F(Serving, AnOlderDesktopIsRefusedThoughItHasTheToken) {
+  serve({kErrand, "touch", "ran"});
+  EXPECT_EQ(
+      answerTo(hello(2, std::string("0.1.0") + '\0' + kToken) + link::encode({Type::Start, 1})),
+      hello(link::kVersion, BUFSCOPE_VERSION));
+  awaitText(boardLog(), "bufscope 0.1.0 speaks protocol 2, and bufscope-target " BUFSCOPE_VERSION);
+  EXPECT_FALSE(std::filesystem::exists(path("ran")));
 }
 
-/// What the desktop says of a server that answers with `bytes`.
+/// What the desktop says of a server that answers with `bytes`. That must not learn the token.
 std::string complaintAbout(const std::string& bytes) {
   const Port port;
   listen(port.socket.get(), 1);
   Child desktop({kBufscope, "check", "--connect", port.address()}, {{"BUFSCOPE_TOKEN", kToken}});
-  const posix::Descriptor peer(accept(port.socket.get(), nullptr, nullptr));
-  posix::writeAll(peer.get(), bytes);
+  std::thread server([&] {
+    while (const posix::Descriptor peer{accept(port.socket.get(), nullptr, nullptr)}) {
+      posix::writeAll(peer.get(), bytes);
+      EXPECT_THAT(posix::readAll(peer.get()), Not(HasSubstr(kToken)));
+    }
+  });
   const Outcome outcome = desktop.wait();
+  shutdown(port.socket.get(), SHUT_RDWR);
+  server.join();
   EXPECT_EQ(outcome.status, 2);
   return outcome.err;
 }
 
-TEST_F(Serving, TheDesktopNamesBothVersions) {
-  EXPECT_THAT(
-      complaintAbout(link::encode({Type::Hello, link::kMagic, 99, "9.8.7"})),
-      HasSubstr("bufscope-target 9.8.7 (protocol 99), and this is bufscope " BUFSCOPE_VERSION));
+TEST_F(Serving, AnOlderBoardIsRefusedWithTheUpgradeStep) {
+  EXPECT_THAT(complaintAbout(hello(2, "0.1.0")),
+              HasSubstr("bufscope-target 0.1.0 (protocol 2), and this is bufscope " BUFSCOPE_VERSION
+                        " (protocol 3). Put the bufscope-target of this version on the board"));
+}
+
+TEST_F(Serving, TheDesktopTakesNothingOutsideTls) {
+  EXPECT_THAT(complaintAbout(hello() + link::encode({Type::Data, 0, 0, "BUFSCOPE"})),
+              HasSubstr("the token is wrong"));
 }
 
 TEST_F(Serving, TheDesktopKnowsAnotherKindOfServer) {

@@ -8,39 +8,41 @@ namespace bufscope::test {
 namespace {
 
 /// Where the system has none, ./dev test unpacks one.
-const char* const kSshd =
-    access("/usr/sbin/sshd", X_OK) == 0 ? "/usr/sbin/sshd" : BUFSCOPE_BUILD_DIR "/sshd/sshd";
+const char* const kSshd = access("/usr/sbin/sshd", X_OK) == 0 ? "/usr/sbin/sshd"
+                                                              : BUFSCOPE_BUILD_DIR
+                              "/unpacked/openssh-server/sshd";
 
-/// A real sshd on loopback. Neither side reads the user's own keys or configuration.
-class Ssh : public ProductTest {
+const char* const kDropbear = BUFSCOPE_BUILD_DIR "/unpacked/dropbear-bin/usr/sbin/dropbear";
+const char* const kBusyBox = BUFSCOPE_BUILD_DIR "/unpacked/busybox-static/busybox";
+
+void writeScript(const std::string& file, const std::string& text) {
+  writeFile(file, "#!/bin/sh\n" + text);
+  std::filesystem::permissions(file, std::filesystem::perms::owner_all);
+}
+
+/// A real server on loopback. Neither side reads the user's own keys or configuration.
+class SshTest : public ProductTest {
  protected:
-  void SetUp() override {
-    NEEDS(access(kSshd, X_OK) == 0, "sshd");
-    // Its service makes this at boot, and a container has no boot.
-    if (geteuid() == 0) std::filesystem::create_directories("/run/sshd");
-    for (const char* key : {"host", "user"})
-      ASSERT_EQ(run({"ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", path(key)}).status, 0);
-    writeFile(path("sshd_config"),
-              "ListenAddress " + port_.address() + "\nHostKey " + path("host") +
-                  "\nAuthorizedKeysFile " + path("user.pub") +
-                  "\nSetEnv XDG_CACHE_HOME=" + path("cache") + " OCL_ICD_VENDORS=pocl.icd" +
-                  "\nPidFile none\nStrictModes no\nAuthenticationMethods publickey\n");
-    writeFile(path("known"), "board " + readFile(path("host.pub")));
+  void makeKey(const std::string& name) const {
+    ASSERT_EQ(run({"ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", path(name)}).status, 0);
+  }
+
+  void startServer(const Words& command, const Environment& environment, const std::string& sign,
+                   const std::string& hostKey) {
+    writeFile(path("known"), "board " + hostKey);
     writeFile(path("ssh_config"),
               "HostName 127.0.0.1\nHostKeyAlias board\nPort " + port_.number + "\nIdentityFile " +
                   path("user") + "\nUserKnownHostsFile " + path("known") +
                   "\nIdentitiesOnly yes\nBatchMode yes\nKexAlgorithms curve25519-sha256\n");
     // ssh finds its configuration by the password file, so no variable can move it.
     std::filesystem::create_directory(path("bin"));
-    writeFile(path("bin/ssh"), "#!/bin/sh\necho $$ >" + path("ssh.pid") +
-                                   "\nPATH=${PATH#*:} exec ssh -F " + path("ssh_config") +
-                                   " \"$@\"\n");
-    std::filesystem::permissions(path("bin/ssh"), std::filesystem::perms::owner_all);
-    sshd_.emplace(loggedTo(path("sshd.log"), {kSshd, "-D", "-e", "-f", path("sshd_config")}),
-                  Environment{{"LD_PRELOAD", testProgram("libsshd_as_nobody.so")}});
-    awaitText(path("sshd.log"), "Server listening");
+    writeScript(path("bin/ssh"), "echo $$ >" + path("ssh.pid") + "\nPATH=${PATH#*:} exec ssh -F " +
+                                     path("ssh_config") + " \"$@\"\n");
+    server_.emplace(loggedTo(path("server.log"), command), environment);
+    awaitText(path("server.log"), sign);
   }
 
+  std::string address() const { return port_.address(); }
   Environment desktop() const {
     const char* folders = std::getenv("PATH");
     return {{"PATH", path("bin") + ":" + (folders != nullptr ? folders : "/usr/bin")}};
@@ -50,10 +52,97 @@ class Ssh : public ProductTest {
            Words{"--"} + program;
   }
 
+  void expectResumption() const {
+    Child recorder(recording({kErrand, "make", "say", "ready", "await", path("go"), "calls", "1000",
+                              "say", "done", "release"}),
+                   desktop());
+    ASSERT_TRUE(recorder.waitForOutput("ready"));
+    kill(std::stoi(readFile(path("ssh.pid"))), SIGKILL);
+    writeFile(path("go"), "");
+    const Outcome outcome = recorder.wait();
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(outcome.out, "ready\ndone\n");
+    EXPECT_THAT(outcome.err, HasSubstr("The link is back"));
+    EXPECT_EQ(report()["capture"]["calls"], 1006);
+    EXPECT_EQ(report()["capture"]["complete"], true);
+  }
+
  private:
   Port port_;
-  std::optional<Child> sshd_;
+  std::optional<Child> server_;
 };
+
+class Ssh : public SshTest {
+ protected:
+  void SetUp() override {
+    NEEDS(access(kSshd, X_OK) == 0, "sshd");
+    // Its service makes this at boot, and a container has no boot.
+    if (geteuid() == 0) std::filesystem::create_directories("/run/sshd");
+    makeKey("host");
+    makeKey("user");
+    writeFile(path("sshd_config"),
+              "ListenAddress " + address() + "\nHostKey " + path("host") + "\nAuthorizedKeysFile " +
+                  path("user.pub") + "\nSetEnv XDG_CACHE_HOME=" + path("cache") +
+                  " OCL_ICD_VENDORS=pocl.icd" +
+                  "\nPidFile none\nStrictModes no\nAuthenticationMethods publickey\n");
+    startServer({kSshd, "-D", "-e", "-f", path("sshd_config")},
+                {{"LD_PRELOAD", testProgram("libsshd_accounts.so")}}, "Server listening",
+                readFile(path("host.pub")));
+  }
+};
+
+/// A login as Buildroot makes it: Dropbear, and no tool but BusyBox's. Debian's BusyBox has more
+/// options than Buildroot's, and its shell runs its own tools whatever the PATH. So with that shell
+/// all is real, and with the system's, `tar` is a stand-in that refuses what Buildroot's lacks.
+class SmallBoard : public SshTest, public testing::WithParamInterface<bool> {
+ protected:
+  void SetUp() override {
+    namespace fs = std::filesystem;
+    NEEDS(fs::exists(kDropbear) && fs::exists(kBusyBox), "Dropbear and BusyBox");
+    fs::create_directories(path("home/.ssh"));
+    for (const char* folder : {"home", "home/.ssh"})
+      fs::permissions(path(folder), fs::perms::owner_all);
+    fs::create_directory(path("tools"));
+    for (const char* tool : {"cat", "dd", "head", "id", "mkdir", "mv", "rm", "uname"})
+      fs::create_symlink(kBusyBox, path("tools/") + tool);
+    fs::create_symlink(GetParam() ? kBusyBox : "/bin/sh", path("tools/sh"));
+    writeScript(path("tools/tar"), std::string("case $1 in *[zm]*) exit 1;; esac\nexec ") +
+                                       kBusyBox + " tar \"$@\"\n");
+    writeScript(path("login"),
+                "export PATH=" + path("tools") + "\nexec sh -c \"$SSH_ORIGINAL_COMMAND\"\n");
+    makeKey("user");
+    writeFile(path("home/.ssh/authorized_keys"),
+              "command=\"" + path("login") + "\" " + readFile(path("user.pub")));
+    fs::permissions(path("home/.ssh/authorized_keys"), fs::perms::owner_read);
+
+    const std::string made = run({fs::path(kDropbear).parent_path() / "../bin/dropbearkey", "-t",
+                                  "ed25519", "-f", path("host")})
+                                 .out;
+    const std::size_t key = made.find("ssh-ed25519");
+    ASSERT_NE(key, std::string::npos) << made;
+    startServer(
+        {kDropbear, "-F", "-E", "-s", "-P", path("pid"), "-r", path("host"), "-p", address()},
+        {{"LD_PRELOAD", testProgram("libsshd_accounts.so")}, {"LOGIN_HOME", path("home")}},
+        "Not backgrounding", made.substr(key, made.find('\n', key) + 1 - key));
+  }
+};
+
+TEST_P(SmallBoard, TheBundleIsCopiedOnceAndARunResumes) {
+  const Words errand{kErrand, "make", "say", "it's $HOME"};
+  const Outcome first = run(recording(errand), desktop());
+  EXPECT_EQ(first.status, 0) << first.err << readFile(path("server.log"));
+  EXPECT_EQ(first.out, "it's $HOME\n");
+  EXPECT_THAT(first.err, HasSubstr("Copying bufscope-target"));
+  EXPECT_EQ(report()["buffers"][0]["created_at"]["line"],
+            lineWith(kErrandSource, "clCreateBuffer"));
+  EXPECT_TRUE(std::filesystem::exists(path("home/.cache/bufscope")));
+  EXPECT_EQ(run(recording(errand), desktop()).err, "");
+  expectResumption();
+}
+
+INSTANTIATE_TEST_SUITE_P(, SmallBoard, testing::Bool(), [](const auto& each) {
+  return each.param ? "BusyBoxShell" : "BuildrootTar";
+});
 
 TEST_F(Ssh, ArgumentsArriveUnchangedAndTheBundleIsCopiedOnce) {
   Words program{kErrand, "make"};
@@ -92,20 +181,7 @@ TEST_F(Ssh, AnotherBuildIsCopiedAgain) {
   }
 }
 
-TEST_F(Ssh, ResumesWhenSshIsKilled) {
-  Child recorder(recording({kErrand, "make", "say", "ready", "await", path("go"), "calls", "1000",
-                            "say", "done", "release"}),
-                 desktop());
-  ASSERT_TRUE(recorder.waitForOutput("ready"));
-  kill(std::stoi(readFile(path("ssh.pid"))), SIGKILL);
-  writeFile(path("go"), "");
-  const Outcome outcome = recorder.wait();
-  EXPECT_EQ(outcome.status, 0);
-  EXPECT_EQ(outcome.out, "ready\ndone\n");
-  EXPECT_THAT(outcome.err, HasSubstr("The link is back"));
-  EXPECT_EQ(report()["capture"]["calls"], 1006);
-  EXPECT_EQ(report()["capture"]["complete"], true);
-}
+TEST_F(Ssh, ResumesWhenSshIsKilled) { expectResumption(); }
 
 TEST_F(Ssh, CtrlCReachesTheProgram) {
   Child recorder(recording({kErrand, "say", "ready", "await", path("never")}), desktop());
@@ -135,11 +211,10 @@ TEST_F(Ssh, ExplainsFailures) {
 }
 
 TEST(BoardArchitecture, FollowsTheProgramsAndNotTheKernel) {
-  EXPECT_EQ(architectureOf("aarch64", "64"), "aarch64");
-  EXPECT_EQ(architectureOf("aarch64", ""), "aarch64");
-  EXPECT_EQ(architectureOf("aarch64", "32"), "armhf");
-  EXPECT_EQ(architectureOf("armv7l", ""), "armhf");
-  EXPECT_EQ(architectureOf("armv6l", "32"), "armv6l");
+  EXPECT_EQ(architectureOf("aarch64", false), "aarch64");
+  EXPECT_EQ(architectureOf("aarch64", true), "armhf");
+  EXPECT_EQ(architectureOf("armv7l", true), "armhf");
+  EXPECT_EQ(architectureOf("armv6l", true), "armv6l");
 }
 
 }  // namespace

@@ -62,7 +62,7 @@ void ConnectDialog::showWay() {
   hint_->setText(ssh ? "Your own ssh logs in, with its keys and configuration, and copies "
                        "bufscope-target to the board if it is missing."
                      : "On the board, run  bufscope-target serve -- ./app  and paste the command "
-                       "that it prints into Board. This link is not encrypted.");
+                       "that it prints into Board.");
   board_->lineEdit()->setPlaceholderText(ssh ? "As for ssh, such as pi@board" : "HOST:PORT");
   token_->setPlaceholderText(!filled_.tokenFile.isEmpty() ? "From " + filled_.tokenFile
                              : qEnvironmentVariableIsEmpty(link::kTokenVariable)
