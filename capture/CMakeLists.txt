@@ -6,10 +6,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(arm|aarch64)")
 endif()
 
 add_subdirectory(wire)
-add_subdirectory(posix)
 add_subdirectory(agent)
 # Only the agent's speed is the program's.
 add_compile_options($<$<CONFIG:Release>:-O2> -ffunction-sections)
+add_subdirectory(posix)
 add_subdirectory(link)
 add_subdirectory(probe)
 add_subdirectory(target)
