@@ -28,6 +28,8 @@ enum class Limit : std::uint8_t {
   CallInSignalHandler = 18,
   QueuedSvmFree = 19,
   UnversionedOpenMp = 20,
+  FrameNotUnwound = 21,
+  FrameNotGuarded = 22,
 };
 
 }  // namespace bufscope::wire

@@ -207,6 +207,15 @@ Unjudged describe(wire::Limit limit) {
       return {"OpenMP calls",
               "Code that was linked without -fopenmp can call libgomp unrecorded, so its managed "
               "memory was not judged."};
+    case Limit::FrameNotUnwound:
+      return {
+          "local arrays",
+          "A command was given a local array of a function that could not be unwound, so a "
+          "return before the command's end may not show. On armhf, build with -funwind-tables."};
+    case Limit::FrameNotGuarded:
+      return {"imported camera frames",
+              "The driver works on the very addresses of a camera's frame, so the CPU's use of it "
+              "while it was queued was not judged."};
     case Limit::None:
       break;
   }

@@ -72,5 +72,20 @@ TEST_F(Instruction, AlignedOnesOfArm64GiveTheirWidth) {
   EXPECT_EQ(width(0xf8626801), 1U);         // ldr x1, [x0, x2]
 }
 
+TEST_F(Instruction, ThoseOfArm64TellLoadsFromStores) {
+  using agent::guard::Access;
+  using agent::guard::accessByArm64;
+  // ldr w, ldrsw, ldp q, ldr q, ld1, ldar
+  for (const std::uint32_t each :
+       {0xb9400020U, 0xb8a26820U, 0xad400420U, 0x3dc00020U, 0x4c407020U, 0x88dffc20U})
+    EXPECT_EQ(accessByArm64(each), Access::Load) << std::hex << each;
+  // str w, stp x, str q, st1, stlr
+  for (const std::uint32_t each : {0xb9000020U, 0xa9000440U, 0x3d800020U, 0x4c007020U, 0x889ffc20U})
+    EXPECT_EQ(accessByArm64(each), Access::Store) << std::hex << each;
+  // ldaddal, casal, dc zva
+  for (const std::uint32_t each : {0xb8e00020U, 0x88e0fc22U, 0xd50b7420U})
+    EXPECT_EQ(accessByArm64(each), Access::Unknown) << std::hex << each;
+}
+
 }  // namespace
 }  // namespace bufscope::test

@@ -8,7 +8,7 @@ namespace bufscope::agent::guard {
 
 #if defined(__x86_64__)
 
-Access accessOf(const ucontext_t& context) {
+Access accessOf(const ucontext_t& context, std::uintptr_t /*address*/) {
   constexpr greg_t kPageFault = 14;
   constexpr greg_t kWrite = 2;
   constexpr greg_t kFetch = 16;
@@ -35,7 +35,7 @@ Range touchedBy(const ucontext_t& context, std::uintptr_t address) {
 
 #elif defined(__aarch64__)
 
-Access accessOf(const ucontext_t& context) {
+Access accessOf(const ucontext_t& context, std::uintptr_t address) {
   struct Entry {
     std::uint32_t magic;
     std::uint32_t size;
@@ -55,7 +55,9 @@ Access accessOf(const ucontext_t& context) {
     if ((entry.syndrome & kCacheMaintenance) != 0) return Access::Unknown;
     return (entry.syndrome & kWrite) != 0 ? Access::Store : Access::Load;
   }
-  return Access::Unknown;
+  // Emulators give no syndrome.
+  if (address == context.uc_mcontext.pc) return Access::Fetch;
+  return accessByArm64(*reinterpret_cast<const std::uint32_t*>(context.uc_mcontext.pc));
 }
 
 std::uintptr_t instructionOf(const ucontext_t& context) { return context.uc_mcontext.pc; }
@@ -69,7 +71,7 @@ Range touchedBy(const ucontext_t& context, std::uintptr_t address) {
 
 #elif defined(__arm__)
 
-Access accessOf(const ucontext_t& context) {
+Access accessOf(const ucontext_t& context, std::uintptr_t /*address*/) {
   constexpr unsigned long kWrite = 1 << 11;
   if (context.uc_mcontext.fault_address == context.uc_mcontext.arm_pc) return Access::Fetch;
   return (context.uc_mcontext.error_code & kWrite) != 0 ? Access::Store : Access::Load;
@@ -83,7 +85,9 @@ Range touchedBy(const ucontext_t& /*context*/, std::uintptr_t address) {
 
 #else
 
-Access accessOf(const ucontext_t& /*context*/) { return Access::Unknown; }
+Access accessOf(const ucontext_t& /*context*/, std::uintptr_t /*address*/) {
+  return Access::Unknown;
+}
 
 std::uintptr_t instructionOf(const ucontext_t& /*context*/) { return 0; }
 

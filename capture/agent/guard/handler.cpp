@@ -47,7 +47,7 @@ bool mayHaveRaced(std::uintptr_t address, Access access) {
 
 /// Whether the instruction is to run again, because a guard is or may be what stopped it.
 [[gnu::noinline]] bool letThrough(std::uintptr_t address, const ucontext_t& context) {
-  Access access = accessOf(context);
+  Access access = accessOf(context, address);
   {
     const Lock lock;
     const std::optional<int> original = protectionUnderGuard(address);

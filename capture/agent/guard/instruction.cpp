@@ -131,6 +131,20 @@ Range touchedByX86(const std::uint8_t* code, const std::array<std::uint64_t, 16>
   return {address, address + 1};
 }
 
+Access accessByArm64(std::uint32_t instruction) {
+  const auto bit = [instruction](int index) { return (instruction >> index & 1) != 0; };
+  if ((instruction & 0x3a000000) == 0x38000000) {
+    const bool isAtomic = !bit(24) && bit(21) && !bit(11) && !bit(10);
+    const bool extendsSign = bit(23) && !bit(26);
+    return isAtomic ? Access::Unknown : bit(22) || extendsSign ? Access::Load : Access::Store;
+  }
+  const bool isPair = (instruction & 0x3a000000) == 0x28000000;
+  const bool isStructure = (instruction & 0xbe000000) == 0x0c000000;
+  const bool isOrdered = (instruction & 0x3f200000) == 0x08000000;
+  if (!isPair && !isStructure && !isOrdered) return Access::Unknown;
+  return bit(22) ? Access::Load : Access::Store;
+}
+
 Range touchedByArm64(std::uint32_t instruction, std::uint64_t base, std::uintptr_t address) {
   const auto bit = [instruction](int index) { return (instruction >> index & 1) != 0; };
   const unsigned size = instruction >> 30;

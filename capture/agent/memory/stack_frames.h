@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "capture/agent/record/stacks.h"
 
@@ -9,7 +10,7 @@ namespace bufscope::agent {
 
 struct StackFrame {
   std::uintptr_t local = 0;
-  std::optional<StackWord> returnAddress;
+  std::vector<StackWord> returnAddresses;
 };
 
 /// Inside an OpenCL call with that stack. Empty unless the address is on this thread's stack.

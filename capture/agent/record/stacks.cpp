@@ -23,6 +23,7 @@ struct KnownStack {
   std::uint32_t generation = 0;
   CapturedStack captured;
   std::vector<StackWord> words;
+  std::vector<std::uintptr_t> frameEnds;  ///< For each word, that of the frame that holds it.
   Interpreter* interpreter = nullptr;
   std::uint64_t nativeHash = 0;  ///< Only with an interpreter.
 };
@@ -88,7 +89,7 @@ bool findReturnAddress(std::uintptr_t inner, std::uintptr_t outer, std::uintptr_
   constexpr std::uintptr_t kAddressBits = UINTPTR_MAX;
 #else
   // The link register is saved wherever the function likes, perhaps signed or with a Thumb bit.
-  constexpr std::uintptr_t kMaxSearch = 64 << 10;
+  constexpr std::uintptr_t kMaxSearch = 8 << 20;
   if (outer - inner > kMaxSearch) return false;
   const auto* first = reinterpret_cast<const std::uintptr_t*>(inner);
   constexpr auto kAddressBits = static_cast<std::uintptr_t>(0x7ffffffffe);
@@ -99,8 +100,10 @@ bool findReturnAddress(std::uintptr_t inner, std::uintptr_t outer, std::uintptr_
   return words.size() > before;
 }
 
-bool findWords(const ThreadState& thread, const Unwound& stack, std::vector<StackWord>& words) {
+bool findWords(const ThreadState& thread, const Unwound& stack, KnownStack& known) {
+  std::vector<StackWord>& words = known.words;
   words.clear();
+  known.frameEnds.clear();
   // Only the thread's own stack is sure to be there still at the next call.
   if (stack.depth == 0 || !thread.stackHolds(stack.caller.stackPointer)) return false;
   if (stack.pointers[0] != stack.caller.stackPointer) return false;
@@ -108,6 +111,7 @@ bool findWords(const ThreadState& thread, const Unwound& stack, std::vector<Stac
     if (!thread.stackHolds(stack.pointers[i] - 1) ||
         !findReturnAddress(stack.pointers[i - 1], stack.pointers[i], stack.addresses[i], words))
       return false;
+    known.frameEnds.resize(words.size(), stack.pointers[i]);
   }
   return true;
 }
@@ -195,7 +199,7 @@ auto& setFor(StackCache& cache, Caller caller) {
     return way.generation != generation || (nativeHash != 0 && way.nativeHash == nativeHash);
   });
   if (slot == set.end()) slot = set.begin() + thread.stacks->evictions++ % StackCache::kWays;
-  slot->generation = findWords(thread, stack, slot->words) ? generation : 0;
+  slot->generation = findWords(thread, stack, *slot) ? generation : 0;
   slot->caller = caller;
   slot->captured = captured;
   slot->interpreter = interpreter;
@@ -259,23 +263,23 @@ std::uint32_t captureStackFrom(std::uintptr_t address, bool interrupted) {
   return intern(addresses, {interpreterBehind(addresses), true}, moduleGeneration());
 }
 
-std::optional<StackWord> returnAddressAbove([[maybe_unused]] const ThreadState& thread,
-                                            [[maybe_unused]] std::uint32_t stack,
-                                            [[maybe_unused]] std::uintptr_t local) {
-// Elsewhere the words that were found may be stale copies, which a live frame is free to change.
-#if defined(__x86_64__) || defined(__i386__)
-  if (thread.stacks == nullptr) return std::nullopt;
-  for (const auto& set : thread.stacks->sets)
-    for (const KnownStack& known : set) {
-      if (known.captured.id != stack || known.caller.stackPointer != thread.activeFrame ||
-          known.generation == 0)
-        continue;
-      for (const StackWord word : known.words)
-        if (reinterpret_cast<std::uintptr_t>(word.address) > local)
-          return *word.address == word.value ? std::optional(word) : std::nullopt;
-    }
-#endif
-  return std::nullopt;
+std::vector<StackWord> returnAddressesAround(const ThreadState& thread, std::uint32_t stack,
+                                             std::uintptr_t local) {
+  if (thread.stacks == nullptr) return {};
+  for (std::size_t slot = 0; slot < StackCache::kSets * StackCache::kWays; ++slot) {
+    const KnownStack& known =
+        thread.stacks->sets[slot / StackCache::kWays][slot % StackCache::kWays];
+    if (known.captured.id != stack || known.caller.stackPointer != thread.activeFrame ||
+        known.generation == 0)
+      continue;
+    const auto end = std::ranges::upper_bound(known.frameEnds, local);
+    std::vector<StackWord> words;
+    for (auto each = end; each != known.frameEnds.end() && *each == *end; ++each)
+      words.push_back(known.words[each - known.frameEnds.begin()]);
+    if (std::ranges::all_of(words, [](auto word) { return *word.address == word.value; }))
+      return words;
+  }
+  return {};
 }
 
 bool isOnFiber(const ThreadState& thread) {

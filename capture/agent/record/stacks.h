@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <vector>
 
 #include "capture/agent/base/thread_state.h"
 
@@ -26,9 +26,10 @@ struct StackWord {
   const std::uintptr_t* address;
   std::uintptr_t value;
 };
-/// Inside the call that has `stack`: the return address of the function whose frame holds `local`.
-std::optional<StackWord> returnAddressAbove(const ThreadState& thread, std::uint32_t stack,
-                                            std::uintptr_t local);
+/// Inside the call that has `stack`: where the function whose frame holds `local` keeps its return
+/// address. On ARM, stale copies of it may be among them. Empty if that frame was not unwound.
+std::vector<StackWord> returnAddressesAround(const ThreadState& thread, std::uint32_t stack,
+                                             std::uintptr_t local);
 
 /// Whether this code's callers end short of the thread's own first frame. A fiber's stack may be an
 /// array in a frame of that thread, with live frames below it.
