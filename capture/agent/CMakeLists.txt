@@ -64,8 +64,8 @@ bufscope_room(checks/contents USES hashing
   SOURCES area_watch.cpp contents_checker.cpp storage_watch.cpp strays.cpp transfer_watch.cpp
           window_watch.cpp)
 bufscope_room(checks/dmabuf USES hashing
-  SOURCES cache_requests.cpp camera.cpp descriptors.cpp dma_buf_watch.cpp imports.cpp mappings.cpp
-          requests.cpp)
+  SOURCES cache_requests.cpp camera.cpp descriptors.cpp dma_buf_watch.cpp frame_guards.cpp
+          imports.cpp mappings.cpp requests.cpp)
 bufscope_room(checks/effects USES hashing
   SOURCES effects_checker.cpp)
 bufscope_room(checks/emulation USES memory
@@ -113,7 +113,9 @@ set_target_properties(bufscope-heap PROPERTIES INSTALL_RPATH "$ORIGIN")
 
 bufscope_injected_library(bufscope-devices
   entry/device_library.cpp entry/exec_library.cpp entry/inheritance.cpp)
-bufscope_headers(bufscope-devices entry/inheritance.h guard)
+bufscope_headers(bufscope-devices entry/inheritance.h entry/raw_system_call.h guard)
+# The guards name the caller of a function that both libraries wrap.
+target_compile_options(bufscope-devices PRIVATE -O2 -foptimize-sibling-calls)
 target_link_libraries(bufscope-devices PRIVATE bufscope-agent ${CMAKE_DL_LIBS})
 target_link_options(bufscope-devices PRIVATE
   LINKER:--exclude-libs,ALL,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entry/libc_exports.map)

@@ -123,6 +123,10 @@ void adviseOnHabits(const ProbeResult& result, Advice& advice) {
         "make the call on another thread.");
   if (habits.eventsHoldBuffers == Observed::Yes)
     advice.emplace_back("Release every event: one that is kept also keeps its command's buffers.");
+  if (habits.profilingSerialises == Observed::Yes)
+    advice.emplace_back(
+        "Leave CL_QUEUE_PROFILING_ENABLE off unless you measure: it makes each command wait for "
+        "the one before.");
 }
 
 }  // namespace

@@ -8,10 +8,12 @@
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
+#include <map>
 
 #include "capture/posix/files.h"
 #include "capture/probe/plan.h"
 #include "capture/wire/frame_codec.h"
+#include "capture/wire/handshake.h"
 
 namespace bufscope::probe {
 namespace {
@@ -54,6 +56,25 @@ fs::path fileFor(const std::string& key) {
   return folder.empty() ? folder : folder / ("probe-" + hashOf(key));
 }
 
+std::string readCacheFile(const fs::path& name, struct stat& status) {
+  const posix::Descriptor file(open(name.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  std::string bytes(std::min<std::uint64_t>(status.st_size, kLargestFile), '\0');
+  bytes.resize(posix::readUpTo(file.get(), bytes.data(), bytes.size()));
+  return bytes;
+}
+
+std::string frameIn(const std::string& file) {
+  return file.substr(std::min(kHashSize, file.size()));
+}
+
+std::optional<wire::ProbeResult> resultIn(const std::string& file) {
+  const std::string frame = frameIn(file);
+  wire::FrameDecoder decoder(frame);
+  wire::Record record;
+  return decoder.next(record) ? wire::readProbeResult(record) : std::nullopt;
+}
+
 bool affectsDrivers(std::string_view assignment) {
   if (assignment.substr(0, assignment.find('=')).ends_with("_CACHE_DIR")) return false;
   return std::ranges::any_of(kDriverVariables, [assignment](std::string_view start) {
@@ -75,22 +96,33 @@ std::string cacheKey(const DeviceName& name, const DriverSetup& setup) {
 
 // A file is a hash of the key and the frame, and then a frame with the one record.
 std::optional<wire::ProbeResult> loadCached(const std::string& key) {
-  const posix::Descriptor file(open(fileFor(key).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status {};
-  if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  std::string bytes(std::min<std::uint64_t>(status.st_size, kLargestFile), '\0');
-  bytes.resize(posix::readUpTo(file.get(), bytes.data(), bytes.size()));
-  const std::string frame = bytes.substr(std::min(kHashSize, bytes.size()));
-  if (!bytes.starts_with(hashOf(key + frame))) return std::nullopt;
-
-  wire::FrameDecoder decoder(frame);
-  wire::Record record;
-  if (!decoder.next(record)) return std::nullopt;
-  auto result = wire::readProbeResult(record);
+  const std::string bytes = readCacheFile(fileFor(key), status);
+  if (!bytes.starts_with(hashOf(key + frameIn(bytes)))) return std::nullopt;
+  auto result = resultIn(bytes);
   // A board with no clock may go back in time.
   const bool recent = std::abs(std::time(nullptr) - status.st_mtime) < kUnfinishedSeconds;
   if (result && result->ending != wire::ProbeEnding::Finished && !recent) return std::nullopt;
   return result;
+}
+
+std::string cachedProfilingHabits() {
+  std::map<std::string, std::pair<std::time_t, bool>> latest;
+  std::error_code error;
+  for (fs::directory_iterator each(posix::cacheDirectory(), error), end; each != end;
+       each.increment(error)) {
+    struct stat status {};
+    if (!each->path().filename().native().starts_with("probe-")) continue;
+    const auto result = resultIn(readCacheFile(each->path(), status));
+    if (!result || result->habits.profilingSerialises == wire::Observed::Unknown) continue;
+    auto& known = latest[wire::deviceTag(result->device + '\0' + result->platform + '\0' +
+                                         result->driverVersion)];
+    known = std::max(known,
+                     {status.st_mtime, result->habits.profilingSerialises == wire::Observed::Yes});
+  }
+  std::string text;
+  for (const auto& [tag, known] : latest) text += (known.second ? "+" : "-") + tag;
+  return text;
 }
 
 void storeCached(const std::string& key, const wire::ProbeResult& result) {

@@ -15,6 +15,9 @@ namespace bufscope::probe {
 std::string cacheKey(const DeviceName& name, const DriverSetup& setup);
 
 std::optional<wire::ProbeResult> loadCached(const std::string& key);
+/// For wire::kSerialisingVariable. It is wanted before the program's environment is known, so the
+/// latest result for a device counts whatever its key.
+std::string cachedProfilingHabits();
 void storeCached(const std::string& key, const wire::ProbeResult& result);
 
 }  // namespace bufscope::probe

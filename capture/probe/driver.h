@@ -36,6 +36,7 @@
 
 // These are null where the library lacks them.
 #define BUFSCOPE_PROBE_LATER_FUNCTIONS(X)     \
+  X(clGetEventProfilingInfo)                  \
   X(clSetMemObjectDestructorCallback)         \
   X(clGetExtensionFunctionAddressForPlatform) \
   X(clSVMAlloc)                               \

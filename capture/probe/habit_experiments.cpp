@@ -6,6 +6,7 @@
 #include <functional>
 #include <stdexcept>
 
+#include "capture/probe/profiling_experiment.h"
 #include "capture/wire/clock.h"
 
 namespace bufscope::probe {
@@ -144,6 +145,7 @@ Observed eventsHoldBuffers(const Bench& bench) {
 wire::Habits findHabits(const Bench& bench) {
   wire::Habits habits;
   try {
+    findProfilingHabits(bench, habits);
     findBlocking(bench, habits);
     habits.eventsHoldBuffers = eventsHoldBuffers(bench);
   } catch (const std::runtime_error&) {

@@ -12,7 +12,7 @@ namespace bufscope::probe {
 inline constexpr std::size_t kPage = 4096;
 
 /// Raise it when the plan or a method changes, so that cached results are measured again.
-inline constexpr int kProbeVersion = 4;
+inline constexpr int kProbeVersion = 5;
 
 /// Images are RGBA with 8 bits a channel.
 inline constexpr std::size_t kPixelBytes = 4;

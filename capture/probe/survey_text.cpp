@@ -109,12 +109,14 @@ std::string measurements(const ProbeResult& result) {
     text += "  SVM whose pages move to whoever touches them also shows as aliased.\n";
 
   const wire::Habits& habits = result.habits;
-  text += std::string("  With CL_FALSE, a read: ") +
-          either(habits.readsBlock, "blocks", "returns") +
-          "; a write: " + either(habits.writesBlock, "blocks", "returns") +
-          "; a map: " + either(habits.mapsBlock, "blocks", "returns") + ".\n" +
-          "  The event of a finished command holds its buffer: " +
-          either(habits.eventsHoldBuffers, "yes", "no") + ".\n";
+  text +=
+      std::string("  With CL_FALSE, a read: ") + either(habits.readsBlock, "blocks", "returns") +
+      "; a write: " + either(habits.writesBlock, "blocks", "returns") +
+      "; a map: " + either(habits.mapsBlock, "blocks", "returns") + ".\n" +
+      "  The event of a finished command holds its buffer: " +
+      either(habits.eventsHoldBuffers, "yes", "no") + ".\n" +
+      "  Profiling gives times: " + either(habits.givesTimes, "yes", "no") +
+      "; it waits after each command: " + either(habits.profilingSerialises, "yes", "no") + ".\n";
 
   const std::vector<std::string> advice = adviceFor(result);
   text += advice.empty() ? "\n  The results support no advice.\n" : "\n  On this device:\n";

@@ -3,6 +3,7 @@
 #include <sys/utsname.h>
 #include <sys/wait.h>
 
+#include "capture/probe/cache.h"
 #include "capture/target/collector.h"
 #include "capture/target/diagnosis.h"
 #include "capture/target/program.h"
@@ -34,7 +35,7 @@ RunResult runProgram(const CaptureOptions& options, Signals& signals, StreamWrit
   Probing probing(stream, options.probes);
   Collector collector(stream, probing);
   const Injection injection(options.way, collector.channel(), collector.path(), options.deviceTimes,
-                            options.checks);
+                            options.probes ? probe::cachedProfilingHabits() : "", options.checks);
   const Obstacle obstacle = findObstacle(name);
   auto variables = injection.variables();
   if (obstacle.foreign) variables.clear();

@@ -43,7 +43,8 @@ std::string findRealOpenCl() {
 }  // namespace
 
 Injection::Injection(WayIn way, const std::string& channel, const std::string& channelPath,
-                     const std::string& deviceTimes, wire::Checks checks) {
+                     const std::string& deviceTimes, const std::string& profilingHabits,
+                     wire::Checks checks) {
   using Edit = wire::VariableEdit;
   edit(Edit::Set, wire::kChannelVariable, channel);
   edit(Edit::Set, wire::kChannelPathVariable, channelPath);
@@ -55,6 +56,7 @@ Injection::Injection(WayIn way, const std::string& channel, const std::string& c
        : checks.thorough ? "thorough"
                          : "");
   if (deviceTimes != "auto") edit(Edit::Set, wire::kDeviceTimesVariable, deviceTimes);
+  if (!profilingHabits.empty()) edit(Edit::Set, wire::kSerialisingVariable, profilingHabits);
   if (way == WayIn::Auto || way == WayIn::Preload) {
     // First, because the user may be preloading the OpenCL library itself.
     std::string libraries = agentFile("libbufscope-agent.so");

@@ -18,7 +18,8 @@ class Injection {
  public:
   /// Throws std::runtime_error if the agent's files are missing.
   Injection(WayIn way, const std::string& channel, const std::string& channelPath,
-            const std::string& deviceTimes, wire::Checks checks);
+            const std::string& deviceTimes, const std::string& profilingHabits,
+            wire::Checks checks);
 
   const std::map<std::string, std::string>& variables() const { return variables_; }
 

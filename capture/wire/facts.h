@@ -44,6 +44,8 @@ enum class FactKind : std::uint8_t {
   Coverage = 12,
   /// `command` uses bytes of a dma-buf that changed outside a DMA_BUF_IOCTL_SYNC bracket.
   UnsyncedBytesUsed = 20,
+  /// The host touched the frame `other` while it was queued to a camera.
+  QueuedFrameTouched = 21,
   /// The upload `command` sends the very bytes that the upload `other` sent to the same place, or
   /// with kStores different ones.
   Upload = 30,

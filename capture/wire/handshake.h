@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 // How a process gets its ring. At its first OpenCL call the agent connects to an abstract Unix
@@ -26,12 +27,20 @@ enum class VariableEdit : char { Set = '=', PutFirst = '<', PutLast = '>', AddWo
 inline constexpr const char* kBudgetVariable = "BUFSCOPE_BUDGET";
 /// "always" or "never". Otherwise the agent turns profiling on wherever that is known to be safe.
 inline constexpr const char* kDeviceTimesVariable = "BUFSCOPE_DEVICE_TIMES";
+/// What earlier probes have found: each device's deviceTag(), after a '+' if profiling serialises
+/// its commands and a '-' if it does not.
+inline constexpr const char* kSerialisingVariable = "BUFSCOPE_SERIALISING";
 /// One of kCheckLevelNames.
 inline constexpr const char* kCheckVariable = "BUFSCOPE_CHECK";
 /// "noncoherent", or empty.
 inline constexpr const char* kEmulateVariable = "BUFSCOPE_EMULATE";
 /// The library that the drop-in libOpenCL.so.1 stands in front of.
 inline constexpr const char* kRealLibraryVariable = "BUFSCOPE_OPENCL_LIBRARY";
+
+/// Of the text of a Kind::Device record.
+inline std::string deviceTag(std::string_view names) {
+  return std::to_string(std::hash<std::string_view>()(names)) + ";";
+}
 
 inline constexpr std::size_t kSecretSize = 32;
 /// Changes with the layout of the ring or the handshake.

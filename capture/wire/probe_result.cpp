@@ -117,8 +117,9 @@ void readField(AliasExperiment& experiment, Field field, std::uint64_t value) {
 
 Habits readHabits(const Record& record) {
   const auto read = [&record](Field field) { return known(record.get(field), Observed::Yes); };
-  return {read(Field::ReadsBlock), read(Field::WritesBlock), read(Field::MapsBlock),
-          read(Field::EventsHoldBuffers)};
+  return {read(Field::ReadsBlock), read(Field::WritesBlock),
+          read(Field::MapsBlock),  read(Field::EventsHoldBuffers),
+          read(Field::GivesTimes), read(Field::ProfilingSerialises)};
 }
 
 }  // namespace
@@ -158,6 +159,8 @@ ProbeRecord::ProbeRecord(const ProbeResult& result)
   add(Field::WritesBlock, result.habits.writesBlock);
   add(Field::MapsBlock, result.habits.mapsBlock);
   add(Field::EventsHoldBuffers, result.habits.eventsHoldBuffers);
+  add(Field::GivesTimes, result.habits.givesTimes);
+  add(Field::ProfilingSerialises, result.habits.profilingSerialises);
   if (result.memcpyNanosecondsPerMiB) add(Field::MemcpyCost, *result.memcpyNanosecondsPerMiB);
   std::map<std::string_view, std::size_t> partOf;
   for (const AliasExperiment& experiment : result.aliasing) {

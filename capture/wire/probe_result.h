@@ -75,6 +75,10 @@ struct Habits {
   Observed mapsBlock = Observed::Unknown;
   /// Whether the event of a finished command keeps a released buffer alive.
   Observed eventsHoldBuffers = Observed::Unknown;
+  /// Whether a queue with profiling can be made, and its events have times.
+  Observed givesTimes = Observed::Unknown;
+  /// Whether on such a queue the driver waits for each command before it submits the next.
+  Observed profilingSerialises = Observed::Unknown;
 
   bool operator==(const Habits&) const = default;
 };

@@ -50,7 +50,7 @@ enum class Kind : std::uint8_t {
 
   // Written by the agent, of requests to the kernel. Id is a stack. See devices.h.
   CacheRequest = 30,   ///< Type (CacheRequester), Flags (CacheWork), Since, and a place.
-  FrameQueued = 31,    ///< Count (its number), Index, Since, and a place. Repeated if that grows.
+  FrameQueued = 31,    ///< Count (its number), Index, Since, and a place. Repeated if that changes.
   FrameReturned = 32,  ///< Count.
 
   // Written by the agent, of Python. See scripts.h.
@@ -145,6 +145,8 @@ enum class Field : std::uint8_t {
   WritesBlock = 113,
   MapsBlock = 114,
   EventsHoldBuffers = 115,
+  GivesTimes = 116,
+  ProfilingSerialises = 117,
   // A place that a device shares, with Size. A CallEnd that makes a memory object may have one.
   HostAddress = 130,
   DmaBuf = 131,  ///< Its inode.
@@ -171,8 +173,10 @@ enum TimingFlags : std::uint8_t { kNotAsked = 1 };  ///< That was not safe, as i
 
 enum DeviceFlags : std::uint8_t {
   kUnifiedMemory = 1,
-  kProfilingLeftOff = 2,  ///< The agent does not turn profiling on for its queues.
-  kFineGrainSystem = 4,   ///< Its kernels can be given any pointer of the host.
+  kProfilingLeftOff = 2,     ///< The agent does not turn profiling on for its queues.
+  kFineGrainSystem = 4,      ///< Its kernels can be given any pointer of the host.
+  kProfilingSerialises = 8,  ///< That is why it is left off.
+  kHashesEvict = 16,         ///< The agent evicts cache lines before it hashes a kernel's result.
 };
 
 /// What a kernel may do through an argument, by its declaration.

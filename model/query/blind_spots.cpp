@@ -23,8 +23,9 @@ std::vector<std::string> blindSpots(const Summary& summary, const std::set<Buffe
   add(kinds.contains(BufferKind::Managed),
       "managed memory that is used after its free, or through a stored pointer");
   add(kinds.contains(BufferKind::Import),
-      "camera and cache requests of other processes or by raw system calls");
-  add(kinds.contains(BufferKind::Import), "the CPU's use of a frame that the camera owns");
+      "camera and cache requests of other processes, or that bypass libc");
+  add(kinds.contains(BufferKind::Import) && summary.check != "access",
+      "the CPU's use of a frame that the camera owns");
   return spots;
 }
 

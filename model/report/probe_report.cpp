@@ -50,6 +50,8 @@ Json deviceJson(const probe::Survey::Device& device) {
           {"non_blocking_write_blocks", truth(result.habits.writesBlock)},
           {"non_blocking_map_blocks", truth(result.habits.mapsBlock)},
           {"events_hold_buffers", truth(result.habits.eventsHoldBuffers)},
+          {"profiling_gives_times", truth(result.habits.givesTimes)},
+          {"profiling_serialises", truth(result.habits.profilingSerialises)},
           {"advice", probe::adviceFor(result)}};
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/data/wording.h"
+#include "model/rules/phrases.h"
 #include "model/sharing/verdict.h"
 
 namespace bufscope {
@@ -24,6 +25,13 @@ std::string whereText(const Observation& seen) {
     return fmt::format(", at byte {},", countText(first));
   return fmt::format(", within bytes {} to {},", countText(first),
                      countText(first + fact.size - 1));
+}
+
+/// As showsDevice(), of what the agent has hashed.
+std::optional<bool> hashesShowDevice(const Memory& memory, const EvidenceWait& waited) {
+  const auto behind = mapMemoryOf(memory, waited);
+  if (!behind) return std::nullopt;
+  return behind == MapMemory::Aliased && memory.root().device->showsWritesToHashes();
 }
 
 }  // namespace
@@ -48,7 +56,7 @@ std::optional<bool> showsDevice(const Memory& memory, const EvidenceWait& waited
 std::optional<bool> isConfirmed(const Observation& seen, const EvidenceWait& waited) {
   if (!seen.fact.has(wire::kIfAliased | wire::kIfCoherent)) return true;
   if (!seen.memory) return false;
-  const auto shows = showsDevice(*seen.memory, waited);
+  const auto shows = hashesShowDevice(*seen.memory, waited);
   if (shows != false || seen.fact.has(wire::kIfAliased)) return shows;
   // A device that works on a copy never writes behind the host's caches.
   return mapMemoryOf(*seen.memory, waited) == MapMemory::Reserved;
@@ -57,7 +65,7 @@ std::optional<bool> isConfirmed(const Observation& seen, const EvidenceWait& wai
 std::optional<Access> accessOf(const Command& command, const Use& use, const EvidenceWait& waited) {
   if (use.access != Access::MayWrite || !command.contentsChecked) return use.access;
   if (use.seen) {
-    const auto trusted = use.seen->ifAliased ? showsDevice(*use.memory, waited) : true;
+    const auto trusted = use.seen->ifAliased ? hashesShowDevice(*use.memory, waited) : true;
     if (!trusted) return std::nullopt;
     if (*trusted && !use.seen->changed) return Access::Read;
     if (*trusted) return use.seen->amongOthers ? Access::MayWrite : Access::Write;
@@ -71,7 +79,7 @@ std::optional<Access> accessOf(const Command& command, const Use& use, const Evi
       !history->second.kept)
     return use.access;
   const auto trusted =
-      history->second.keptIfAliased ? showsDevice(*history->second.kept, waited) : true;
+      history->second.keptIfAliased ? hashesShowDevice(*history->second.kept, waited) : true;
   if (!trusted) return std::nullopt;
   return *trusted ? Access::Read : use.access;
 }
@@ -82,7 +90,24 @@ bool isSeenToWrite(const Command& command, const Use& use) {
   return history != command.kernel->parameterHistories.end() && history->second.changes;
 }
 
+Explanation withCamera(Explanation text, const Observation& seen, std::string title) {
+  if (!seen.camera) return text;
+  const Memory& memory = *seen.memory;
+  text.title = std::move(title);
+  text.fix = fmt::format(
+      "Keep {} mapped for writing while the camera has it: map it, with "
+      "CL_MAP_WRITE_INVALIDATE_REGION, and wait for that before VIDIOC_QBUF, and unmap it after "
+      "VIDIOC_DQBUF. Or import the frame's dma-buf (clImportMemoryARM, or "
+      "cl_khr_external_memory_dma_buf), which needs no map.",
+      named(memory));
+  if (seen.camera->queued.stack != StackId{})
+    text.related.push_back({"queued to the camera here", seen.camera->queued});
+  return text;
+}
+
 std::string accessText(const Observation& seen, std::string_view object) {
+  if (seen.camera && !seen.caught)
+    return fmt::format("The camera filled {}, as V4L2 buffer {},", object, seen.camera->index);
   const char* who = seen.fact.has(wire::kByTransfer)     ? "A transfer"
                     : seen.fact.has(wire::kBySystemCall) ? "A system call"
                                                          : "The host";

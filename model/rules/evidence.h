@@ -33,6 +33,9 @@ class LastAccess {
   std::pair<std::uint64_t, std::uint32_t> last_;
 };
 
+/// With that title and the fix for a camera, if one made the change.
+Explanation withCamera(Explanation text, const Observation& seen, std::string title);
+
 /// "The host writes OBJECT, at byte 36,004,", to be followed by when.
 std::string accessText(const Observation& seen, std::string_view object);
 

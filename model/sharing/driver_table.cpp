@@ -27,7 +27,7 @@ std::vector<KnownDriver> readTable() {
         KnownDriver{.name = entry["name"],
                     .source = entry["source"],
                     .maintainsCaches = entry.value("caches", false),
-                    .platform = entry["platform"],
+                    .platforms = entry["platforms"].get<std::vector<std::string>>(),
                     .devices = entry.value("devices", std::vector<std::string>()),
                     .from = entry.value("from", ""),
                     .before = entry.value("before", ""),
@@ -41,8 +41,10 @@ std::vector<KnownDriver> readTable() {
   return drivers;
 }
 
-bool holds(const std::string& text, const std::string& part) {
-  return strcasestr(text.c_str(), part.c_str()) != nullptr;
+bool holdsAny(const std::string& text, const std::vector<std::string>& parts) {
+  return std::ranges::any_of(parts, [&text](const std::string& part) {
+    return strcasestr(text.c_str(), part.c_str()) != nullptr;
+  });
 }
 
 /// Of "24.2.3-1", 24 and 2.
@@ -54,10 +56,8 @@ std::pair<long, long> versionOf(const std::string& text) {
 
 bool matches(const KnownDriver& driver, const DeviceInfo& device) {
   const auto version = versionOf(device.driverVersion);
-  return holds(device.platform, driver.platform) &&
-         (driver.devices.empty() ||
-          std::ranges::any_of(driver.devices,
-                              [&](const auto& part) { return holds(device.name, part); })) &&
+  return holdsAny(device.platform, driver.platforms) &&
+         (driver.devices.empty() || holdsAny(device.name, driver.devices)) &&
          (driver.from.empty() || version >= versionOf(driver.from)) &&
          (driver.before.empty() || version < versionOf(driver.before)) &&
          driver.unified.value_or(device.reportsUnifiedMemory) == device.reportsUnifiedMemory;

@@ -25,7 +25,7 @@ struct KnownDriver {
   bool maintainsCaches = false;
   std::vector<Row> rows;
 
-  std::string platform;
+  std::vector<std::string> platforms;
   std::vector<std::string> devices;
   std::string from;
   std::string before;

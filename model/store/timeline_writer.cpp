@@ -206,6 +206,7 @@ void TimelineWriter::onTimed(const Command& command, Interval interval, bool est
 }
 
 void TimelineWriter::draw(const Observation& seen) {
+  if (seen.camera) return;  // The camera's row shows it.
   using wire::FactKind;
   const wire::Fact& fact = seen.fact;
   if (!seen.memory || !seen.memory->announced) return;

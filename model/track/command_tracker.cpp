@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "capture/wire/memory_flags.h"
 #include "capture/wire/opaque.h"
 #include "model/track/fact_tracker.h"
 #include "model/track/uses.h"
@@ -112,10 +113,16 @@ void CommandTracker::beginEnqueue(Call& call) {
 
   call.blocks = command->blocking = inputs.get(Field::Blocking) != 0;
   command->flags = inputs.get(Field::Flags);
+  if (call.action() == Action::Map) command->flags = wire::mapFlagsOf(command->flags);
   command->followed = inputs.get(Field::Followed);
   command->contentsChecked = process_.checks.level >= wire::CheckLevel::Contents;
   command->hostAddress = hostAddressOf(call, objects);
   if (!wire::launchesNothing(call.api, inputs)) command->uses = usesOf(call, objects);
+  if (call.action() == Action::Transfer && command->hostAddress != 0) {
+    const Region side = hostSideOf(call, *command);
+    command->hostFirst = side.offset;
+    command->hostEnd = side.end();
+  }
   for (const Use& use : command->uses)
     if (use.region.isHuge()) process_.unjudged->add(Omission::HugeRectangle);
   if (const Kernel* kernel = objects.find<Kernel>(inputs.get(Field::Kernel))) {

@@ -24,6 +24,13 @@ std::string timesRemark(const Device& device) {
   if (info.estimatedCommands <= info.timedCommands) return "";
   const char* drawn =
       "Commands are drawn dashed, from their enqueue until they were known complete.";
+  if (device.probe && device.probe->habits.givesTimes == wire::Observed::No)
+    return fmt::format("{} has no profiling. {}", info.name, drawn);
+  if (device.profilingSerialises)
+    return fmt::format(
+        "Profiling was left off on {}, where it can make each command wait for the one before; "
+        "--device-times always turns it on. {}",
+        info.name, drawn);
   if (device.profilingLeftOff)
     return fmt::format("Profiling was left off on {}; --device-times always turns it on. {}",
                        info.name, drawn);
@@ -66,6 +73,8 @@ void DeviceCatalog::add(Process& process, const wire::Record& record) {
   known->info = {static_cast<DeviceId>(devices_.size()), std::string(parts[0]),
                  std::string(parts[1]), std::string(parts[2]), (flags & wire::kUnifiedMemory) != 0};
   known->profilingLeftOff = (flags & wire::kProfilingLeftOff) != 0;
+  known->profilingSerialises = (flags & wire::kProfilingSerialises) != 0;
+  known->hashesEvict = (flags & wire::kHashesEvict) != 0;
   for (const wire::ProbeResult& result : probeResults_)
     if (isOf(result, known->info)) known->probe = result;
 }

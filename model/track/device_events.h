@@ -17,6 +17,15 @@ struct CacheRequest {
   Moment at;  ///< The ioctl, or else the OpenCL call that it was made in, if any.
 };
 
+/// One stay of a frame with a V4L2 capture device.
+struct CameraFrame {
+  ProcessId process{};
+  std::uint64_t id = 0;     ///< Within the process.
+  std::uint64_t index = 0;  ///< Of the V4L2 buffer.
+  Moment queued;            ///< As in CameraHold.
+  Region addresses;         ///< Empty while the program has no mapping of it, and once it is back.
+};
+
 /// Bytes of a memory object that are queued to a V4L2 capture device.
 struct CameraHold {
   bool isOver() const { return when.end != kOpenEnd; }

@@ -12,6 +12,14 @@ using wire::Field;
 constexpr std::size_t kMostUnplaced = 64;
 constexpr std::size_t kMostFrames = 4096;
 
+void noteCameraWrite(const CameraHold& hold, Time until) {
+  constexpr std::size_t kMostParts = 64;
+  auto& writes = hold.memory->cameraWrites;
+  std::erase_if(writes, [&](const auto& each) { return each.region == hold.region; });
+  if (writes.size() == kMostParts) writes.erase(writes.begin());
+  writes.push_back({hold.region, until, hold.index, hold.queued});
+}
+
 bool hasKnownVivanteLayout(const Process& process) {
   return std::ranges::any_of(process.devices, [](const auto& entry) {
     return entry.second->info.driverVersion.find("V6.4.11") != std::string::npos;
@@ -73,12 +81,23 @@ void DeviceTracker::link(Frame& frame, Time since) {
         CameraHold{std::move(memory), region, frame.index, frame.queued, {since, kOpenEnd}});
     hold.when.start = std::max(since, hold.memory->info.created);
     hold.queued.call = CallId{++moments_};
+    noteCameraWrite(hold, kOpenEnd);
     observers_.notify<&Observer::onCameraHold>(hold);
   }
 }
 
-void DeviceTracker::giveBack(Frame& frame, Time time) {
+void DeviceTracker::announce(std::uint64_t id, const Frame& frame) {
+  const SharedPlace& place = frame.place;
+  observers_.notify<&Observer::onCameraFrame>(
+      CameraFrame{process_.info.id, id, frame.index, frame.queued,
+                  place.address != 0 ? Region{place.address, place.size} : Region()});
+}
+
+void DeviceTracker::giveBack(std::uint64_t id, Frame& frame, Time time) {
+  frame.place = {};
+  announce(id, frame);
   for (CameraHold& hold : frame.holds) {
+    noteCameraWrite(hold, time);
     const BufferInfo& info = hold.memory->info;
     const Time gone = hold.memory->isAlive() ? info.destroyed : info.released;
     hold.when.end = std::max(hold.when.start, std::min(time, gone));
@@ -90,7 +109,7 @@ void DeviceTracker::add(const wire::Record& record, Interval when) {
   if (record.kind == wire::Kind::CacheRequest) return addRequest(record, when);
   const std::uint64_t id = record.get(Field::Count);
   if (record.kind == wire::Kind::FrameReturned) {
-    if (auto frame = frames_.extract(id)) giveBack(frame.mapped(), when.end);
+    if (auto frame = frames_.extract(id)) giveBack(id, frame.mapped(), when.end);
     return;
   }
   if (frames_.size() == kMostFrames) return process_.unjudged->add(Omission::ManyFrames);
@@ -101,6 +120,24 @@ void DeviceTracker::add(const wire::Record& record, Interval when) {
   frame.queued = record.has(Field::Id) ? momentOf(record, when.start)
                                        : Moment{.time = when.start, .api = wire::Api::Opaque};
   link(frame, when.start);
+  announce(id, frame);
+}
+
+void DeviceTracker::addCameraTo(Observation& seen) const {
+  const wire::Fact& fact = seen.fact;
+  if (fact.kind == wire::FactKind::QueuedFrameTouched) {
+    if (const auto found = frames_.find(fact.other); found != frames_.end())
+      seen.camera = {.index = found->second.index, .queued = found->second.queued};
+    return;
+  }
+  if (!seen.memory) return;
+  // The offsets of these count in a map's window, which may begin anywhere.
+  const bool isPlaced =
+      fact.kind == wire::FactKind::HostAccess || fact.kind == wire::FactKind::StrayBytesUsed;
+  for (const Memory::CameraWrite& write : seen.memory->root().cameraWrites)
+    if (write.until >= seen.when.start &&
+        (!isPlaced || overlap(write.region, {fact.offset, fact.size})))
+      seen.camera = write;
 }
 
 void DeviceTracker::end(const Call& call, const wire::Record& outputs) {
@@ -129,7 +166,7 @@ void DeviceTracker::end(const Call& call, const wire::Record& outputs) {
 }
 
 void DeviceTracker::close() {
-  for (auto& [id, frame] : frames_) giveBack(frame, kOpenEnd);
+  for (auto& [id, frame] : frames_) giveBack(id, frame, kOpenEnd);
   frames_.clear();
   places_ = {};
 }

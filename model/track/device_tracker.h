@@ -21,6 +21,8 @@ class DeviceTracker {
   void add(const wire::Record& record, Interval when);
   /// After the other trackers have had it.
   void end(const Call& call, const wire::Record& outputs);
+  /// Says which frame the host has touched, or which one a camera was filling where bytes changed.
+  void addCameraTo(Observation& seen) const;
   void close();
 
  private:
@@ -40,7 +42,8 @@ class DeviceTracker {
   /// False if no object is known to lie there.
   bool place(const Unplaced& unplaced);
   void link(Frame& frame, Time since);
-  void giveBack(Frame& frame, Time time);
+  void giveBack(std::uint64_t id, Frame& frame, Time time);
+  void announce(std::uint64_t id, const Frame& frame);
 
   Process& process_;
   Observers& observers_;

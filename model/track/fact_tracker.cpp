@@ -58,6 +58,8 @@ bool holds(const Observation& seen) {
     case FactKind::KernelEffect:
     case FactKind::Upload:
       return seen.use != nullptr;
+    case FactKind::QueuedFrameTouched:
+      return seen.camera && seen.caught;
     case FactKind::OwnTime:
       return true;
     case FactKind::Coverage:
@@ -144,6 +146,7 @@ void FactTracker::addChangeBesideKernel(Observation seen) {
   const bool isOfArray = root.hostAddress != 0 && seen.fact.has(wire::kIfAliased);
   seen.fact.flags = wire::kStores | wire::kUnlessKernels;
   if (!isOfArray || !root.openMaps.empty() || !settleDoubts(seen)) return;
+  devices_.addCameraTo(seen);
   if (!seen.fact.has(wire::kIfAliased)) observers_.notify<&Observer::onObservation>(seen);
   keepStray(std::move(seen));
 }
@@ -166,6 +169,7 @@ void FactTracker::add(Observation seen) {
     if (seen.use != nullptr) seen.memory = seen.use->memory;
   }
   if (fact.kind == FactKind::StrayBytesUsed) seen.emptyMap = commandOf(fact.other);
+  if (isHostChange(seen) || fact.kind == FactKind::QueuedFrameTouched) devices_.addCameraTo(seen);
   if (!holds(seen) || !settleDoubts(seen)) return;
   if (seen.memory && seen.memory->root().writtenThroughConst && isHostChange(seen))
     return process_.unjudged->add(Omission::WriteThroughConst);

@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "model/track/device_tracker.h"
 #include "model/track/observer.h"
 #include "model/track/process.h"
 
@@ -13,7 +14,8 @@ namespace bufscope {
 /// guaranteed order, which the tracker knows better, does not bear out.
 class FactTracker {
  public:
-  FactTracker(Process& process, Observers& observers) : process_(process), observers_(observers) {}
+  FactTracker(Process& process, Observers& observers, const DeviceTracker& devices)
+      : process_(process), observers_(observers), devices_(devices) {}
 
   /// When its call begins.
   void follow(const CommandPtr& command);
@@ -34,6 +36,7 @@ class FactTracker {
 
   Process& process_;
   Observers& observers_;
+  const DeviceTracker& devices_;
   std::unordered_map<std::uint64_t, std::weak_ptr<Command>> commands_;
   /// A fact can come after its command is complete and gone.
   std::deque<CommandPtr> recent_;

@@ -8,7 +8,6 @@ namespace bufscope {
 namespace {
 
 using wire::Field;
-using wire::kDescriptorFlags;
 using wire::kHostAccess;
 using wire::kKernelAccess;
 
@@ -26,6 +25,12 @@ bool hasExternalHandle(const wire::Record& inputs) {
     found |= word >= kFirstExternalHandle && word <= kLastExternalHandle;
   });
   return found;
+}
+
+bool usesVivante(const Process& process) {
+  return std::ranges::any_of(process.devices, [](const auto& entry) {
+    return wire::isVivante(entry.second->info.platform);
+  });
 }
 
 void describeImage(Memory& memory, const wire::Record& outputs) {
@@ -53,7 +58,8 @@ void inherit(Memory& memory, const Memory& parent, std::uint64_t offset) {
 
 }  // namespace
 
-void describeMemory(Memory& memory, const Call& creation, const wire::Record& outputs) {
+void describeMemory(Memory& memory, const Call& creation, const wire::Record& outputs,
+                    const Process& process) {
   const wire::Record inputs = creation.inputs();
   BufferInfo& info = memory.info;
   info.flags = inputs.get(Field::Flags);
@@ -72,12 +78,14 @@ void describeMemory(Memory& memory, const Call& creation, const wire::Record& ou
   memory.needsAcquire =
       creation.action() == wire::Action::CreateShared || hasExternalHandle(inputs);
   const bool imported = memory.needsAcquire || creation.api == wire::Api::clImportMemoryARM ||
-                        (memory.hasFlag(CL_MEM_USE_HOST_PTR) && memory.hasFlag(kDescriptorFlags));
+                        wire::pointsElsewhere(info.flags, usesVivante(process));
   if (imported) info.kind = BufferKind::Import;
   // Properties that bufscope does not know may give it contents from elsewhere.
   memory.exposed = imported || inputs.has(Field::Property);
   if (memory.hasFlag(CL_MEM_USE_HOST_PTR) && !imported)
     memory.hostAddress = inputs.get(Field::Pointer);
+  if (memory.hasFlag(CL_MEM_COPY_HOST_PTR) && !imported)
+    memory.copiedFrom = inputs.get(Field::Pointer);
   if (const Memory* parent = memory.parent())
     inherit(memory, *parent,
             parent->isAllocation() ? inputs.get(Field::Pointer) - parent->address

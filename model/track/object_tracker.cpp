@@ -346,7 +346,8 @@ void ObjectTracker::createFrom(const Call& call, const wire::Record& outputs) {
             : nullptr;
     Object& object = create(*type, handle, call, ownerFor(call, outputs));
     if (*type == ObjectType::Queue) describeQueue(static_cast<Queue&>(object), call);
-    if (*type == ObjectType::Memory) describeMemory(static_cast<Memory&>(object), call, outputs);
+    if (*type == ObjectType::Memory)
+      describeMemory(static_cast<Memory&>(object), call, outputs, process_);
     // PoCL gives a dummy context with an error, which no program knows to release. A link that
     // fails does give a program, for its log.
     object.adopted = call.status != 0 && call.api != Api::clLinkProgram;

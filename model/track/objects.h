@@ -60,9 +60,14 @@ struct Object : std::enable_shared_from_this<Object> {
 };
 
 struct Device {
+  /// Whether the probe has shown that the CPU's caches hide no write of a kernel from the agent.
+  bool showsWritesToHashes() const { return probe && (hashesEvict || !probe->hasStaleCaches()); }
+
   DeviceInfo info;
   DeviceClock clock;
   bool profilingLeftOff = false;
+  bool profilingSerialises = false;
+  bool hashesEvict = false;
   std::uint64_t unreadCommands =
       0;  ///< Estimated ones that the driver was not asked about in time.
   std::optional<wire::ProbeResult> probe;  ///< It may come only after the program has ended.
@@ -118,6 +123,7 @@ struct Memory : Object {
   std::uint64_t origin = 0;
   /// The array under a CL_MEM_USE_HOST_PTR object, unless host_ptr was a vendor's descriptor.
   std::uint64_t hostAddress = 0;
+  std::uint64_t copiedFrom = 0;  ///< The array that CL_MEM_COPY_HOST_PTR read.
   std::uint64_t address = 0;
   std::weak_ptr<Command> queuedFree;
   /// For managed memory, the default device when it was made. Empty for the host.
@@ -155,6 +161,13 @@ struct Memory : Object {
   /// Until when the device may have had bytes that the host's memory or its caches lacked.
   Time deviceAheadUntil = -1;
   bool writtenThroughConst = false;  ///< The agent takes such a change for the host's.
+  struct CameraWrite {
+    Region region;
+    Time until = kOpenEnd;
+    std::uint64_t index = 0;
+    Moment queued;
+  };
+  std::vector<CameraWrite> cameraWrites;  ///< The latest for each part that a camera has had.
   struct ClosedMap {
     std::uint64_t followed = 0;
     std::uint64_t pointer = 0;
@@ -266,6 +279,8 @@ struct Command : OrderNode, std::enable_shared_from_this<Command> {
   std::vector<std::shared_ptr<Command>> waits;  ///< Until it has been enqueued.
   std::weak_ptr<Mapping> mapping;               ///< What a map opens or an unmap closes.
   std::uint64_t hostAddress = 0;                ///< The host's side of a transfer; unmap's pointer.
+  std::uint64_t hostFirst = 0;  ///< With `hostEnd`, the addresses that a transfer reaches there.
+  std::uint64_t hostEnd = 0;
   MemoryPtr hostAllocation;    ///< The SVM or USM that a transfer's host side lies in.
   std::uint64_t flags = 0;     ///< An unmap has those of its map.
   std::uint64_t followed = 0;  ///< The id that facts know it by.

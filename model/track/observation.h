@@ -17,6 +17,8 @@ struct Observation {
   const Use* use = nullptr;                    ///< Of `command`, on `memory`.
   CommandPtr emptyMap;                         ///< For StrayBytesUsed.
   std::optional<Memory::ClosedMap> closedMap;  ///< For AfterUnmap.
+  /// The frame that the host touched, or else one through which a camera made the change.
+  std::optional<Memory::CameraWrite> camera;
   Interval when;
   std::optional<Moment> caught;  ///< The very load, store or free.
   std::optional<Moment> during;  ///< The call in which the agent noticed.

@@ -12,6 +12,7 @@
 namespace bufscope {
 
 struct CacheRequest;
+struct CameraFrame;
 struct CameraHold;
 struct Offload;
 struct Process;
@@ -78,6 +79,8 @@ class Observer {
   /// When a capture device gets the memory, and again when it has given it back.
   virtual void onCameraHold(const CameraHold&) {}
 
+  /// Likewise of its addresses, whether or not a memory object lies there.
+  virtual void onCameraFrame(const CameraFrame&) {}
   virtual void onFrameMark(Time) {}
   virtual void onLoss(Interval, std::uint64_t /*records*/) {}
 };
@@ -89,7 +92,7 @@ class Observer {
   X(onCallEnd) X(onCreate) X(onRetain) X(onRelease) X(onExcessRelease) X(onUseAfterRelease) \
   X(onFree) X(onInteriorFree) X(onWrongOwnerUse) X(onOffload) X(onChange) X(onDriverCount) \
   X(onSetArgument) X(onEnqueue) X(onAdmit) X(onComplete) X(onTimed) X(onFlush) X(onWait) \
-  X(onObservation) X(onCacheRequest) X(onCameraHold) X(onFrameMark) X(onLoss)
+  X(onObservation) X(onCacheRequest) X(onCameraHold) X(onCameraFrame) X(onFrameMark) X(onLoss)
 // clang-format on
 
 /// Calls each observer for the events that its class overrides, in the order of subscription.

@@ -25,8 +25,8 @@ Tracker::Running::Running(std::shared_ptr<Process> started, Tracker& tracker)
       commands(*process, objects, tracker.observers_),
       allocations(*process, objects, commands, tracker.observers_),
       openMp(*process, objects, allocations, tracker.observers_),
-      facts(*process, tracker.observers_),
-      devices(*process, tracker.observers_, tracker.momentCount_) {}
+      devices(*process, tracker.observers_, tracker.momentCount_),
+      facts(*process, tracker.observers_, devices) {}
 
 Tracker::~Tracker() {
   // After a failure the observers may be gone, but commands and queues still hold one another.
@@ -452,7 +452,7 @@ Summary Tracker::summary() const {
   Summary summary = summary_;
   unjudged_.appendTo(summary.unjudged);
   for (const auto& [device, bytes] : doubtedBytes_) {
-    if (device != nullptr && device->probe && !device->probe->hasStaleCaches())
+    if (device != nullptr && device->showsWritesToHashes())
       summary.fingerprintedBytes += bytes;
     else
       addUnjudged(summary.unjudged, describe(Omission::StaleCaches));

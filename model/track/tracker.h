@@ -43,8 +43,8 @@ class Tracker {
     CommandTracker commands;
     AllocationTracker allocations;
     OpenMpTracker openMp;
-    FactTracker facts;
     DeviceTracker devices;
+    FactTracker facts;
     const Thread* lastBegun = nullptr;
     std::uint32_t lastThreadNumber = 0;
     Thread* lastThread = nullptr;

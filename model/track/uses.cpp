@@ -164,6 +164,16 @@ std::uint64_t hostAddressOf(const Call& call, const ObjectTable& objects) {
   return 0;
 }
 
+Region hostSideOf(const Call& call, const Command& transfer) {
+  const wire::Record inputs = call.inputs();
+  if (wire::infoOf(call.api).byPointer) return {transfer.hostAddress, inputs.get(Field::Size)};
+  const std::uint64_t unit = wire::unitOf(inputs, [&](std::uint64_t /*handle*/) {
+    return layoutOf(transfer.uses.empty() ? nullptr : transfer.uses.front().memory.get());
+  });
+  return wire::bytesOf(inputs, inputs.has(Field::Source) ? wire::kDestination : wire::kSource,
+                       {transfer.hostAddress}, unit);
+}
+
 std::vector<Use> usesOf(const Call& call, ObjectTable& objects) {
   if (wire::infoOf(call.api).byPointer) return pointerUses(call, objects);
   const wire::Record inputs = call.inputs();

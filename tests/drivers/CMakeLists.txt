@@ -14,6 +14,10 @@ bufscope_test_library(user_layer user_layer.c)
 bufscope_test_library(stand_in_extensions stand_in_extensions.c)
 bufscope_test_library(user_preload user_preload.c)
 
+# For under a real kernel.
+bufscope_test_library(stand_in_mali_alone stand_in_mali.c)
+target_link_libraries(stand_in_mali_alone PRIVATE OpenCL::OpenCL)
+target_link_options(stand_in_mali_alone PRIVATE LINKER:--no-as-needed)
 bufscope_test_library(stand_in_mali stand_in_mali.c stand_in_board.c)
 target_link_libraries(stand_in_mali PRIVATE OpenCL::OpenCL)
 # It is preloaded, and answers calls that a sanitizer's runtime makes while it starts.

@@ -42,6 +42,7 @@ typedef struct {
 static const Node kDmaBuf = {"/dmabuf:", 0, 0};
 static const Node kNodes[] = {{"/dev/video0", 81, 0},
                               {"/dev/dma_heap/system", 249, 0},
+                              {"/dev/dma_heap/system-uncached-dma32", 249, 1},
                               {"/dev/mali0", 10, 121},
                               {"/dev/kgsl-3d0", 237, 0},
                               {"/dev/galcore", 199, 0}};
@@ -129,19 +130,17 @@ ssize_t readlink(const char* path, char* target, size_t room) {
   return (ssize_t)length;
 }
 
-#if UINTPTR_MAX == UINT64_MAX
-// A sanitizer's runtime maps memory before dlsym can be called.
-#define REAL_MMAP(...) (void*)syscall(SYS_mmap, __VA_ARGS__)
-#else
-#define REAL_MMAP(...) REAL64(mmap)(__VA_ARGS__)
-#endif
-
 void* mmap(void* start, size_t size, int protection, int flags, int fd, off_t offset) {
   if (nodeOf(fd) == kCamera && offset / kFrameStep < kMostFrames) {
     fd = camera.frames[offset / kFrameStep].fd;
     offset = 0;
   }
-  return REAL_MMAP(start, size, (long)protection, (long)flags, (long)fd, offset);
+#if UINTPTR_MAX == UINT64_MAX
+  // A sanitizer's runtime maps memory before dlsym can be called.
+  if (fileCount == 0 || (flags & MAP_ANONYMOUS))
+    return (void*)syscall(SYS_mmap, start, size, (long)protection, (long)flags, (long)fd, offset);
+#endif
+  return REAL64(mmap)(start, size, protection, flags, fd, offset);
 }
 
 static void stopCamera(void) {
@@ -205,10 +204,14 @@ static int dequeueFrame(struct v4l2_buffer* buffer) {
   for (unsigned at = 0; at < camera.frameBytes; at += sizeof pixels) {
     const size_t size =
         camera.frameBytes - at < sizeof pixels ? camera.frameBytes - at : sizeof pixels;
-    if (camera.memory == V4L2_MEMORY_USERPTR)
-      memcpy((char*)camera.frames[first].pointer + at, pixels, size);
-    else if (pwrite(camera.frames[first].fd, pixels, size, at) < 0)
-      return -1;
+    // A device's write takes no notice of a page's protection, and nor does this file.
+    const bool toPointer = camera.memory == V4L2_MEMORY_USERPTR;
+    const int target =
+        toPointer ? REAL64(open)("/proc/self/mem", O_WRONLY) : camera.frames[first].fd;
+    const off_t start = toPointer ? (off_t)camera.frames[first].pointer : 0;
+    const ssize_t written = pwrite(target, pixels, size, start + at);
+    if (toPointer) close(target);
+    if (written < 0) return -1;
   }
   camera.frames[first].ticket = 0;
   buffer->index = (unsigned)first;
@@ -266,7 +269,7 @@ int ioctl(int fd, unsigned long wideRequest, ...) {
     pthread_mutex_unlock(&mutex);
     return result;
   }
-  if (node == kHeap) {
+  if (node->major == kHeap->major) {
     if (request != DMA_HEAP_IOCTL_ALLOC) return failWith(ENOTTY);
     struct dma_heap_allocation_data* allocation = argument;
     const int made = makeFile(&kDmaBuf, allocation->len);
@@ -274,7 +277,9 @@ int ioctl(int fd, unsigned long wideRequest, ...) {
     return made < 0 ? -1 : 0;
   }
   if (node != &kDmaBuf) return 0;  // A GPU takes any request.
-  if (request != DMA_BUF_IOCTL_SYNC) return failWith(ENOTTY);
+  // Rockchip's kernels also take a request for a part, which begins with the same flags.
+  if (request != DMA_BUF_IOCTL_SYNC && request != _IOW('b', 2, uint64_t[2]))
+    return failWith(ENOTTY);
   const uint64_t flags = ((struct dma_buf_sync*)argument)->flags;
   return (flags & DMA_BUF_SYNC_RW) && !(flags & ~DMA_BUF_SYNC_VALID_FLAGS_MASK) ? 0
                                                                                 : failWith(EINVAL);

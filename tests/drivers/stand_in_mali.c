@@ -9,6 +9,9 @@
 //   STAND_IN_BLOCKS=1                    reads and maps made with CL_FALSE block, as on an i.MX8
 //   STAND_IN_SILENT=1                    it makes no cache requests
 //   STAND_IN_QCOM=1                      it takes Qualcomm's descriptor for a host pointer
+//   STAND_IN_VIVANTE=1                   it has Vivante's name, and its flags in bits 28 and 29
+//   STAND_IN_PROFILING=none              it refuses a queue with profiling, as Rusticl may on V3D
+//   STAND_IN_PROFILING=waits             it waits after each profiled launch, as on Panfrost
 //   STAND_IN_DRIVER_VERSION=TEXT         its CL_DRIVER_VERSION
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -60,7 +63,8 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* list, cl_uint* count) {
 }
 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, INFO) {
-  if (name == CL_PLATFORM_NAME) return answerText("ARM Platform", room, value, sizeOut);
+  const char* own = getenv("STAND_IN_VIVANTE") ? "Vivante OpenCL Platform" : "ARM Platform";
+  if (name == CL_PLATFORM_NAME) return answerText(own, room, value, sizeOut);
   return REAL(clGetPlatformInfo)(platform, name, room, value, sizeOut);
 }
 
@@ -106,6 +110,34 @@ cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status) {
   const long delay = millisecondsFor(name);
   if (delay > 0) nanosleep(&(struct timespec){delay / 1000, delay % 1000 * 1000000}, NULL);
   return REAL(clCreateKernel)(program, name, status);
+}
+
+static bool profilingIs(const char* habit) {
+  const char* chosen = getenv("STAND_IN_PROFILING");
+  return chosen && strcmp(chosen, habit) == 0;
+}
+
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue_properties properties, cl_int* status) {
+  if (!profilingIs("none") || !(properties & CL_QUEUE_PROFILING_ENABLE))
+    return REAL(clCreateCommandQueue)(context, device, properties, status);
+  if (status) *status = CL_INVALID_QUEUE_PROPERTIES;
+  return NULL;
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const size_t* offset, const size_t* global, const size_t* local,
+                              WAITS) {
+  const cl_int status = REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global,
+                                                     local, waitCount, waits, event);
+  if (status != CL_SUCCESS || !profilingIs("waits")) return status;
+  cl_command_queue_properties properties = 0;
+  REAL(clGetCommandQueueInfo)(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+  if (properties & CL_QUEUE_PROFILING_ENABLE) {
+    REAL(clFinish)(queue);
+    usleep(2000);
+  }
+  return status;
 }
 
 static cl_bool blocks(cl_bool asked) { return asked || getenv("STAND_IN_BLOCKS"); }
@@ -213,6 +245,11 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties*
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host,
                       cl_int* status) {
+  if (getenv("STAND_IN_VIVANTE")) {
+    enum { kUncached = 1 << 28, kPhysical = 1 << 29 };
+    if (flags & kPhysical) return REAL(clCreateBuffer)(context, 0, size, NULL, status);
+    flags &= ~(cl_mem_flags)kUncached;
+  }
   if (!(flags & CL_MEM_EXT_HOST_PTR_QCOM) || !getenv("STAND_IN_QCOM"))
     return REAL(clCreateBuffer)(context, flags, size, host, status);
   return importDmaBuf(context, flags & ~(cl_mem_flags)CL_MEM_EXT_HOST_PTR_QCOM,

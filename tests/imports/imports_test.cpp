@@ -154,8 +154,72 @@ TEST_P(LookAlike, GetsNoFinding) {
 INSTANTIATE_TEST_SUITE_P(, LookAlike,
                          testing::Values("syncedOrNotTheCpu", "consistencyIsNotTheProgramsJob",
                                          "writtenByAnotherDevice", "givenBackInTime",
-                                         "ringAndOutput"),
+                                         "ringAndOutput", "uploadedInTurn", "sentToAnotherProcess",
+                                         "inheritedByAnotherProgram", "rockchip"),
                          nameOf);
+
+TEST_F(OnBoard, TheHostSideOfATransferMustNotBeQueued) {
+  for (const char* scenario :
+       {"uploadedWhileQueued", "queuedWhileUploading", "copiedWhileQueued"}) {
+    SCOPED_TRACE(scenario);
+    play(scenario, {"--check", "calls"});
+    expectOnly("used-while-camera-owns", scenario);
+  }
+}
+
+TEST_F(OnBoard, GuardsNameTheLoadFromAQueuedFrame) {
+  play("readWhileQueued", {"--check", "access"});
+  expectOnly("used-while-camera-owns", "readWhileQueued");
+  play("uploadedInTurn", {"--check", "access"});
+  EXPECT_THAT(faultsIn(report()), IsEmpty());
+}
+
+TEST_F(OnBoard, ACamerasWriteIsNotTheHosts) {
+  play("filledWithNoMap");
+  expectOnly("host-write-outside-map", "filledWithNoMap");
+  const Json finding = report()["findings"][0];
+  EXPECT_THAT(finding["message"], testing::StartsWith("The camera filled"));
+  EXPECT_THAT(finding["fix"], HasSubstr("before VIDIOC_QBUF"));
+}
+
+TEST_F(OnBoard, ADmaBufThatWasSentAwayIsUnjudged) {
+  play("sentToAnotherProcess");
+  EXPECT_THAT(report()["capture"]["unjudged"].dump(), HasSubstr("dma-buf"));
+}
+
+TEST_F(OnBoard, APartialSyncIsDrawnWithItsSize) {
+  play("rockchip");
+  EXPECT_THAT(marks("cache"), ElementsAre("dma-buf cache-clean 64"));
+}
+
+TEST_F(OnBoard, OnlyOneOfVivantesFlagsMeansAPhysicalAddress) {
+  play("vivantesFlags", {}, {{"STAND_IN_VIVANTE", "1"}});
+  expectOnly("host-memory-freed", "vivantesFlags");
+}
+
+TEST_F(OnBoard, DeviceTimesFollowWhatTheProbeFoundOfProfiling) {
+  const auto recordedWith = [this](const std::string& habit, const std::string& times) {
+    Environment environment = pocl();
+    environment.insert(
+        {{"STAND_IN_PROFILING", habit},
+         {"STAND_IN_DRIVER_VERSION", habit},
+         {"XDG_CACHE_HOME", path("cache")},
+         {"POCL_CACHE_DIR", std::getenv("XDG_CACHE_HOME") + std::string("/pocl/kcache")},
+         {"BUFSCOPE_PROBE_SECONDS", "100"}});
+    const Outcome outcome =
+        record({testProgram("on_board"), "launches"}, environment, {"--device-times", times});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return report();
+  };
+  EXPECT_THAT(recordedWith("none", "auto")["capture"]["remarks"].dump(),
+              HasSubstr("has no profiling"));
+
+  EXPECT_EQ(recordedWith("waits", "auto")["devices"][0]["timed_commands"], 2);
+  const Json probed = recordedWith("waits", "auto");
+  EXPECT_EQ(probed["devices"][0]["timed_commands"], 0);
+  EXPECT_THAT(probed["capture"]["remarks"].dump(), HasSubstr("wait for the one before"));
+  EXPECT_EQ(recordedWith("waits", "always")["devices"][0]["timed_commands"], 2);
+}
 
 TEST_F(OnBoard, TheExampleHasBothMistakes) {
   EXPECT_EQ(runExample({}).out, "6 of 6 frames right\n");

@@ -160,7 +160,7 @@ TEST_F(KernelPrograms, ACaptureFromElsewhereTeachesNothingAboutBinaries) {
 
 /// As an ARM board with stale caches gives it: there the agent doubts each change that it finds
 /// after a launch whose argument is not const.
-std::string withDoubts(const std::string& capture) {
+std::string withDoubts(const std::string& capture, bool hashesEvict) {
   std::istringstream in(capture);
   FrameReader reader(
       [&in](void* into, std::size_t size) {
@@ -169,13 +169,16 @@ std::string withDoubts(const std::string& capture) {
       "");
   wire::FrameEncoder encoder;
   while (const auto frame = reader.next())
-    wire::decodeFrame(*frame, [&encoder](wire::Record record) {
+    wire::decodeFrame(*frame, [&](wire::Record record) {
       const bool isDoubted = record.kind == wire::Kind::Fact &&
                              wire::readFact(record).kind == wire::FactKind::AfterUnmap;
       std::vector<std::uint64_t> values(record.values.begin(), record.values.end());
       for (std::size_t i = 0; i < values.size(); ++i) {
         if (record.fields[i] == wire::Field::NeededEviction) values[i] = 1;
         if (record.fields[i] == wire::Field::Flags && isDoubted) values[i] |= wire::kIfCoherent;
+        if (record.fields[i] == wire::Field::Flags && record.kind == wire::Kind::Device)
+          values[i] =
+              hashesEvict ? values[i] | wire::kHashesEvict : values[i] & ~wire::kHashesEvict;
       }
       record.values = values;
       encoder.add(record);
@@ -185,16 +188,18 @@ std::string withDoubts(const std::string& capture) {
 }
 
 TEST_F(KernelPrograms, StaleCachesExcuseOnlyWhatAKernelWrites) {
-  const auto onBoard = [this](const char* scenario) {
+  const auto onBoard = [this](const char* scenario, bool hashesEvict = false) {
     run({kTarget, "record", "-o", "raw", "--", kKernelPrograms, scenario}, pocl(), path(""));
     EXPECT_THAT(faultsIn(report(path("raw"))), ElementsAre("stale-map-pointer"));
-    writeFile(path("board"), withDoubts(readFile(path("raw"))));
+    writeFile(path("board"), withDoubts(readFile(path("raw")), hashesEvict));
     return report(path("board"));
   };
   EXPECT_THAT(faultsIn(onBoard("stale_pointer_to_an_input")), ElementsAre("stale-map-pointer"));
   const Json written = onBoard("stale_pointer_to_an_output");
   EXPECT_THAT(faultsIn(written), IsEmpty());
   EXPECT_THAT(written.at("capture").at("unjudged"), Not(IsEmpty()));
+  EXPECT_THAT(faultsIn(onBoard("stale_pointer_to_an_output", true)),
+              ElementsAre("stale-map-pointer"));
 }
 
 TEST_F(KernelPrograms, LinkedUnitsAreReadTogether) {

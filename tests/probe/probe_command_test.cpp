@@ -80,6 +80,16 @@ TEST_F(ProbeCommand, TriesImportsAndFindsCallsThatBlock) {
   EXPECT_EQ(mali["non_blocking_write_blocks"], false);
 }
 
+TEST_F(ProbeCommand, FindsWhatProfilingGivesAndCosts) {
+  const auto found = [this](const char* habit) {
+    return device(through("libstand_in_mali.so", {{"STAND_IN_PROFILING", habit}}), {"--refresh"});
+  };
+  EXPECT_EQ(found("none")["profiling_gives_times"], false);
+  const Json waiting = found("waits");
+  EXPECT_EQ(waiting["profiling_gives_times"], true);
+  EXPECT_EQ(waiting["profiling_serialises"], true);
+}
+
 TEST_F(ProbeCommand, FindsThatRusticl22sEventsHoldBuffers) {
   NEEDS(isAvailable(rusticl()), "Rusticl");
   const Json found = device(rusticl());

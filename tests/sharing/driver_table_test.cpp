@@ -36,6 +36,17 @@ TEST(DriverTable, KnowsWhatAlignmentIntegratedIntelGpusNeed) {
   EXPECT_EQ(listed(intel, kArray), Verdict::No);
 }
 
+TEST(DriverTable, KnowsIntelByItsOlderNameToo) {
+  EXPECT_EQ(listed({{}, "UHD Graphics 630", "Intel(R) OpenCL HD Graphics", "22.43", true}, kArray),
+            Verdict::Yes);
+}
+
+TEST(DriverTable, VivanteNeedsAddressAndSizeAligned) {
+  const DeviceInfo vivante{{}, "GC7000L", "Vivante OpenCL Platform", "OpenCL 3.0 V6.4.11"};
+  EXPECT_EQ(listed(vivante, kArray), Verdict::Yes);
+  EXPECT_EQ(listed(vivante, kRaggedArray), Verdict::No);
+}
+
 TEST(DriverTable, SaysNothingOfAVendorsFlags) {
   const DeviceInfo intel{{}, "Arc", "Intel(R) OpenCL Graphics", "24.35"};
   EXPECT_EQ(listed(intel, {wire::kUseHostPointer | 1 << 20, false, 8192, 0x10000}),

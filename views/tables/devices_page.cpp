@@ -69,6 +69,9 @@ void addProbeNotes(std::vector<PaneNote>& notes, const wire::ProbeResult& result
                             observedText(habits.mapsBlock, "blocks", "returns"))});
   notes.push_back({"The event of a finished command holds its buffer: " +
                    observedText(habits.eventsHoldBuffers, "yes", "no") + "."});
+  notes.push_back({QString("Profiling gives times: %1; it waits after each command: %2.")
+                       .arg(observedText(habits.givesTimes, "yes", "no"),
+                            observedText(habits.profilingSerialises, "yes", "no"))});
   if (result.hasStaleCaches())
     notes.push_back({"Without a map, the host may read old bytes from its caches."});
   if (result.memcpyNanosecondsPerMiB)

@@ -51,3 +51,7 @@ BUFSCOPE_EXPORT void bufscope_after_map(const void* start, std::size_t size, int
                                         std::uint64_t offset);
 BUFSCOPE_EXPORT void bufscope_before_unmap(const void* start, std::size_t size);
 BUFSCOPE_EXPORT void bufscope_before_close(int fd);
+// Another process may get descriptors.
+struct msghdr;
+BUFSCOPE_EXPORT void bufscope_before_send(const msghdr* message);
+BUFSCOPE_EXPORT void bufscope_before_child(bool byExec);

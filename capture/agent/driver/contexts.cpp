@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "capture/agent/base/locks.h"
+#include "capture/wire/memory_flags.h"
 
 namespace bufscope::agent {
 namespace {
@@ -21,6 +22,13 @@ std::vector<DeviceFacts> devicesOf(cl_context context) {
   const TableLock lock;
   const auto found = immortal<Contexts>().find(context);
   return found != immortal<Contexts>().end() ? found->second : std::vector<DeviceFacts>();
+}
+
+bool pointsElsewhere(cl_context context, cl_mem_flags flags) {
+  const bool onVivante = wire::pointsElsewhere(flags, true);
+  const bool onOthers = wire::pointsElsewhere(flags, false);
+  if (onVivante == onOthers) return onOthers;
+  return std::ranges::any_of(devicesOf(context), &DeviceFacts::isVivante) ? onVivante : onOthers;
 }
 
 int versionOf(cl_context context) {

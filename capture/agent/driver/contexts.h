@@ -15,12 +15,15 @@ struct DeviceFacts {
   bool finishMayReturnEarly = false;
   /// It runs commands only inside a wait, and their callbacks only at the end of that.
   bool runsInWaits = false;
+  bool isVivante = false;
 };
 
 void addContext(cl_context context, std::vector<DeviceFacts> devices);
 /// Asked of the driver when the context was made, the one time that its devices are sure to be
 /// valid. Empty for a context that the agent did not see made.
 std::vector<DeviceFacts> devicesOf(cl_context context);
+/// As wire::pointsElsewhere(), by the context's driver.
+bool pointsElsewhere(cl_context context, cl_mem_flags flags);
 /// The lowest OpenCL version among them, or 0.
 int versionOf(cl_context context);
 

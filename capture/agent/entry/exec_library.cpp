@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "capture/agent/base/interpose.h"
+#include "capture/agent/base/linkage.h"
 #include "capture/agent/entry/inheritance.h"
 
 namespace {
@@ -13,7 +14,8 @@ namespace {
 using Strings = char* const*;
 
 template <typename Start>
-int withAgentIn(Strings environment, Start start) {
+int withAgentIn(Strings environment, Start start, bool byExec = true) {
+  bufscope_before_child(byExec);
   const std::size_t room = bufscope::agent::roomToRestore(environment);
   return start(room == 0 ? environment
                          : bufscope::agent::restoreEnvironment(environment, alloca(room)));
@@ -70,23 +72,28 @@ EXEC_LISTED(execl, interposed_execve(path, arguments, environ))
 EXEC_LISTED(execlp, interposed_execvpe(path, arguments, environ))
 EXEC_LISTED(execle, interposed_execve(path, arguments, va_arg(rest, Strings)))
 
-#define SPAWN(name)                                                                    \
-  BUFSCOPE_INTERPOSE(int, name, pid_t* child, const char* path, const void* actions,   \
-                     const void* attributes, Strings arguments, Strings environment) { \
-    return withAgentIn(environment, [&](Strings with) {                                \
-      return BUFSCOPE_NEXT(name)(child, path, actions, attributes, arguments, with);   \
-    });                                                                                \
+#define SPAWN(name)                                                                      \
+  BUFSCOPE_INTERPOSE(int, name, pid_t* child, const char* path, const void* actions,     \
+                     const void* attributes, Strings arguments, Strings environment) {   \
+    return withAgentIn(                                                                  \
+        environment,                                                                     \
+        [&](Strings with) {                                                              \
+          return BUFSCOPE_NEXT(name)(child, path, actions, attributes, arguments, with); \
+        },                                                                               \
+        false);                                                                          \
   }
 SPAWN(posix_spawn)
 SPAWN(posix_spawnp)
 
 BUFSCOPE_INTERPOSE(int, system, const char* command) {
+  bufscope_before_child(false);
   if (command == nullptr || bufscope::agent::roomToRestore(environ) == 0)
     return BUFSCOPE_NEXT(system)(command);
   return BUFSCOPE_NEXT(system)(bufscope::agent::withRestoredEnvironment(command).c_str());
 }
 
 BUFSCOPE_INTERPOSE(FILE*, popen, const char* command, const char* mode) {
+  bufscope_before_child(false);
   if (command == nullptr) return BUFSCOPE_NEXT(popen)(command, mode);
   return BUFSCOPE_NEXT(popen)(bufscope::agent::withRestoredEnvironment(command).c_str(), mode);
 }

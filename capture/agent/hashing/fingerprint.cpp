@@ -5,6 +5,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "capture/agent/base/cache_lines.h"
 #include "capture/agent/base/locks.h"
 #include "capture/agent/base/safe_copy.h"
 #include "capture/agent/guard/guards.h"
@@ -31,7 +32,7 @@ std::size_t blockSizeFor(std::size_t bytes) {
 /// Reads the places of `rows` in order, with one system call for as many blocks as fit.
 class Reader {
  public:
-  explicit Reader(const Rows& rows) : rows_(rows) {}
+  Reader(const Rows& rows, bool evicts) : rows_(rows), evicts_(evicts) {}
 
   /// `aheadTo` is how far the blocks that come next will reach.
   std::optional<std::uint64_t> hash(Range places, std::size_t aheadTo) {
@@ -51,6 +52,7 @@ class Reader {
   bool fetch(Range places) {
     bool copied = true;
     rows_.forEachRun(places, [&](Range run, std::size_t place) {
+      if (evicts_) evictCacheLines(run);
       copied = copied && copySafely(scratch_ + (place - places.begin), run);
     });
     held_ = copied ? places : Range();
@@ -58,6 +60,7 @@ class Reader {
   }
 
   const Rows& rows_;
+  bool evicts_;
   char* scratch_ = immortal<Scratch>().data();
   Range held_;
 };
@@ -72,7 +75,7 @@ void append(std::vector<Range>& runs, Range places) {
 }  // namespace
 
 std::optional<std::uint64_t> hashOf(const Rows& rows, Range places) {
-  return Reader(rows).hash(places, places.end);
+  return Reader(rows, false).hash(places, places.end);
 }
 
 Fingerprint::Fingerprint(const Rows& rows) : rows_(rows), blockSize_(blockSizeFor(rows.bytes())) {}
@@ -108,7 +111,7 @@ void Fingerprint::hashSome(Range blocks, Allowance allowance, std::size_t& curso
   std::size_t bytes = 0;
   std::uint64_t start = 0;
   LiftId lift = 0;
-  Reader reader(rows_);
+  Reader reader(rows_, isBehindCaches_);
   for (const Range part : {Range{first, blocks.end}, Range{blocks.begin, first}}) {
     for (std::size_t index = part.begin; index < part.end && left > 0;) {
       std::size_t end = index;
@@ -149,6 +152,7 @@ bool Fingerprint::hashTeeth(std::span<Tooth> teeth) const {
     std::array<Range, kMostPieces> pieces;
     const std::size_t count = std::min(teeth.size(), pieces.size());
     for (std::size_t i = 0; i < count; ++i) pieces[i] = addressesOfTooth(teeth[i].block);
+    for (std::size_t i = 0; isBehindCaches_ && i < count; ++i) evictCacheLines(pieces[i]);
     char* bytes = immortal<Scratch>().data();
     readable = gatherSafely(bytes, std::span(pieces).first(count));
     for (std::size_t i = 0; i < count; bytes += pieces[i++].size())

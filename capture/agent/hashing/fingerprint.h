@@ -41,6 +41,9 @@ class Fingerprint {
   Range blocksAround(Range range) const;
   Range blocksWithin(Range range) const;
 
+  /// While a device may have written it unseen by the CPU's caches, they are passed over.
+  void setBehindCaches(bool isBehind) { isBehindCaches_ = isBehind; }
+
   /// Hashes blank blocks outside `excluded`. Each pass that runs out goes on where the last did.
   /// False if some could not be read.
   bool take(Allowance allowance, std::span<const Range> excluded = {});
@@ -95,6 +98,7 @@ class Fingerprint {
   std::size_t finestRange_ = SIZE_MAX;
   std::size_t takeCursor_ = 0;
   std::size_t compareCursor_ = 0;
+  bool isBehindCaches_ = false;
 };
 
 /// One hash of those places, wherever the rows lie. Empty if they cannot be read. The caller lifts

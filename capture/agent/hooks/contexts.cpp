@@ -1,7 +1,9 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
+#include "capture/agent/base/cache_lines.h"
 #include "capture/agent/base/readable.h"
 #include "capture/agent/base/signature.h"
 #include "capture/agent/driver/contexts.h"
@@ -14,15 +16,30 @@
 #include "capture/agent/record/channel.h"
 #include "capture/agent/record/record_builder.h"
 #include "capture/wire/handshake.h"
+#include "capture/wire/memory_flags.h"
 
 namespace bufscope::agent {
 namespace {
 
-bool mayForceProfiling(std::string_view extensions) {
-  const char* chosen = std::getenv(wire::kDeviceTimesVariable);
-  if (chosen != nullptr) return std::string_view(chosen) == "always";
+/// `names` are as in the device's record.
+bool profilingSerialises(const std::string& names, std::string_view platform) {
+  const char* measured = std::getenv(wire::kSerialisingVariable);
+  const std::string tag = wire::deviceTag(names);
+  for (const char sign : {'+', '-'})
+    if (measured != nullptr && std::strstr(measured, (sign + tag).c_str()) != nullptr)
+      return sign == '+';
+  // Rusticl waits for each profiled command, which costs nothing only where there is no GPU.
+  return platform == "rusticl" && !names.starts_with("llvmpipe");
+}
+
+/// The DeviceFlags that keep profiling off, or 0.
+unsigned reasonsAgainstProfiling(std::string_view extensions, bool serialises) {
+  if (const char* chosen = std::getenv(wire::kDeviceTimesVariable))
+    return std::string_view(chosen) == "always" ? 0 : wire::kProfilingLeftOff;
+  if (serialises) return wire::kProfilingLeftOff | wire::kProfilingSerialises;
   // A queue with profiling refuses commands on protected memory, which may be imported later.
-  return extensions.find("cl_arm_import_memory_protected") == std::string_view::npos;
+  const bool protects = extensions.find("cl_arm_import_memory_protected") != std::string_view::npos;
+  return protects ? wire::kProfilingLeftOff : 0;
 }
 
 bool commandsTakeProperties(const Route& route, cl_device_id device) {
@@ -40,9 +57,11 @@ DeviceFacts describeDevice(const Route& route, cl_device_id device) {
   int minor = 0;
   std::sscanf(queryText(getInfo, device, CL_DEVICE_VERSION).c_str(), "OpenCL %d.%d", &major,
               &minor);
-  DeviceFacts facts{device, major * 100 + minor * 10, mayForceProfiling(extensions),
-                    extensions.find("cl_khr_command_buffer") != std::string::npos &&
-                        commandsTakeProperties(route, device)};
+  DeviceFacts facts{
+      .device = device,
+      .version = major * 100 + minor * 10,
+      .commandsTakeProperties = extensions.find("cl_khr_command_buffer") != std::string::npos &&
+                                commandsTakeProperties(route, device)};
 
   const auto platform = query<cl_platform_id>(getInfo, device, CL_DEVICE_PLATFORM);
   const std::string platformName =
@@ -54,6 +73,10 @@ DeviceFacts describeDevice(const Route& route, cl_device_id device) {
   facts.runsInWaits = platformName == "Oclgrind";
   const std::string text =
       queryText(getInfo, device, CL_DEVICE_NAME) + '\0' + platformName + '\0' + driverVersion;
+  facts.isVivante = wire::isVivante(platformName);
+  const unsigned unprofiled =
+      reasonsAgainstProfiling(extensions, profilingSerialises(text, platformName));
+  facts.mayForceProfiling = unprofiled == 0;
   const bool unified = query<cl_bool>(getInfo, device, CL_DEVICE_HOST_UNIFIED_MEMORY).value_or(0);
 
   const cl_device_svm_capabilities svm =
@@ -68,7 +91,7 @@ DeviceFacts describeDevice(const Route& route, cl_device_id device) {
   record.add(wire::Field::Device, device);
   record.add(wire::Field::Flags, (unified ? wire::kUnifiedMemory : 0) |
                                      (takesAnyPointer ? wire::kFineGrainSystem : 0) |
-                                     (facts.mayForceProfiling ? 0 : wire::kProfilingLeftOff));
+                                     (kEvictsCacheLines ? wire::kHashesEvict : 0) | unprofiled);
   record.setText(text);
   record.emit(wire::Kind::Device);
   return facts;

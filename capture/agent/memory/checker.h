@@ -103,11 +103,19 @@ class Checker {
   /// Whether a queue's oldest command must be followed still, with that many in flight.
   virtual bool keepsInFlight(const Command& /*oldest*/, std::size_t /*count*/) { return false; }
 
-  // Host memory. Checkers tell one another through the last six.
+  // A camera's frames.
+  /// Again whenever its addresses change. They are empty while the program has not mapped it.
+  virtual void onFrameQueued(std::uint64_t /*frame*/, Range /*addresses*/) {}
+  /// Perhaps in a signal handler.
+  virtual void onFrameReturned(std::uint64_t /*frame*/) {}
+
+  // Host memory. Checkers tell one another through the last seven.
   /// As loosenHostSide().
   virtual void onHostSideLoosened(Command& /*transfer*/, bool /*counts*/) {}
   virtual void onHostSideFreed(Command& /*transfer*/) {}
   virtual void onHostMemoryFreed(Range /*addresses*/) {}
+  /// Of guards that are neither a storage's nor a transfer's.
+  virtual void onTouch(const Touch& /*touch*/) {}
   virtual void onHostStore(const HostStore& /*store*/) {}
   virtual void onKernelWrote(Storage& /*storage*/, Range /*addresses*/, std::uint64_t /*launch*/) {}
   virtual void onReadback(Readback& /*readback*/) {}

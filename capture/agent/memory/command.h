@@ -77,7 +77,7 @@ std::vector<StoragePtr> storagesRecordedBy(const Call& call);
 /// Empty if the call has no wait list, and nothing if the driver will refuse the one that it has.
 std::optional<std::vector<cl_event>> waitListOf(const Call& call);
 
-/// Storages and commands are numbered together, so that either can own guards.
+/// Storages, commands and camera frames are numbered together, so that each can own guards.
 std::uint64_t nextId();
 
 }  // namespace bufscope::agent

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "capture/agent/base/readable.h"
+#include "capture/agent/driver/contexts.h"
 #include "capture/agent/driver/queries.h"
-#include "capture/wire/memory_flags.h"
 #include "capture/wire/properties.h"
 
 namespace bufscope::agent {
@@ -12,7 +12,6 @@ namespace {
 
 using wire::Api;
 using wire::Field;
-using wire::kDescriptorFlags;
 
 }  // namespace
 
@@ -40,7 +39,7 @@ MemoryRequest::MemoryRequest(const Call& call) {
       api == Api::clImportMemoryARM && wire::armImportType(inputs) == wire::kArmHost;
   isForeign = call.info().action == wire::Action::CreateShared || api == Api::clImportMemoryARM ||
               api == Api::clCreatePipe || inputs.has(Field::Property) ||
-              ((flags & CL_MEM_USE_HOST_PTR) != 0 && (flags & kDescriptorFlags) != 0);
+              pointsElsewhere(call.argument<cl_context>(0), flags);
 }
 
 View shapeOf(const Call& call, const MemoryRequest& request) {

@@ -5,6 +5,7 @@
 
 #include "capture/agent/checks/contents/contents_checker.h"
 #include "capture/agent/checks/dmabuf/dma_buf_watch.h"
+#include "capture/agent/checks/dmabuf/frame_guards.h"
 #include "capture/agent/checks/effects/effects_checker.h"
 #include "capture/agent/checks/emulation/emulation.h"
 #include "capture/agent/checks/guards/guard_checker.h"
@@ -45,6 +46,7 @@ void addCheckers(const wire::Checks& asked) {
   if (contents && !asked.emulated) list.add<UploadChecker>();
   if (contents && asked.emulated) list.add<EffectsChecker>(/*readsEveryLaunch=*/access);
   if (access) list.add<GuardChecker>();
+  if (access) list.add<FrameGuardChecker>();
   if (asked.emulated) list.add<Emulation>();
 }
 

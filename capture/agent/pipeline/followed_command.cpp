@@ -9,6 +9,7 @@
 #include "capture/agent/memory/uses.h"
 #include "capture/agent/memory/windows.h"
 #include "capture/agent/pipeline/completion.h"
+#include "capture/wire/memory_flags.h"
 
 namespace bufscope::agent {
 namespace {
@@ -138,7 +139,7 @@ void FollowedCommand::openWindow() {
   window->map = map.id;
   window->mapCommand = enqueue_.command;
   window->handle = use.handle;
-  window->flags = call_.argument(call_.indexOf(Field::Flags));
+  window->flags = wire::mapFlagsOf(call_.argument(call_.indexOf(Field::Flags)));
   window->early = map.early;
   checkers().tell<&Checker::placeWindow>(enqueue_, *window);
   if (map.staged) {

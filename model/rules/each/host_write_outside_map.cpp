@@ -25,7 +25,9 @@ class HostWriteOutsideMap : public Rule {
                 .buffers = {seen.memory.get()},
                 .evidence = Evidence::Measured,
                 .access = seen.fact.has(wire::kIfCoherent) ? &seen : nullptr},
-               [&] { return explain(seen); });
+               [&] {
+                 return withCamera(explain(seen), seen, "A camera fills a buffer outside a map");
+               });
       return true;
     });
   }

@@ -30,7 +30,7 @@ class StaleMapPointer : public Rule {
               .access = &seen},
              [&] {
                rewordAtEnd(at, [this, seen] { return messageFor(seen); });
-               return explain(seen);
+               return withCamera(explain(seen), seen, "A camera fills a map after its unmap");
              });
       return true;
     });

@@ -16,7 +16,7 @@ class WriteThroughReadMap : public Rule {
             .buffers = {seen.memory.get()},
             .evidence = Evidence::Measured,
             .access = &seen},
-           [&] { return explain(seen); });
+           [&] { return withCamera(explain(seen), seen, "A camera fills a map for reading"); });
   }
 
  private:

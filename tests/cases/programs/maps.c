@@ -122,3 +122,16 @@ SCENARIO(last_prefetched_map_is_dropped_at_shutdown) {
     UNMAP(result, view);
   }
 }
+
+SCENARIO(map_with_no_flags_may_be_written) {
+  cl_mem table = filled();
+  UNMAP(table, setAll(MAP(table, 0), 7));
+  require(holds(table, 7));
+}
+
+SCENARIO(kernel_reads_under_a_map_with_no_flags) {
+  cl_mem table = filled(), result = filled();
+  void* window = MAP(table, 0);
+  COPY(queue, table, result, NULL, NULL);  // expect: kernel-on-mapped-buffer error
+  UNMAP(table, window);
+}

@@ -1,4 +1,4 @@
-// What the scenarios need of the stand-in board.
+// What the scenarios need of a board, whether a stand-in or a real kernel.
 #pragma once
 
 #include <errno.h>
@@ -22,7 +22,7 @@ static cl_kernel reader, writer;
 static int camera = -1;
 static unsigned frameType = V4L2_BUF_TYPE_VIDEO_CAPTURE, frameMemory;
 
-static void startOpenCl(void) {
+static inline void startOpenCl(void) {
   const char* source =
       "kernel void reader(global const char* data) { volatile char own = *data; }"
       "kernel void writer(global char* data) { data[get_global_id(0)] += 1; }";
@@ -37,46 +37,50 @@ static void startOpenCl(void) {
   OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), &memory) | \
      clEnqueueNDRangeKernel(cl.queue, kernel, 1, NULL, &(size_t){64}, NULL, count, waits, NULL))
 #define LAUNCH(kernel, memory) LAUNCH_AFTER(kernel, memory, 0, NULL)
+#define UPLOAD(memory, blocking, from) \
+  OK(clEnqueueWriteBuffer(cl.queue, memory, blocking, 0, kBytes, from, 0, NULL, NULL))
 #define RUN(kernel, memory) (LAUNCH(kernel, memory), OK(clFinish(cl.queue)))
 
-static cl_mem named(cl_mem memory, const char* name) {
+static inline cl_mem named(cl_mem memory, const char* name) {
   REQUIRE(memory);
   BUFSCOPE_NAME(memory, name);
   return memory;
 }
 
-static int allocate(void) {
-  const int heap = open("/dev/dma_heap/system", O_RDWR);
+static inline int allocateFrom(const char* path) {
+  const int heap = open(path, O_RDWR);
   struct dma_heap_allocation_data allocation = {.len = kBytes, .fd_flags = O_RDWR};
   REQUIRE(ioctl(heap, DMA_HEAP_IOCTL_ALLOC, &allocation) == 0);
   close(heap);
   return (int)allocation.fd;
 }
 
-static char* mapAt(int fd, off_t offset) {
+static inline int allocate(void) { return allocateFrom("/dev/dma_heap/system"); }
+
+static inline char* mapAt(int fd, off_t offset) {
   char* bytes = mmap(NULL, kBytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset);
   REQUIRE(bytes != MAP_FAILED);
   return bytes;
 }
 
-static void syncDmaBuf(int fd, unsigned flags) {
+static inline void syncDmaBuf(int fd, unsigned flags) {
   REQUIRE(ioctl(fd, DMA_BUF_IOCTL_SYNC, &(struct dma_buf_sync){flags}) == 0);
 }
 
-static cl_mem importWith(int fd, cl_bool consistent) {
+static inline cl_mem importWith(int fd, cl_bool consistent) {
   const cl_import_properties_arm properties[] = {CL_IMPORT_TYPE_ARM, CL_IMPORT_TYPE_DMA_BUF_ARM,
                                                  CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM,
                                                  consistent, 0};
   return named(clImportMemoryARM(cl.context, CL_MEM_READ_WRITE, properties, &fd, SIZE_MAX, NULL),
                "dma-buf");
 }
-static cl_mem import(int fd) { return importWith(fd, CL_FALSE); }
+static inline cl_mem import(int fd) { return importWith(fd, CL_FALSE); }
 
-static cl_mem over(void* array, size_t size) {
+static inline cl_mem over(void* array, size_t size) {
   return named(clCreateBuffer(cl.context, CL_MEM_USE_HOST_PTR, size, array, NULL), "array");
 }
 
-static void openCamera(unsigned memory) {
+static inline void openCamera(unsigned memory) {
   camera = open("/dev/video0", O_RDWR);
   frameMemory = memory;
   struct v4l2_requestbuffers request = {.count = 2, .type = frameType, .memory = memory};
@@ -85,7 +89,7 @@ static void openCamera(unsigned memory) {
 }
 
 /// `where` is a descriptor or an address. Gives the buffer's offset, or -1 if it is refused.
-static long askAbout(int fd, int request, unsigned index, unsigned long where) {
+static inline long askAbout(int fd, int request, unsigned index, unsigned long where) {
   struct v4l2_plane plane = {.length = kBytes, .m.userptr = where};
   struct v4l2_buffer buffer = {.index = index,
                                .type = frameType,
@@ -100,7 +104,7 @@ static long askAbout(int fd, int request, unsigned index, unsigned long where) {
   if (ioctl(fd, request, &buffer) != 0) return -1;
   return V4L2_TYPE_IS_MULTIPLANAR(frameType) ? plane.m.mem_offset : buffer.m.offset;
 }
-static void queueFrame(unsigned index, unsigned long where) {
+static inline void queueFrame(unsigned index, unsigned long where) {
   REQUIRE(askAbout(camera, (int)VIDIOC_QBUF, index, where) >= 0);
 }
-static void dequeueFrame(void) { REQUIRE(askAbout(camera, (int)VIDIOC_DQBUF, 0, 0) >= 0); }
+static inline void dequeueFrame(void) { REQUIRE(askAbout(camera, (int)VIDIOC_DQBUF, 0, 0) >= 0); }

@@ -1,8 +1,10 @@
 // Runs the scenario that its argument names. A line that ends in "// blamed: NAME" is where that
 // scenario must get its finding.
+#include <spawn.h>
 #include <sys/wait.h>
 
 #include "tests/imports/programs/board.h"
+#include "tests/imports/programs/descriptors.h"
 
 static _Alignas(4096) char array[2 * kBytes];
 
@@ -258,6 +260,131 @@ static void ringAndOutput(void) {
   RUN(reader, encoded);
 }
 
+static void uploadedWhileQueued(void) {
+  startOpenCl();
+  openCamera(V4L2_MEMORY_MMAP);
+  const char* frame = mapAt(camera, askAbout(camera, (int)VIDIOC_QUERYBUF, 0, 0));
+  cl_mem memory = makeBuffer(cl, kBytes);
+  queueFrame(0, 0);
+  UPLOAD(memory, CL_TRUE, frame);  // blamed: uploadedWhileQueued
+}
+
+static void queuedWhileUploading(void) {
+  startOpenCl();
+  openCamera(V4L2_MEMORY_DMABUF);
+  const int fd = allocate();
+  const char* frame = mapAt(fd, 0);
+  cl_mem memory = makeBuffer(cl, kBytes);
+  UPLOAD(memory, CL_FALSE, frame);  // blamed: queuedWhileUploading
+  queueFrame(0, fd);
+  OK(clFinish(cl.queue));
+}
+
+static void copiedWhileQueued(void) {
+  startOpenCl();
+  openCamera(V4L2_MEMORY_USERPTR);
+  queueFrame(0, (uintptr_t)array);
+  const cl_mem_flags flags = CL_MEM_COPY_HOST_PTR;
+  clCreateBuffer(cl.context, flags, kBytes, array, NULL);  // blamed: copiedWhileQueued
+}
+
+static void readWhileQueued(void) {
+  startOpenCl();
+  openCamera(V4L2_MEMORY_MMAP);
+  const char* frame = mapAt(camera, askAbout(camera, (int)VIDIOC_QUERYBUF, 0, 0));
+  queueFrame(0, 0);
+  dequeueFrame();
+  queueFrame(0, 0);
+  REQUIRE(frame[7] == 7);  // blamed: readWhileQueued
+}
+
+static void uploadedInTurn(void) {
+  startOpenCl();
+  openCamera(V4L2_MEMORY_USERPTR);
+  cl_mem memory = makeBuffer(cl, kBytes);
+  queueFrame(0, (uintptr_t)array);
+  for (int i = 0; i < 4; ++i) {
+    const int filled = i % 2, next = 1 - filled;
+    queueFrame(next, (uintptr_t)&array[next ? kBytes : 0]);
+    dequeueFrame();
+    const char* frame = &array[filled ? kBytes : 0];
+    REQUIRE(frame[0] == i);
+    UPLOAD(memory, CL_FALSE, frame);
+    OK(clFinish(cl.queue));
+  }
+}
+
+static void filledWithNoMap(void) {
+  startOpenCl();
+  openCamera(V4L2_MEMORY_USERPTR);
+  cl_mem memory = over(array, kBytes);
+  queueFrame(0, (uintptr_t)array);
+  dequeueFrame();
+  RUN(reader, memory);  // blamed: filledWithNoMap
+}
+
+static void sentToAnotherProcess(void) {
+  startOpenCl();
+  const int fd = allocate();
+  cl_mem memory = import(fd);
+  mapAt(fd, 0);
+  RUN(reader, memory);
+  int ends[2];
+  REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+  sendDescriptor(ends[0], fd);
+  REQUIRE(pwrite(fd, "x", 1, 0) == 1);  // As the receiver would.
+  RUN(reader, memory);
+}
+
+static void inheritedByAnotherProgram(void) {
+  startOpenCl();
+  const int fd = allocate();
+  cl_mem memory = import(fd);
+  const char* bytes = mapAt(fd, 0);
+  RUN(reader, memory);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, fd, STDOUT_FILENO);
+  REQUIRE(posix_spawnp(&(pid_t){0}, "echo", &actions, NULL, (char*[]){"echo", "x", NULL},
+                       (char*[]){NULL}) == 0);
+  REQUIRE(wait(NULL) > 0 && bytes[0] == 'x');
+  RUN(reader, memory);
+}
+
+static void rockchip(void) {
+  startOpenCl();
+  const int uncached = allocateFrom("/dev/dma_heap/system-uncached-dma32"), cached = allocate();
+  cl_mem direct = import(uncached), synced = import(cached);
+  char *directBytes = mapAt(uncached, 0), *syncedBytes = mapAt(cached, 0);
+  RUN(reader, direct);
+  RUN(reader, synced);
+  directBytes[0] = syncedBytes[128] = 1;
+  const struct {
+    uint64_t flags;
+    uint32_t offset, length;
+  } part = {kEnd | kWrite, 128, 64};
+  REQUIRE(ioctl(cached, _IOW('b', 2, part), &part) == 0);
+  RUN(reader, direct);
+  RUN(reader, synced);
+}
+
+static void vivantesFlags(void) {
+  startOpenCl();
+  cl_mem physical = clCreateBuffer(cl.context, 1 << 29, kBytes, (void*)0x80000000, NULL);
+  RUN(reader, physical);
+  char* bytes = aligned_alloc(kBytes, kBytes);
+  cl_mem uncached = clCreateBuffer(cl.context, CL_MEM_USE_HOST_PTR | 1 << 28, kBytes, bytes, NULL);
+  free(bytes);
+  RUN(reader, uncached);  // blamed: vivantesFlags
+}
+
+static void launches(void) {
+  startOpenCl();
+  cl_mem memory = over(array, kBytes);
+  RUN(reader, memory);
+  RUN(reader, memory);
+}
+
 #define SCENARIO(name) \
   { #name, name }
 static const struct {
@@ -278,7 +405,18 @@ static const struct {
                   SCENARIO(queuedInFlight),
                   SCENARIO(queuedThroughMap),
                   SCENARIO(givenBackInTime),
-                  SCENARIO(ringAndOutput)};
+                  SCENARIO(ringAndOutput),
+                  SCENARIO(uploadedWhileQueued),
+                  SCENARIO(queuedWhileUploading),
+                  SCENARIO(copiedWhileQueued),
+                  SCENARIO(readWhileQueued),
+                  SCENARIO(uploadedInTurn),
+                  SCENARIO(filledWithNoMap),
+                  SCENARIO(sentToAnotherProcess),
+                  SCENARIO(inheritedByAnotherProgram),
+                  SCENARIO(rockchip),
+                  SCENARIO(vivantesFlags),
+                  SCENARIO(launches)};
 
 int main(int argc, char** argv) {
   for (size_t i = 0; argc == 2 && i < sizeof kScenarios / sizeof *kScenarios; ++i) {

@@ -102,6 +102,12 @@ void judgeLaunches(Storage& storage, Area& area, bool early) {
   watchOn(area).launches.clear();
 }
 
+void setBehindCaches(const Storage& storage, bool isBehind) {
+  if (storage.array) watchOn(*storage.array).print.setBehindCaches(isBehind);
+  for (const auto* list : {&storage.windows, &storage.retired})
+    for (const WindowPtr& window : *list) watchOn(*window).print.setBehindCaches(isBehind);
+}
+
 /// False if some of it could not be read.
 bool takeWhereQuiet(const Storage& storage, Area& area, bool early) {
   std::vector<Range> excluded;
@@ -213,6 +219,8 @@ void noteHostSide(const Command& transfer) {
 
 void takeFingerprints(Storage& storage, bool early) {
   if (!storage.isWatched()) return;
+  const bool isBehind = doubtsAbout(storage) != 0;
+  if (isBehind) setBehindCaches(storage, true);
   if (storage.writers == 0) {
     if (storage.array) judgeLaunches(storage, *storage.array, early);
     for (const auto* list : {&storage.windows, &storage.retired})
@@ -222,6 +230,7 @@ void takeFingerprints(Storage& storage, bool early) {
     noteFreed(storage, wire::HowFreed::Unreadable);
   for (const WindowPtr& window : storage.retired) takeWhereQuiet(storage, *window, early);
   for (const WindowPtr& window : storage.windows) settleWindow(storage, *window);
+  if (isBehind) setBehindCaches(storage, false);
 }
 
 void leaveUnsettled(Storage& storage) {

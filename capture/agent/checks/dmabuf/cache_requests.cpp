@@ -17,6 +17,12 @@ using wire::CacheRequester;
 using wire::Field;
 using Kind = Descriptor::Kind;
 
+/// Of Rockchip's kernels. Its flags are those of DMA_BUF_IOCTL_SYNC.
+struct PartialSync {
+  std::uint64_t flags;
+  std::uint32_t offset, length;
+};
+
 struct KbaseSync {
   std::uint64_t handle, address, size;
   std::uint8_t type;
@@ -52,6 +58,7 @@ struct VivanteCache {
 static_assert(offsetof(VivanteCache, operation) == 40 && offsetof(VivanteCache, address) == 56);
 
 constexpr unsigned kDmaBufSync = _IOW('b', 0, std::uint64_t);
+constexpr unsigned kPartialSync = _IOW('b', 2, PartialSync);
 constexpr unsigned kKbaseSync = _IOW(0x80, 15, KbaseSync);
 constexpr unsigned kKgslSync = _IOW(0x09, 0x37, KgslSync);
 constexpr unsigned kKgslObjectSync = _IOW(0x09, 0x49, KgslObjectList);
@@ -76,7 +83,7 @@ void emitRequest(const KernelRequest& request, CacheRequester requester, std::ui
   record.emit(wire::Kind::CacheRequest);
 }
 
-void noteDmaBufSync(const KernelRequest& request) {
+void noteDmaBufSync(const KernelRequest& request, std::uint64_t offset, std::uint64_t size) {
   constexpr std::uint64_t kWrite = 2;
   constexpr std::uint64_t kEnd = 4;
   const auto flags = readValue<std::uint64_t>(request.argument);
@@ -88,7 +95,7 @@ void noteDmaBufSync(const KernelRequest& request) {
   if (ends ? writes : (*flags & kRead) != 0)
     emitRequest(request, ends ? CacheRequester::DmaBufEnd : CacheRequester::DmaBufStart,
                 ends ? wire::kCleans : wire::kInvalidates,
-                {.size = request.to.size, .dmaBuf = request.to.identity});
+                {.size = size, .dmaBuf = request.to.identity, .offset = offset});
   if (ends)
     endCpuAccess(request.to.identity, writes);
   else
@@ -138,7 +145,7 @@ void noteVivante(const KernelRequest& request) {
 }  // namespace
 
 bool mayBeCacheRequest(unsigned number) {
-  if (number == kDmaBufSync) return true;
+  if (number == kDmaBufSync || number == kPartialSync) return true;
   return (number == kKbaseSync || number == kKgslSync || number == kKgslObjectSync ||
           number == kVivanteInterface) &&
          isConnected();
@@ -149,7 +156,10 @@ void noteCacheRequest(const KernelRequest& request) {
     return request.to.kind == kind && request.number == number;
   };
   if (is(Kind::DmaBuf, kDmaBufSync)) {
-    noteDmaBufSync(request);
+    noteDmaBufSync(request, 0, request.to.size);
+  } else if (is(Kind::DmaBuf, kPartialSync)) {
+    if (const auto part = readValue<PartialSync>(request.argument))
+      noteDmaBufSync(request, part->offset, part->length);
   } else if (is(Kind::Mali, kKbaseSync)) {
     if (const auto sync = readValue<KbaseSync>(request.argument); sync && sync->type < kAnyWork)
       emitRequest(request, CacheRequester::Kbase, sync->type, Place::at(sync->address, sync->size));

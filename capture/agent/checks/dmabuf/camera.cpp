@@ -12,6 +12,7 @@
 #include "capture/agent/checks/dmabuf/mappings.h"
 #include "capture/agent/checks/dmabuf/v4l2_buffer.h"
 #include "capture/agent/driver/queues.h"
+#include "capture/agent/memory/checker.h"
 #include "capture/agent/record/channel.h"
 #include "capture/agent/record/record_builder.h"
 
@@ -43,7 +44,6 @@ struct Queue {
 };
 struct CameraQueues : std::list<Queue> {};
 
-constinit std::uint64_t frameCount = 0;
 /// By descriptor, so that nearly every close passes with one load.
 constinit std::array<std::atomic<bool>, 1024> cameraDescriptors{};
 
@@ -82,6 +82,13 @@ Place placeOf(const Queue& queue, const Frame& frame) {
   if (frame.memory == V4l2Buffer::kUserPointer)
     return Place::at(frame.plane.where, frame.plane.length);
   Place place{.size = frame.plane.length, .dmaBuf = frame.dmaBuf};
+  if (frame.memory != V4l2Buffer::kMmap || frame.dmaBuf != 0) {
+    for (const DeviceMapping& mapping : deviceMappings())
+      if (mapping.isProgramsOwn && mapping.of.kind == Descriptor::Kind::DmaBuf &&
+          mapping.of.identity == frame.dmaBuf && mapping.offset == 0 &&
+          mapping.addresses.size() >= place.size)
+        place.address = mapping.addresses.begin;
+  }
   if (frame.memory != V4l2Buffer::kMmap) return place;
   for (const DeviceMapping& mapping : deviceMappings()) {
     if (mapping.of.kind != Descriptor::Kind::Video || mapping.of.identity != queue.device ||
@@ -109,6 +116,9 @@ void tellQueued(const Queue& queue, std::uint32_t index, Frame& frame) {
   record.add(Field::Since, frame.queuedAt);
   place.addTo(record);
   record.emit(wire::Kind::FrameQueued);
+  const auto address = static_cast<std::uintptr_t>(place.address);
+  checkers().tell<&Checker::onFrameQueued>(
+      frame.id, address != 0 ? Range::of(reinterpret_cast<void*>(address), place.size) : Range());
 }
 
 /// Allocates nothing, since programs stop their cameras in signal handlers.
@@ -119,6 +129,7 @@ void giveBack(Frame& frame) {
   RecordBuilder record;
   record.add(Field::Count, id);
   record.emit(wire::Kind::FrameReturned);
+  checkers().tell<&Checker::onFrameReturned>(id);
 }
 
 void stop(Queue& queue) {
@@ -145,7 +156,7 @@ void notePlane(const KernelRequest& request, const V4l2Buffer& buffer, std::uint
   }
   noteDeviceWrites(placeOf(queue, frame).dmaBuf);
   if (isBack) return;
-  frame.id = ++frameCount;
+  frame.id = nextId();
   frame.queuedAt = request.began;
   frame.stack = request.stack;
   tellQueued(queue, buffer.index, frame);

@@ -39,10 +39,14 @@ Kind kindOfDevice(int fd, dev_t device) {
   constexpr std::string_view kLinks = "/proc/self/fd/";
   std::array<char, 32> link{};
   std::to_chars(link.data() + kLinks.copy(link.data(), kLinks.size()), &link.back(), fd);
-  std::array<char, 32> target{};
+  std::array<char, 128> target{};
   if (readlink(link.data(), target.data(), target.size() - 1) < 0) return Kind::Other;
+  const std::string_view path = target.data();
   for (Node& node : nodes) {
-    if (!std::string_view(target.data()).starts_with(node.prefix)) continue;
+    if (!path.starts_with(node.prefix)) continue;
+    // Such as Rockchip's system-uncached-dma32, or NXP's linux,cma-uncached.
+    if (node.kind == Kind::DmaHeap && path.find("uncached") != std::string_view::npos)
+      return Kind::UncachedHeap;
     node.lastSeen = static_cast<std::uint32_t>(device);
     return node.kind;
   }

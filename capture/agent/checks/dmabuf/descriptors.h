@@ -6,7 +6,17 @@ namespace bufscope::agent {
 
 /// What a file descriptor is. Request numbers are not unique, so this comes before any decoding.
 struct Descriptor {
-  enum class Kind : std::uint8_t { Other, DmaBuf, Video, Mali, Kgsl, Vivante, DmaHeap, Udmabuf };
+  enum class Kind : std::uint8_t {
+    Other,
+    DmaBuf,
+    Video,
+    Mali,
+    Kgsl,
+    Vivante,
+    DmaHeap,
+    UncachedHeap,
+    Udmabuf
+  };
 
   Kind kind{};
   std::uint64_t identity = 0;  ///< A dma-buf's inode, or a device's number.

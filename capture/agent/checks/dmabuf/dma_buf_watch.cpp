@@ -33,6 +33,7 @@ struct DmaBuf {
   Fingerprint print;
   Range mapping;  ///< Empty while `print` is of none.
   std::uint64_t mappedOffset = 0;
+  bool isCached = true;  ///< Otherwise the CPU's writes need no sync.
   bool imported = false;
   bool stopped = false;
   bool hasFindings = false;
@@ -97,17 +98,18 @@ void compare(DmaBuf& buffer, const Command& command, const Use& use) {
 
 }  // namespace
 
-void noteDmaBufMade(std::uint64_t inode) {
+void noteDmaBufMade(std::uint64_t inode, bool isCached) {
   if (inode == 0) return;
   DmaBufs& buffers = immortal<DmaBufs>();
   // Inodes rise, so this is the oldest.
   if (buffers.size() == kMostDmaBufs) buffers.erase(buffers.begin());
-  buffers.try_emplace(inode);
+  buffers[inode].isCached = isCached;
   anyWatchable = true;
 }
 
 void watchDmaBuf(Storage& storage, std::uint64_t inode) {
-  if (!isChecking) return;
+  const auto made = immortal<DmaBufs>().find(inode);
+  if (!isChecking || (made != immortal<DmaBufs>().end() && !made->second.isCached)) return;
   storage.dmaBuf = inode;
   checkers().needEveryLaunch = true;
   if (DmaBuf* buffer = find(inode)) buffer->imported = true;

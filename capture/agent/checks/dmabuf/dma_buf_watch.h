@@ -9,7 +9,7 @@
 namespace bufscope::agent {
 
 /// This process allocated it. One that came from elsewhere has writers that cannot be seen.
-void noteDmaBufMade(std::uint64_t inode);
+void noteDmaBufMade(std::uint64_t inode, bool isCached = true);
 /// For an import whose consistency with the CPU is the program's job.
 void watchDmaBuf(Storage& storage, std::uint64_t inode);
 /// For good: something may write it, or maintain its caches, unseen.

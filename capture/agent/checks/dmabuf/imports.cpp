@@ -4,6 +4,7 @@
 #include "capture/agent/base/readable.h"
 #include "capture/agent/checks/dmabuf/camera.h"
 #include "capture/agent/checks/dmabuf/dma_buf_watch.h"
+#include "capture/agent/driver/contexts.h"
 #include "capture/agent/driver/queries.h"
 #include "capture/agent/memory/memory_lock.h"
 #include "capture/agent/memory/storage.h"
@@ -19,7 +20,6 @@ using wire::Field;
 // Older headers lack these.
 constexpr std::uint64_t kExternalDmaBuf = 0x2067;
 constexpr cl_mem_flags kQualcommDescriptor = 1 << 29;
-constexpr cl_mem_flags kGrallocPointer = 1 << 28;
 
 /// On Vivante the same flag stands for a physical address.
 bool isQualcomms(const Call& call) {
@@ -47,11 +47,11 @@ Import::Import(const Call& call) {
   } else if (const auto fd = wire::propertyOf(inputs, kExternalDmaBuf, 1)) {
     // A device list in front of it may leave the key at an odd place.
     takeDescriptor(static_cast<int>(*fd));
-  } else if ((flags & CL_MEM_USE_HOST_PTR) != 0 && (flags & kGrallocPointer) == 0) {
-    if ((flags & kQualcommDescriptor) != 0)
-      vendorsDescriptor_ = pointed;
-    else
+  } else if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
+    if (!pointsElsewhere(call.argument<cl_context>(0), flags))
       array_ = pointer;
+    else if ((flags & kQualcommDescriptor) != 0)
+      vendorsDescriptor_ = pointed;
   }
 }
 

@@ -14,7 +14,8 @@ struct DeviceMapping {
   Descriptor of;
   int fd = -1;  ///< As it was then: a mapping outlives it.
   std::uint64_t offset = 0;
-  bool programWrites = false;  ///< It can be read and written, and no OpenCL call made it.
+  bool isProgramsOwn = false;  ///< No OpenCL call made it.
+  bool programWrites = false;  ///< And it can be read and written.
 };
 
 const std::vector<DeviceMapping>& deviceMappings();

@@ -3,9 +3,12 @@
 #include "capture/agent/checks/dmabuf/requests.h"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 
 #include "capture/agent/base/linkage.h"
@@ -105,9 +108,9 @@ void note(KernelRequest request, int result, Caller caller) {
     request.stack = captureStack(thread, caller).id;
   }
   const MemoryLock lock;
-  if (kind == Kind::DmaHeap && request.number == kHeapAllocate) {
+  if ((kind == Kind::DmaHeap || kind == Kind::UncachedHeap) && request.number == kHeapAllocate) {
     if (const auto made = readValue<HeapAllocation>(request.argument))
-      noteDmaBufMade(dmaBufOf(made->fd));
+      noteDmaBufMade(dmaBufOf(made->fd), kind == Kind::DmaHeap);
   } else if (kind == Kind::Udmabuf && request.number == kUdmabufCreate) {
     noteDmaBufMade(dmaBufOf(result));
   } else if (mayBeCameraRequest(request.number)) {
@@ -164,7 +167,9 @@ void bufscope_after_map(const void* start, std::size_t size, int protection, int
   const Range addresses = Range::of(start, size);
   const MemoryLock lock;
   forgetDmaBufsAt(addresses);
-  addMapping({addresses, of, fd, offset, (protection & kBoth) == kBoth && !isInOpenCl()});
+  addMapping(
+      {addresses, of, fd, offset, !isInOpenCl(), (protection & kBoth) == kBoth && !isInOpenCl()});
+  tellQueuedFrames();
   if (of.kind == Kind::DmaBuf) settleDmaBuf(of.identity);
 }
 
@@ -175,6 +180,40 @@ void bufscope_before_unmap(const void* start, std::size_t size) {
   const MemoryLock lock;
   forgetDmaBufsAt(range);
   removeMappingsAt(range);
+  tellQueuedFrames();
+}
+
+void bufscope_before_send(const msghdr* message) {
+  if (!mayWatchAnyDmaBuf() || !mayNote()) return;
+  const SyscallScope syscalls;
+  auto header = readValue<msghdr>(message);
+  if (!header || header->msg_controllen == 0 ||
+      !isReadable(header->msg_control, header->msg_controllen))
+    return;
+  const char* end = static_cast<const char*>(header->msg_control) + header->msg_controllen;
+  for (cmsghdr* part = CMSG_FIRSTHDR(&*header); part != nullptr;
+       part = CMSG_NXTHDR(&*header, part)) {
+    const char* start = reinterpret_cast<const char*>(part);
+    if (part->cmsg_level != SOL_SOCKET || part->cmsg_type != SCM_RIGHTS ||
+        std::cmp_greater(part->cmsg_len, end - start))
+      continue;
+    for (std::size_t at = CMSG_LEN(0); at + sizeof(int) <= part->cmsg_len; at += sizeof(int)) {
+      int fd = -1;
+      std::memcpy(&fd, start + at, sizeof fd);
+      const std::uint64_t dmaBuf = dmaBufOf(fd);
+      const MemoryLock lock;
+      stopWatchingDmaBuf(dmaBuf);
+    }
+  }
+}
+
+void bufscope_before_child(bool byExec) {
+  // A driver's own thread starts its linker by vfork and exec.
+  if (!mayWatchAnyDmaBuf() || isInOpenCl() || (byExec && threadState().id == 0) || !mayNote())
+    return;
+  const SyscallScope syscalls;
+  const MemoryLock lock;
+  stopWatchingDmaBufs();
 }
 
 void bufscope_before_close(int fd) {

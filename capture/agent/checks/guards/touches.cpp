@@ -127,6 +127,7 @@ void judgeTouch(const Touch& touch) {
     if (transfer->id == touch.owner) return touchTransfer(*transfer, touch);
   for (const StoragePtr& storage : storagesAt(touch.range))
     if (storage->id == touch.owner) return touchStorage(*storage, touch);
+  checkers().tell<&Checker::onTouch>(touch);
 }
 
 void noteLoadByTransfer(Storage& storage, const Command& transfer) {
