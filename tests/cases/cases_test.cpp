@@ -3,6 +3,7 @@
 #include <set>
 #include <sstream>
 
+#include "tests/support/emulated_board.h"
 #include "tests/support/product.h"
 #include "tests/support/skip.h"
 
@@ -85,15 +86,19 @@ class ScenarioTest : public ProductTest, public testing::WithParamInterface<Scen
       EXPECT_EQ(status, 0);
     }
 
+    EXPECT_EQ(findingsIn(session()), scenario.expected) << bufscope({"report", session()}).out;
+  }
+
+  std::set<std::string> findingsIn(const std::string& file) const {
     std::set<std::string> found;
-    const Json json = report();
+    const Json json = report(file);
     for (const Json& finding : json["findings"]) {
       const std::string text = finding["rule"].get<std::string>() + " " +
                                finding["severity"].get<std::string>() + " at " +
                                finding["location"]["line"].dump();
-      if (finding["severity"] != "note" || scenario.expected.contains(text)) found.insert(text);
+      if (finding["severity"] != "note" || GetParam().expected.contains(text)) found.insert(text);
     }
-    EXPECT_EQ(found, scenario.expected) << bufscope({"report", session()}).out;
+    return found;
   }
 };
 
@@ -134,6 +139,33 @@ TEST_P(EmulatedProgram, SucceedsInSilenceOnOtherDrivers) {
 }
 INSTANTIATE_TEST_SUITE_P(All, EmulatedProgram, scenariosThat([](const Scenario& each) {
                            return each.program == "emulation";
+                         }),
+                         nameOf);
+
+using OnAarch64 = ScenarioTest;
+TEST_P(OnAarch64, GetsTheFindingsOfTheSameDriverHere) {
+  NEEDS(kAarch64.isPrepared(), kAarch64.needs());
+  NEEDS(isAvailable(rusticl()), "Rusticl");
+  const Scenario& scenario = GetParam();
+  const Words options = scenario.needsAccess || scenario.expected.empty() ? kAccess : Words();
+  const int status = statusWith(options, rusticl());
+  if (status == kUnsupported) GTEST_SKIP() << "the driver lacks a feature";
+
+  Environment environment = kAarch64.environment();
+  environment["BUFSCOPE_PROBE_SECONDS"] = "100";
+  const Outcome there =
+      run(kAarch64.target() + Words{"record", "-o", path("raw")} + options +
+              Words{"--", kAarch64.program("case_" + scenario.program), scenario.name},
+          environment);
+  if (scenario.expected.empty()) {
+    EXPECT_EQ(there.status, status) << there.err;
+  }
+  EXPECT_EQ(findingsIn(path("raw")), findingsIn(session()))
+      << bufscope({"report", path("raw")}).out;
+}
+INSTANTIATE_TEST_SUITE_P(Arm, OnAarch64, scenariosThat([](const Scenario& each) {
+                           return each.program == "host_arrays" || each.program == "in_flight" ||
+                                  each.program == "windows";
                          }),
                          nameOf);
 

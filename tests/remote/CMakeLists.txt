@@ -8,7 +8,8 @@ endforeach()
 target_link_options(errand PRIVATE LINKER:--build-id)
 target_link_options(errand_without_id PRIVATE LINKER:--build-id=none)
 # Only their ARM builds are used. This one puts them before the compiler's warnings and clang-tidy.
-add_library(board_stand_ins OBJECT stand_in_binfmt.c stand_in_lidar_driver.c)
+file(GLOB for_old_glibc ${PROJECT_SOURCE_DIR}/resources/toolchains/old_glibc/*.c)
+add_library(board_stand_ins OBJECT stand_in_binfmt.c stand_in_lidar_driver.c ${for_old_glibc})
 target_include_directories(board_stand_ins SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 bufscope_test_library(sshd_accounts sshd_accounts.c)
 

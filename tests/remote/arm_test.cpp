@@ -1,48 +1,25 @@
 #include "tests/python/tracebacks.h"
 #include "tests/remote/board_test.h"
+#include "tests/support/emulated_board.h"
 #include "tests/support/skip.h"
 
 namespace bufscope::test {
 namespace {
 
-struct Architecture {
-  std::string name;
-  std::string qemu;
-  std::string cpu;
+struct Architecture : EmulatedBoard {
   std::string platform;
   Words pageSizes;
 };
 
-/// The bundle that resources/tools/target makes, under qemu, with Debian's libraries for that
-/// architecture.
 class Arm : public BoardTest, public testing::WithParamInterface<Architecture> {
  protected:
-  void SetUp() override {
-    NEEDS(std::filesystem::exists(program("lidar_pipeline")),
-          "what `resources/tools/target --with-tests " + GetParam().name + "` builds");
-    const std::string found = run({"sh", "-c", "command -v " + GetParam().qemu}).out;
-    NEEDS(!found.empty(), GetParam().qemu);
-    qemu_ = found.substr(0, found.size() - 1);
-  }
+  void SetUp() override { NEEDS(GetParam().isPrepared(), GetParam().needs()); }
 
-  static std::string bundle() {
-    return BUFSCOPE_BUILD_DIR "/lib/bufscope/targets/" + GetParam().name;
-  }
-  static std::string root() { return BUFSCOPE_BUILD_DIR "/cross/" + GetParam().name + "/root"; }
-  static std::string program(const std::string& name) {
-    return BUFSCOPE_BUILD_DIR "/cross/" + GetParam().name + "/programs/" + name;
-  }
-
-  Words target() const {
-    return {qemu_, "-E", "LD_PRELOAD=" + program("libstand_in_binfmt.so"),
-            bundle() + "/bin/bufscope-target"};
-  }
-  Environment board() const {
-    Environment environment = rusticl();
-    environment.insert(
-        {{"STAND_IN_QEMU", qemu_}, {"QEMU_LD_PREFIX", root()}, {"QEMU_CPU", GetParam().cpu}});
-    return environment;
-  }
+  static std::string bundle() { return GetParam().bundle(); }
+  static std::string root() { return GetParam().root(); }
+  static std::string program(const std::string& name) { return GetParam().program(name); }
+  static Words target() { return GetParam().target(); }
+  static Environment board() { return GetParam().environment(); }
 
   /// The functions on the stack at which the errand makes its buffer, from a raw capture.
   Words stackOf(const std::string& errand, const Environment& environment,
@@ -58,9 +35,6 @@ class Arm : public BoardTest, public testing::WithParamInterface<Architecture> {
       if (frame["file"] == kErrandSource) functions.push_back(frame["function"]);
     return functions;
   }
-
- private:
-  std::string qemu_;
 };
 
 /// Each error and warning, with the lines of the example on its stack.
@@ -155,8 +129,8 @@ TEST_P(Arm, TheBundleNeedsOnlyTheGlibcThatItStates) {
     for (std::string line; std::getline(lines, line);) {
       SCOPED_TRACE(entry.path());
       if (line.find("(NEEDED)") != std::string::npos) {
-        EXPECT_THAT(line,
-                    testing::ContainsRegex("\\[(libc\\.|libm\\.|ld-linux|libbufscope-agent)"));
+        EXPECT_THAT(
+            line, testing::ContainsRegex("\\[(lib(c|m|dl|pthread)\\.|ld-linux|libbufscope-agent)"));
       } else if (line.starts_with("  LOAD")) {
         EXPECT_THAT(line, testing::EndsWith(" 0x10000"));
       } else if (const std::size_t at = line.find("Name: GLIBC_2."); at != std::string::npos) {
@@ -165,15 +139,25 @@ TEST_P(Arm, TheBundleNeedsOnlyTheGlibcThatItStates) {
     }
   }
   EXPECT_EQ(stated, newest);
+  EXPECT_LE(newest, 28);
+}
+
+TEST_P(Arm, TheBundleRunsOnTheOldestGlibcThatItStates) {
+  if (GetParam().name != "aarch64") GTEST_SKIP() << "conda-forge has it for aarch64 alone";
+  const std::string old = BUFSCOPE_BUILD_DIR "/old-glibc/aarch64-conda-linux-gnu/sysroot";
+  NEEDS(std::filesystem::exists(old + "/lib64/libc-2.28.so"), "glibc 2.28");
+  Environment environment = board();
+  environment["QEMU_LD_PREFIX"] = old;
+  for (const char* level : {"contents", "access"})
+    EXPECT_THAT(stackOf("errand", environment, level),
+                testing::ElementsAre("allocate", "makeBuffer", "main"));
 }
 
 INSTANTIATE_TEST_SUITE_P(
     , Arm,
-    testing::Values(
-        Architecture{
-            "aarch64", "qemu-aarch64", "cortex-a72", "rusticl", {"4096", "16384", "65536"}},
-        // Debian's own libc for armhf loads only with small pages.
-        Architecture{"armhf", "qemu-arm", "cortex-a15", "Stand-in", {"4096"}}),
+    testing::Values(Architecture{kAarch64, "rusticl", {"4096", "16384", "65536"}},
+                    // Debian's own libc for armhf loads only with small pages.
+                    Architecture{kArmhf, "Stand-in", {"4096"}}),
     [](const auto& each) { return each.param.name; });
 
 }  // namespace

@@ -38,3 +38,15 @@ target_compile_options(errand_without_tables PRIVATE
 foreach(program errand errand_without_tables)
   target_link_libraries(${program} PRIVATE stand_in_vendor)
 endforeach()
+set_target_properties(errand stand_in_binfmt stand_in_vendor PROPERTIES LINK_FLAGS "${OLD_GLIBC}")
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_library(scenario OBJECT ${top}/tests/cases/scenario.c)
+  target_link_libraries(scenario PUBLIC ${driver} Threads::Threads)
+  # As tests/cases builds them.
+  target_compile_options(scenario PUBLIC -O0)
+  foreach(name host_arrays in_flight windows)
+    add_executable(case_${name} ${top}/tests/cases/programs/${name}.c)
+    target_link_libraries(case_${name} PRIVATE scenario)
+  endforeach()
+endif()
