@@ -5,9 +5,9 @@ enum { kLayout = 3 };
 enum { kLayout = 0 };
 #endif
 
-#define STAT(name, versioned, File)                                  \
+#define STAT(name, versioned, File)                                     \
   int old_##name(int layout, File file, void* into) __asm__(versioned); \
-  int new_##name(File file, void* into) __asm__(#name);              \
+  int new_##name(File file, void* into) __asm__(#name);                 \
   int new_##name(File file, void* into) { return old_##name(kLayout, file, into); }
 
 STAT(stat, "__xstat", const char*)
