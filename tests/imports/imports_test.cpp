@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "capture/agent/checks/dmabuf/v4l2_buffer.h"
+#include "tests/probe/own_cache.h"
 #include "tests/support/product.h"
 
 namespace bufscope::test {
@@ -18,7 +19,7 @@ using testing::UnorderedElementsAre;
 const std::string kScenarios = BUFSCOPE_SOURCE_DIR "/tests/imports/programs/on_board.c";
 const std::string kCamera = BUFSCOPE_BUILD_DIR "/bin/dmabuf_camera";
 
-class OnBoard : public ProductTest {
+class OnBoard : public WithOwnCache<ProductTest> {
  protected:
   void play(const std::string& scenario, const Words& options = {},
             const Environment& standIn = {}) const {
@@ -199,13 +200,8 @@ TEST_F(OnBoard, OnlyOneOfVivantesFlagsMeansAPhysicalAddress) {
 
 TEST_F(OnBoard, DeviceTimesFollowWhatTheProbeFoundOfProfiling) {
   const auto recordedWith = [this](const std::string& habit, const std::string& times) {
-    Environment environment = pocl();
-    environment.insert(
-        {{"STAND_IN_PROFILING", habit},
-         {"STAND_IN_DRIVER_VERSION", habit},
-         {"XDG_CACHE_HOME", path("cache")},
-         {"POCL_CACHE_DIR", std::getenv("XDG_CACHE_HOME") + std::string("/pocl/kcache")},
-         {"BUFSCOPE_PROBE_SECONDS", "100"}});
+    const Environment environment = withCache(
+        pocl() + Environment{{"STAND_IN_PROFILING", habit}, {"STAND_IN_DRIVER_VERSION", habit}});
     const Outcome outcome =
         record({testProgram("on_board"), "launches"}, environment, {"--device-times", times});
     EXPECT_EQ(outcome.status, 0) << outcome.err;
