@@ -60,6 +60,8 @@ bufscope_room(memory USES guard
           windows.cpp)
 bufscope_room(hashing USES memory
   SOURCES budget.cpp fingerprint.cpp)
+bufscope_room(checks/bounds USES memory
+  SOURCES bounds_checker.cpp host_extents.cpp static_objects.cpp)
 bufscope_room(checks/contents USES hashing
   SOURCES area_watch.cpp contents_checker.cpp storage_watch.cpp strays.cpp transfer_watch.cpp
           window_watch.cpp)
@@ -71,15 +73,17 @@ bufscope_room(checks/effects USES hashing
 bufscope_room(checks/emulation USES memory
   SOURCES deliveries.cpp emulated_command.cpp emulation.cpp late_writes.cpp private_copy.cpp)
 bufscope_room(checks/guards USES memory
-  SOURCES guard_checker.cpp touches.cpp)
+  SOURCES guard_checker.cpp margin_checker.cpp touches.cpp)
+bufscope_room(checks/pointers USES hashing
+  SOURCES pointer_checker.cpp)
 bufscope_room(checks/uploads USES hashing
   SOURCES upload_checker.cpp)
-bufscope_room(pipeline USES contents dmabuf effects emulation guards uploads
+bufscope_room(pipeline USES bounds contents dmabuf effects emulation guards pointers uploads
   SOURCES allocations.cpp checker_list.cpp completion.cpp follow.cpp followed_command.cpp
           followed_opaque.cpp memory_objects.cpp)
 bufscope_room(hooks USES pipeline
   SOURCES builds.cpp callbacks.cpp contexts.cpp events.cpp hooks.cpp includes.cpp kernels.cpp
-          memory.cpp programs.cpp queues.cpp)
+          memory.cpp programs.cpp queues.cpp sleeper.cpp)
 bufscope_room(entry USES hooks
   SOURCES annotations.cpp dlsym.cpp exports.cpp extensions.cpp foreign_calls.cpp intercept.cpp
           layer.cpp lifecycle.cpp opaque.cpp routes.cpp)
@@ -107,7 +111,10 @@ target_include_directories(bufscope-layer SYSTEM PRIVATE ${OPENCL_HEADERS})
 target_link_libraries(bufscope-layer PRIVATE bufscope-agent)
 set_target_properties(bufscope-layer PROPERTIES INSTALL_RPATH "$ORIGIN")
 
-bufscope_injected_library(bufscope-heap entry/heap_library.cpp)
+bufscope_injected_library(bufscope-heap entry/heap_blocks.cpp entry/heap_library.cpp)
+bufscope_headers(bufscope-heap entry/heap_blocks.h)
+target_compile_options(bufscope-heap PRIVATE -O2 -foptimize-sibling-calls)
+set_target_properties(bufscope-heap PROPERTIES UNITY_BUILD ON)
 target_link_libraries(bufscope-heap PRIVATE bufscope-agent ${CMAKE_DL_LIBS})
 set_target_properties(bufscope-heap PROPERTIES INSTALL_RPATH "$ORIGIN")
 

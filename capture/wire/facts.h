@@ -42,6 +42,15 @@ enum class FactKind : std::uint8_t {
   /// Since the last such fact `size` bytes were handed over, and `bytes` of them compared. With
   /// kWhole, the budget has cut nothing short so far. One with kIfCoherent is of `memory` alone.
   Coverage = 12,
+  /// The call in progress takes `size` bytes of the host's from `offset` in memory that has only
+  /// `bytes`. `other` is what that is, as a HostMemoryKind.
+  PastHostMemory = 13,
+  /// The host touched `size` bytes that begin `offset` past the end of the window of the map
+  /// `command`, or with kBeforeStart that far before it. `bytes` is the window's size.
+  OutsideWindow = 14,
+  /// The launch in progress can get at the allocation `memory` by a pointer that is stored in
+  /// `other`. With no `memory`, by pointers that lead only where it has declared.
+  PointerStored = 15,
   /// `command` uses bytes of a dma-buf that changed outside a DMA_BUF_IOCTL_SYNC bracket.
   UnsyncedBytesUsed = 20,
   /// The host touched the frame `other` while it was queued to a camera.
@@ -79,8 +88,11 @@ inline constexpr std::uint64_t kReleased = 2048;
 
 /// It holds only if no kernel that was running has written there.
 inline constexpr std::uint64_t kUnlessKernels = 4096;
+inline constexpr std::uint64_t kBeforeStart = 8192;
 
 enum class HowFreed : std::uint8_t { Free, Realloc, Munmap, FrameLeft, Unreadable };
+
+enum class HostMemoryKind : std::uint8_t { Heap, Stack, Static, Pages, Window, Shared };
 
 struct Fact {
   FactKind kind{};

@@ -30,6 +30,7 @@ enum class Limit : std::uint8_t {
   UnversionedOpenMp = 20,
   FrameNotUnwound = 21,
   FrameNotGuarded = 22,
+  HeapUnknown = 23,
 };
 
 }  // namespace bufscope::wire

@@ -29,11 +29,11 @@ enum class Kind : std::uint8_t {
   CallBegin = 8,       ///< `code` is the Api. Its inputs. Written before the call is forwarded.
   CallEnd = 9,         ///< Status, unless it succeeded. Its outputs.
   CallbackBegin = 10,  ///< `code` is the Api that registered it. Callback, Status.
-  CallbackEnd = 11,
-  Thread = 12,  ///< Id (tid). Text: its name.
-  Module = 13,  ///< Module. Text: path, build id in hex.
-  Stack = 14,   ///< Id, then Module and Address for each frame, innermost first.
-  Device = 15,  ///< Device, Flags (DeviceFlags). Text: name, platform, driver version.
+  CallbackEnd = 11,    ///< Flags (CallbackFlags).
+  Thread = 12,         ///< Id (tid). Text: its name.
+  Module = 13,         ///< Module. Text: path, build id in hex.
+  Stack = 14,          ///< Id, then Module and Address for each frame, innermost first.
+  Device = 15,         ///< Device, Flags (DeviceFlags). Text: name, platform, driver version.
   /// Kernel, Build, Count (of arguments), then ArgumentUse for each that the driver describes.
   /// Text: name, their names, their types. A session adds Id (its KernelFacts) or Type
   /// (UnknownCode).
@@ -128,6 +128,8 @@ enum class Field : std::uint8_t {
   Followed = 59,  ///< Joins an enqueue to the Facts about it.
   Build = 70,     ///< Joins a kernel to what its program was built from.
   Bytes = 71,     ///< Eight of a kernel argument's, in a CallEnd.
+  ChannelOrder = 72,
+  ChannelType = 73,
   // The probe's.
   ProbeEnding = 100,
   Experiment = 101,  ///< Its type. The fields up to the next Experiment describe it.
@@ -166,6 +168,9 @@ enum RunFlags : std::uint8_t {
   kDetached = 4,  ///< The program runs on, so there is no ExitCode or Signal.
 };
 enum ProcessFlags : std::uint8_t { kExited = 1 };  ///< It is known that no signal ended it.
+
+/// The thread that had set it was asleep when it began, and was woken while it ran.
+enum CallbackFlags : std::uint8_t { kWokeThread = 1 };
 
 enum UnseenFlags : std::uint8_t { kMayBeNone = 1 };  ///< Nothing shows that it used OpenCL.
 

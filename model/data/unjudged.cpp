@@ -216,6 +216,10 @@ Unjudged describe(wire::Limit limit) {
       return {"imported camera frames",
               "The driver works on the very addresses of a camera's frame, so the CPU's use of it "
               "while it was queued was not judged."};
+    case Limit::HeapUnknown:
+      return {"sizes of heap arrays",
+              "The program's allocator is not glibc's, or bufscope was not preloaded, so a "
+              "transfer that runs past a heap array does not show."};
     case Limit::None:
       break;
   }

@@ -99,9 +99,10 @@ class Evaluation {
              std::span<const ArgumentValue> arguments)
       : kernel_(kernel), sizes_(sizes), arguments_(arguments), values_(kernel.nodes.size()) {}
 
-  /// `halves` says how far along each dimension the work-item lies.
-  void run(std::optional<unsigned> halves) {
+  /// `halves` says how far along each dimension the work-item lies, and `steps` how many further.
+  void run(std::optional<unsigned> halves, std::array<std::uint64_t, 3> steps = {}) {
     halves_ = halves;
+    steps_ = steps;
     for (std::size_t i = 0; i < values_.size(); ++i) {
       const Node& node = kernel_.nodes[i];
       const Bounds value = node.hasOperands() ? operation(node) : leaf(node);
@@ -134,9 +135,10 @@ class Evaluation {
     const std::uint64_t size = sizes_.global[dimension];
     const std::uint64_t group = size == 1 ? 1 : sizes_.group[dimension];
     const bool isUniform = group != 0 && size % group == 0;
-    const Bounds item = !halves_       ? Bounds{0, size - 1}
-                        : halves_ == 2 ? Bounds::of(size - 1)
-                                       : Bounds::of(size / 2 * *halves_);
+    const Bounds item =
+        !halves_       ? Bounds{0, size - 1}
+        : halves_ == 2 ? Bounds::of(size - 1)
+                       : Bounds::of(std::min(size / 2 * *halves_ + steps_[dimension], size - 1));
     switch (which) {
       case WorkItemValue::GlobalId:
         return Bounds::wrapped(Wide{item.low} + sizes_.offset[dimension],
@@ -221,6 +223,7 @@ class Evaluation {
   const WorkSizes& sizes_;
   std::span<const ArgumentValue> arguments_;
   std::optional<unsigned> halves_;
+  std::array<std::uint64_t, 3> steps_{};
   std::vector<Bounds> values_;
 };
 
@@ -264,6 +267,30 @@ std::vector<std::optional<ArgumentAccess>> accessesOf(const KernelFacts& kernel,
     if (!isOpen) break;
   }
   return accesses;
+}
+
+std::vector<SampledOffsets> sampleOffsets(const KernelFacts& kernel, const WorkSizes& sizes,
+                                          std::span<const ArgumentValue> arguments) {
+  constexpr std::uint64_t kAlongRow = 12;
+  constexpr std::uint64_t kRows = 3;
+  std::vector<SampledOffsets> samples(kernel.parameters.size());
+  Evaluation values(kernel, sizes, arguments);
+  const auto sample = [&](unsigned halves, std::array<std::uint64_t, 3> steps) {
+    values.run(halves, steps);
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      const ParameterFacts& parameter = kernel.parameters[i];
+      if (!parameter.decided) continue;
+      if (const Bounds at = values[parameter.loadsAt]; at.isExact())
+        samples[i].loads.insert(at.low);
+      if (const Bounds at = values[parameter.storesAt]; at.isExact())
+        samples[i].stores.insert(at.low);
+    }
+  };
+  for (const unsigned halves : {0U, 1U})
+    for (std::uint64_t row = 0; row < (sizes.dimensions > 1 ? kRows : 1); ++row)
+      for (std::uint64_t step = 0; step < kAlongRow; ++step) sample(halves, {step, row});
+  sample(2, {});
+  return samples;
 }
 
 }  // namespace bufscope

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -51,5 +52,15 @@ struct ArgumentAccess {
 std::vector<std::optional<ArgumentAccess>> accessesOf(const KernelFacts& kernel,
                                                       const WorkSizes& sizes,
                                                       std::span<const ArgumentValue> arguments);
+
+/// Offsets of bytes that some work-items are sure to load and to store through one parameter.
+struct SampledOffsets {
+  std::set<std::uint64_t> loads;
+  std::set<std::uint64_t> stores;
+};
+
+/// One for each parameter, from work-items at the start, in the middle and at the end.
+std::vector<SampledOffsets> sampleOffsets(const KernelFacts& kernel, const WorkSizes& sizes,
+                                          std::span<const ArgumentValue> arguments);
 
 }  // namespace bufscope

@@ -16,12 +16,13 @@ std::vector<std::string> blindSpots(const Summary& summary, const std::set<Buffe
   add(summary.check == "contents", "reads by the host");
   add(summary.check == "access", "reads in a page that is shared, on a stack or open already");
   add(compares, "writes that change no byte, or come while a command may write there");
-  add(compares, "memory that the program's own pool takes back");
+  add(compares,
+      "where arrays end in a stack frame or in the program's own pool, and what that takes back");
   add(true, "calls that bypass both the loader and LD_PRELOAD");
   add(hasPointers, "how far a kernel goes from a pointer");
   add(kinds.contains(BufferKind::Usm), "which side or device touches device USM");
   add(kinds.contains(BufferKind::Managed),
-      "managed memory that is used after its free, or through a stored pointer");
+      "managed memory that the host uses after its free, or a region through a stored pointer");
   add(kinds.contains(BufferKind::Import),
       "camera and cache requests of other processes, or that bypass libc");
   add(kinds.contains(BufferKind::Import) && summary.check != "access",

@@ -40,19 +40,20 @@ prints its entry.
 - A **warning** is a leak, a hang on some drivers, or a likely mistake that the capture cannot prove.
 - A **note** is worth knowing.
 
-Rules judge the order that the program guarantees, through queues, events, barriers, waits,
-callbacks and polling, and not the order in which one run happened to execute. The program's own
-locks are invisible, so a wait that has returned on one thread counts for all threads. Repeats at one
-line fold into one finding, and what one mistake spoils at further lines is listed under it. Objects
-whose creation was not seen are never blamed.
+Rules judge the order that the program guarantees, through queues, events, barriers, waits and
+callbacks, and not the order in which one run happened to execute. The program's own locks are
+invisible, so a wait that has returned on one thread counts for all threads. Repeats at one line fold
+into one finding, and what one mistake spoils at further lines is listed under it. Objects whose
+creation was not seen are never blamed.
 
-To bound their cost, rules look back over 1,024 unfinished uses of an object on each queue and 256
-open maps of it, and a command that follows over 128 independent ones is taken to follow all that
-was enqueued before the older half. Past these limits a mistake can be missed, never invented.
+A status that is polled until `CL_COMPLETE` tells the program that a command has ended, and rules
+accept it as they do a wait. The specification promises less: the host may then use the command's
+pointer, but polling flushes nothing and is no synchronization point, so it does not promise that a
+command on another queue sees the results. Pass the event in that command's wait list.
 
-A kernel *reads* a `const`, `__constant` or `read_only` argument and *writes* a `write_only` image.
-It *may write* any other, unless the object is `CL_MEM_READ_ONLY`. What rests on "may write" alone is
-at most a warning. What is said of drivers other than PoCL, Rusticl, Oclgrind and NVIDIA's comes from
+What a kernel reads and writes comes from [its code](kernels.md). Where a table of a rule is full, a
+mistake can be missed, never invented, and the report [says so](unjudged.md).
+What is said of drivers other than PoCL, Rusticl, Oclgrind and NVIDIA's comes from
 their source or documentation, and not from runs.
 
 )";

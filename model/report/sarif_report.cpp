@@ -83,21 +83,34 @@ Json locationOf(const Suppression& entry, const SourceRoot& root) {
             {"region", {{"startLine", entry.line}}}}}};
 }
 
-void addPlaces(Json& result, const Report& report, const Finding& finding, const SourceRoot& root) {
-  if (const Frame* frame = report.location(finding.stack)) {
-    Json location = locationOf(frame, root);
-    const Excerpt excerpt = report.session.excerpt(*frame, 0);
-    if (frame->line > 0 && !frame->file.empty() && !excerpt.lines.empty())
-      location["physicalLocation"]["region"]["snippet"]["text"] = excerpt.lines.front();
-    result["locations"].push_back(location);
+/// GitHub refuses a whole log for one location that has no file.
+Json primaryLocationOf(const Report& report, const Finding& finding, const SourceRoot& root) {
+  const Frame* frame = report.location(finding.stack);
+  Json location = locationOf(frame, root);
+  Json& place = location["physicalLocation"];
+  if (place.is_null()) {
+    const auto& command = report.summary.argv;
+    place["artifactLocation"] = artifactOf(command.empty() ? "program" : command.front(), root);
   }
+  if (!place.contains("region")) {
+    place["region"]["startLine"] = 1;
+  } else if (const Excerpt excerpt = report.session.excerpt(*frame, 0); !excerpt.lines.empty()) {
+    place["region"]["snippet"]["text"] = excerpt.lines.front();
+  }
+  return location;
+}
+
+void addPlaces(Json& result, const Report& report, const Finding& finding, const SourceRoot& root) {
+  result["locations"].push_back(primaryLocationOf(report, finding, root));
   int id = 0;
   for (const Step& step : finding.related) {
     Json location = locationOf(report.location(step.stack), root);
+    if (!location.contains("physicalLocation")) continue;
     location["id"] = ++id;
     location["message"] = messageOf(step.role);
     result["relatedLocations"].push_back(location);
   }
+
   Json frames = Json::array();
   for (const Frame& frame : report.session.stack(finding.stack).frames) {
     frames.push_back({{"location", locationOf(&frame, root)}});
@@ -184,7 +197,12 @@ std::string sarifLog(const Report& report, const std::vector<SarifResult>& resul
       messageOf("The folder in which a file was compiled, where the debug information omits it.");
   run["columnKind"] = "unicodeCodePoints";
   run["results"] = Json::array();
-  for (const SarifResult& result : results) run["results"].push_back(resultOf(result, root));
+  // GitHub makes an open alert of each result, whatever its suppressions and baselineState say.
+  for (const SarifResult& result : results)
+    (result.suppression != nullptr      ? run["properties"]["suppressedResults"]
+     : result.baselineState == "absent" ? run["properties"]["fixedResults"]
+                                        : run["results"])
+        .push_back(resultOf(result, root));
   return jsonText({{"$schema", kSchemaUri}, {"version", "2.1.0"}, {"runs", Json::array({run})}}) +
          '\n';
 }

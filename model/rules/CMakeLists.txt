@@ -1,7 +1,10 @@
 # each/NAME.cpp defines `RuleKind rules::NAME()`.
 set(RULES
   access_flag_ignored
+  access_outside_map
+  aliased_arguments
   alive_at_exit
+  argument_size_mismatch
   avoidable_copy
   bad_unmap
   blocking_async_call
@@ -9,12 +12,15 @@ set(RULES
   created_in_loop
   dma_buf_unsynced
   event_leak
+  events_pile_up
   failed_call
   freed_in_flight
   host_access_in_flight
   host_memory_freed
+  host_memory_too_small
   host_read_outside_map
   host_write_outside_map
+  image_format_mismatch
   invalidate_discards_data
   kernel_on_mapped_buffer
   managed_fallback
@@ -30,6 +36,7 @@ set(RULES
   over_release
   overlapping_host_memory
   overlapping_write_maps
+  queue_backlog
   read_before_write
   redundant_transfer
   release_while_mapped
@@ -39,7 +46,9 @@ set(RULES
   shared_kernel_arguments
   slow_kernel_creation
   stale_map_pointer
+  timing_not_ready
   transfer_on_mapped_buffer
+  undeclared_svm_pointer
   unordered_access
   use_after_fork
   use_after_release
@@ -54,6 +63,7 @@ file(CONFIGURE OUTPUT rule_list.inc CONTENT "${RULES}\n")
 bufscope_part(bufscope_rules STATIC
   blame.cpp evidence.cpp findings.cpp grouping.cpp growth.cpp holding_events.cpp leak_rule.cpp
   mapped_use.cpp object_leak_rule.cpp phrases.cpp recent_uses.cpp rule_kind.cpp shadowed.cpp
+  silent_waits.cpp
   ${RULE_SOURCES})
 target_include_directories(bufscope_rules PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bufscope_rules PUBLIC bufscope_sharing bufscope_time)

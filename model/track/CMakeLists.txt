@@ -1,6 +1,6 @@
 bufscope_part(bufscope_track STATIC
   command_tracker.cpp device_clock.cpp fact_tracker.cpp memory_description.cpp object_table.cpp
-  object_tracker.cpp observer.cpp order.cpp region.cpp stack_catalog.cpp tracker.cpp uses.cpp
+  object_tracker.cpp observer.cpp order.cpp region.cpp stack_catalog.cpp tracker.cpp undeclared_uses.cpp uses.cpp
   allocation_tracker.cpp device_tracker.cpp openmp_tracker.cpp shared_places.cpp call_paths.cpp
   kernel_signature.cpp owners.cpp script_line.cpp source_cache.cpp device_catalog.cpp)
 target_link_libraries(bufscope_track PUBLIC bufscope_kernels bufscope_symbols)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/track/objects.h"
+#include "model/track/observation.h"
 
 // What is done with memory that has no cl_mem, in terms of the tracker's objects.
 namespace bufscope {
@@ -15,6 +16,16 @@ struct WrongOwnerUse {
   bool frees = false;
   const Object* context = nullptr;      ///< For OpenCL.
   std::optional<std::uint64_t> device;  ///< For OpenMP. Empty for the host.
+};
+
+/// A kernel can get at an allocation that its launch was not told of.
+struct UndeclaredUse {
+  CommandPtr launch;
+  MemoryPtr memory;
+  MemoryPtr holder;                        ///< What the pointer is stored in, if that is memory.
+  std::optional<std::uint32_t> parameter;  ///< Or the argument that is passed by value.
+  std::uint64_t offset = 0;                ///< Of the pointer in either.
+  const Observation* access = nullptr;     ///< What shows that the allocation was touched.
 };
 
 /// A target construct, or a call of HSA on a range.

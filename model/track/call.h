@@ -34,6 +34,9 @@ struct Call : Moment {
 
   bool isCallback = false;
   bool blocks = false;
+  /// It is made inside the callback of an event, or of a memory object's destruction.
+  bool isInCallback = false;
+  bool wokeThread = false;  ///< As wire::kWokeThread, for a callback.
   std::vector<wire::Field> fields;
   std::vector<std::uint64_t> values;
   std::string text;

@@ -344,8 +344,9 @@ void CommandTracker::end(Call& call, const wire::Record& outputs) {
       event->command = event->unsetUserEvent = std::make_shared<Command>();
   } else if (call.api == Api::clGetEventInfo && outputs.has(Field::Value)) {
     const CommandPtr polled = commandOf(inputs.get(Field::Event));
-    if (polled && static_cast<std::int32_t>(outputs.get(Field::Value)) <= CL_COMPLETE)
-      order_.complete(*polled, sequence_);
+    const bool isDone = static_cast<std::int32_t>(outputs.get(Field::Value)) <= CL_COMPLETE;
+    if (polled) observers_.notify<&Observer::onPoll>(call, polled, isDone);
+    if (polled && isDone) order_.complete(*polled, sequence_);
   } else if (call.api == Api::clSetCommandQueueProperty) {
     Queue* queue = process_.objects.find<Queue>(inputs.get(Field::Queue));
     if (queue == nullptr ||
@@ -378,6 +379,7 @@ void CommandTracker::beginCallback(Call& callback) {
   Object& subject = *(callback.subject = registered.mapped());
   --subject.pendingCallbacks;
   ++subject.runningCallbacks;
+  observers_.notify<&Observer::onCallback>(callback);
   if (subject.type == ObjectType::Memory) return completeUsesOf(subject);
   const CommandPtr command = static_cast<Event&>(subject).command.lock();
   if (command && callback.inputs().status() <= CL_COMPLETE) order_.complete(*command, sequence_);

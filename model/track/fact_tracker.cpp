@@ -60,6 +60,12 @@ bool holds(const Observation& seen) {
       return seen.use != nullptr;
     case FactKind::QueuedFrameTouched:
       return seen.camera && seen.caught;
+    case FactKind::PastHostMemory:
+      return seen.during.has_value();
+    case FactKind::OutsideWindow:
+      return seen.memory && (seen.caught || seen.during);
+    case FactKind::PointerStored:
+      return seen.command && seen.command->kernel;
     case FactKind::OwnTime:
       return true;
     case FactKind::Coverage:
@@ -164,13 +170,15 @@ void FactTracker::add(Observation seen) {
     const auto map = std::ranges::find(closed, fact.command, &Memory::ClosedMap::followed);
     if (map != closed.end()) seen.closedMap = *map;
     if (MemoryPtr mapped = seen.closedMap ? map->memory.lock() : nullptr) seen.memory = mapped;
-  } else if ((seen.command = commandOf(fact.command))) {
+  } else if (!seen.command && (seen.command = commandOf(fact.command))) {
     seen.use = useFor(seen);
     if (seen.use != nullptr) seen.memory = seen.use->memory;
   }
   if (fact.kind == FactKind::StrayBytesUsed) seen.emptyMap = commandOf(fact.other);
   if (isHostChange(seen) || fact.kind == FactKind::QueuedFrameTouched) devices_.addCameraTo(seen);
   if (!holds(seen) || !settleDoubts(seen)) return;
+  if (fact.kind == FactKind::PointerStored) return undeclared_.addStoredPointer(seen);
+  if (undeclared_.explains(seen)) return;
   if (seen.memory && seen.memory->root().writtenThroughConst && isHostChange(seen))
     return process_.unjudged->add(Omission::WriteThroughConst);
   if (fact.kind == FactKind::KernelEffect && seen.stores() && seen.use->code &&
@@ -180,19 +188,22 @@ void FactTracker::add(Observation seen) {
     return keepStray(std::move(seen));
   if (seen.memory && seen.memory->root().isAllocation()) seen.emulated = false;
   if (fact.kind == FactKind::KernelEffect) noteEffect(seen);
-  if (seen.during && (fact.kind == FactKind::UnsyncedBytesUsed ||
-                      (fact.kind == FactKind::AfterUnmap && fact.has(wire::kByTransfer))))
+  if (seen.during &&
+      (fact.kind == FactKind::UnsyncedBytesUsed || fact.kind == FactKind::PastHostMemory ||
+       (fact.kind == FactKind::AfterUnmap && fact.has(wire::kByTransfer))))
     held_.emplace(seen.during->call, seen);
   else
     observers_.notify<&Observer::onObservation>(seen);
 }
 
 void FactTracker::end(const Call& call) {
+  if (call.command && call.command->kernel) undeclared_.endLaunch(call);
   while (const auto held = held_.extract(call.call))
     if (call.status == 0) observers_.notify<&Observer::onObservation>(held.mapped());
 }
 
 void FactTracker::releaseHeld() {
+  undeclared_.releaseHeld();
   for (const auto& [call, seen] : std::exchange(held_, {}))
     observers_.notify<&Observer::onObservation>(seen);
 }
@@ -201,6 +212,7 @@ void FactTracker::close() {
   commands_.clear();
   recent_.clear();
   strays_.clear();
+  undeclared_.close();
 }
 
 void rememberClosedMap(const Mapping& mapping) {

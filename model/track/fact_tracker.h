@@ -7,6 +7,7 @@
 #include "model/track/device_tracker.h"
 #include "model/track/observer.h"
 #include "model/track/process.h"
+#include "model/track/undeclared_uses.h"
 
 namespace bufscope {
 
@@ -15,7 +16,10 @@ namespace bufscope {
 class FactTracker {
  public:
   FactTracker(Process& process, Observers& observers, const DeviceTracker& devices)
-      : process_(process), observers_(observers), devices_(devices) {}
+      : process_(process),
+        observers_(observers),
+        devices_(devices),
+        undeclared_(process, observers) {}
 
   /// When its call begins.
   void follow(const CommandPtr& command);
@@ -37,6 +41,7 @@ class FactTracker {
   Process& process_;
   Observers& observers_;
   const DeviceTracker& devices_;
+  UndeclaredUses undeclared_;
   std::unordered_map<std::uint64_t, std::weak_ptr<Command>> commands_;
   /// A fact can come after its command is complete and gone.
   std::deque<CommandPtr> recent_;

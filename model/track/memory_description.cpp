@@ -42,6 +42,8 @@ void describeImage(Memory& memory, const wire::Record& outputs) {
   image.rowBytes = extent(0) * image.elementSize;
   image.rowPitch = std::max(outputs.get(Field::SourceRowPitch), image.rowBytes);
   image.slicePitch = image.rowPitch * extent(1);
+  image.format = {static_cast<std::uint32_t>(outputs.get(Field::ChannelOrder)),
+                  static_cast<std::uint32_t>(outputs.get(Field::ChannelType))};
   image.isLinear = outputs.get(Field::Type) == CL_MEM_OBJECT_IMAGE1D_BUFFER;
   // Drivers report the size of an image over a buffer in more than one way.
   if (memory.hasParent || memory.info.bytes == 0) memory.info.bytes = image.slicePitch * extent(2);

@@ -132,6 +132,7 @@ void ObjectTracker::noteUse(Object& object, const Call& call, const Kernel::Argu
     if (const CommandPtr free = static_cast<Memory&>(object).queuedFree.lock();
         free && !free->admitted)
       return;
+  object.usedAfterRelease = true;
   observers_.notify<&Observer::onUseAfterRelease>(object, call, argument);
 }
 
@@ -225,7 +226,7 @@ void ObjectTracker::release(Object& object, const Call& call) {
   if (!object.isHeld()) return observers_.notify<&Observer::onExcessRelease>(object, call);
   if (--object.references == 0) {
     object.released = call;
-    object.obtained = false;
+    object.obtained = object.usedAfterRelease = false;
     if (object.type == ObjectType::Memory) static_cast<Memory&>(object).info.released = call.time;
   }
   observers_.notify<&Observer::onRelease>(object, call);
@@ -322,6 +323,7 @@ void ObjectTracker::describeQueue(Queue& queue, const Call& call) {
       wire::propertyOf(inputs, CL_QUEUE_PROPERTIES).value_or(inputs.get(Field::Flags));
   queue.info.outOfOrder = queue.order.outOfOrder =
       (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+  queue.profiles = (flags & CL_QUEUE_PROFILING_ENABLE) != 0;
   const auto device = process_.devices.find(inputs.get(Field::Device));
   if (device == process_.devices.end()) return;
   queue.device = device->second;

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "capture/wire/image_format.h"
 #include "capture/wire/probe_result.h"
 #include "model/data/entities.h"
 #include "model/kernels/launch.h"
@@ -47,6 +48,7 @@ struct Object : std::enable_shared_from_this<Object> {
   bool announced = false;
   /// A query gave the handle out after the last release, which makes it the program's to use again.
   bool obtained = false;
+  bool usedAfterRelease = false;
   std::uint32_t references = 1;  ///< The program's own.
   std::uint32_t retains = 0;
   std::uint32_t dependents = 0;
@@ -79,6 +81,7 @@ struct Queue : Object {
   QueueInfo info;
   Device* device = nullptr;
   QueueOrder order;
+  bool profiles = false;  ///< The program has asked for that.
   std::uint64_t flushedUpTo = 0;
   std::size_t unfinished = 0;
 
@@ -146,6 +149,7 @@ struct Memory : Object {
     std::uint64_t rowBytes = 0;
     std::uint64_t rowPitch = 0;
     std::uint64_t slicePitch = 0;
+    wire::ImageFormat format;
     bool isLinear = false;  ///< A 1D image buffer.
   };
   std::optional<Image> image;
@@ -262,6 +266,7 @@ struct Kernel : Object {
 
 struct Command : OrderNode, std::enable_shared_from_this<Command> {
   wire::Action action() const { return wire::infoOf(call.api).action; }
+  bool isSubmitted() const { return isComplete() || queue->flushedUpTo >= inQueue.index; }
   /// The kernel's name, or else the call's.
   std::string_view name() const { return kernel ? kernel->name : call.function(); }
 

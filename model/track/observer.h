@@ -16,6 +16,7 @@ struct CameraFrame;
 struct CameraHold;
 struct Offload;
 struct Process;
+struct UndeclaredUse;
 struct WrongOwnerUse;
 
 /// What the tracker tells rules and the store. To override an event is to subscribe to it.
@@ -39,6 +40,11 @@ class Observer {
   /// After all else that follows from the call's return. Also for callbacks.
   virtual void onCallEnd(const Call&) {}
 
+  /// That of an event or a memory object, before the host is taken to have learnt from it.
+  virtual void onCallback(const Call&) {}
+  /// Likewise, for a query of the command's status.
+  virtual void onPoll(const Call&, const CommandPtr&, bool /*isDone*/) {}
+
   /// Also for an adopted object, once a call has accepted it.
   virtual void onCreate(Object&) {}
   virtual void onRetain(Object&, const Moment&) {}
@@ -52,6 +58,7 @@ class Observer {
   /// A free is given an address inside the allocation.
   virtual void onInteriorFree(Memory&, const Call&, std::uint64_t /*offset*/) {}
   virtual void onWrongOwnerUse(const WrongOwnerUse&) {}
+  virtual void onUndeclaredUse(const UndeclaredUse&) {}
   /// When a call of OpenMP or HSA that may use managed memory begins, and again when it has ended.
   virtual void onOffload(const Offload&) {}
   /// Its name, map count or destruction.
@@ -92,7 +99,8 @@ class Observer {
   X(onCallEnd) X(onCreate) X(onRetain) X(onRelease) X(onExcessRelease) X(onUseAfterRelease) \
   X(onFree) X(onInteriorFree) X(onWrongOwnerUse) X(onOffload) X(onChange) X(onDriverCount) \
   X(onSetArgument) X(onEnqueue) X(onAdmit) X(onComplete) X(onTimed) X(onFlush) X(onWait) \
-  X(onObservation) X(onCacheRequest) X(onCameraHold) X(onCameraFrame) X(onFrameMark) X(onLoss)
+  X(onObservation) X(onCacheRequest) X(onCameraHold) X(onCameraFrame) X(onFrameMark) X(onLoss) \
+  X(onCallback) X(onPoll) X(onUndeclaredUse)
 // clang-format on
 
 /// Calls each observer for the events that its class overrides, in the order of subscription.

@@ -84,8 +84,17 @@ Offload OpenMpTracker::offloadOf(const Call& call) const {
   return offload;
 }
 
+Memory* OpenMpTracker::freedAt(std::uint64_t address) const {
+  Memory* memory = process_.objects.allocationAt(address);
+  const bool isFreed =
+      memory != nullptr && memory->info.kind == BufferKind::Managed && !memory->isHeld();
+  return isFreed ? memory : nullptr;
+}
+
 void OpenMpTracker::beginFree(Call& call) {
   const auto freed = live_.extract(call.inputs().get(Field::SourcePointer));
+  if (Memory* gone = freedAt(call.inputs().get(Field::SourcePointer)))
+    return observers_.notify<&Observer::onExcessRelease>(*gone, call);
   if (!freed || !freed.mapped()->isHeld()) return;
   Memory& memory = *freed.mapped();
   const auto device = call.inputs().find(Field::Index);
@@ -98,6 +107,9 @@ void OpenMpTracker::beginFree(Call& call) {
 void OpenMpTracker::begin(Call& call) {
   if (call.inputs().has(Field::SourcePointer)) return beginFree(call);
   if (!isTargetConstruct(call)) return;
+  call.inputs().forEach(Field::Pointer, [&](std::uint64_t pointer) {
+    if (Memory* gone = freedAt(pointer)) objects_.noteUse(*gone, call);
+  });
   Offload offload = offloadOf(call);
   for (auto& [memory, mappedBytes, isOutOfReach] : offload.pieces) {
     objects_.noteUse(*memory, call);

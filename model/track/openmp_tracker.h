@@ -41,6 +41,7 @@ class OpenMpTracker {
   static constexpr std::size_t kMaxSettings = 1024;
 
   void allocate(const Call& call, const wire::Record& outputs);
+  Memory* freedAt(std::uint64_t address) const;
   void beginFree(Call& call);
   void addSettings(const Call& call, const Call* outer);
   /// Also brings its grain and its `reachedBy` up to date.

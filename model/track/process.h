@@ -22,7 +22,9 @@ struct Process {
   std::shared_ptr<const Process> forkedFrom;
   wire::Checks checks;
   UnjudgedTally* unjudged = nullptr;  ///< The whole run's.
+  Moment firstCall;                   ///< Of OpenCL.
   bool hasForked = false;
+  bool forkedBeforeFirstCall = false;
   bool ranExitHandlers = false;
   /// It ran to its end, with no call in progress: what it still holds, it was never going to
   /// release.

@@ -183,6 +183,7 @@ void Tracker::feedProcess(Running& running, const wire::Record& record, Time tim
       break;
     case Kind::Fork:
       process.hasForked = true;
+      process.forkedBeforeFirstCall |= process.firstCall.call == CallId{};
       break;
     case Kind::OrderlyExit:
       process.ranExitHandlers = true;
@@ -286,9 +287,10 @@ Thread& Tracker::threadOf(Running& running, const wire::Record& record) {
     info.process = process.info.id;
     // A thread that has not named itself has the program's name.
     const bool ownName = !baseName(process.info.executable).starts_with(info.name);
-    info.name = info.tid == process.info.pid
-                    ? "Main thread"
-                    : fmt::format("{} {}", ownName ? info.name : "Thread", info.tid);
+    info.name = info.tid != process.info.pid
+                    ? fmt::format("{} {}", ownName ? info.name : "Thread", info.tid)
+                : process.forkedFrom ? fmt::format("Forked child {}", info.tid)
+                                     : "Main thread";
     observers_.notify<&Observer::onThread>(info);
   }
   running.lastThreadNumber = record.thread;
@@ -312,7 +314,9 @@ void Tracker::beginCall(Running& running, const wire::Record& record, Time time)
                                 static_cast<wire::Api>(record.code),
                                 process.info.id};
   call.isCallback = record.kind == Kind::CallbackBegin;
-  call.blocks = false;
+  call.blocks = call.wokeThread = false;
+  const Call* outer = thread.depth > 1 ? &thread.calls[thread.depth - 2] : nullptr;
+  call.isInCallback = outer != nullptr && outer->isCallback && outer->subject;
   call.end = kOpenEnd;
   call.status = 0;
   call.subject = nullptr;
@@ -325,6 +329,8 @@ void Tracker::beginCall(Running& running, const wire::Record& record, Time time)
   if (record.has(Field::Unreadable)) unjudged_.add(Omission::UnreadableList);
   if (!process.recordsMissing) stacks_.noteCall(call.stack, call.api);
   running.lastBegun = &thread;
+  if (process.firstCall.call == CallId{} && call.action() != wire::Action::Offload)
+    process.firstCall = call;
   observers_.notify<&Observer::onCallBegin>(process, call);
   running.objects.begin(call);
   running.commands.begin(call);
@@ -341,6 +347,7 @@ void Tracker::endCall(Running& running, const wire::Record& record, Time time) {
   call.end = std::max(time, call.time);
   call.status = record.status();
   if (call.isCallback) {
+    call.wokeThread = (record.get(Field::Flags) & wire::kWokeThread) != 0;
     CommandTracker::endCallback(call);
   } else if (call.action() == wire::Action::Offload) {
     running.openMp.end(call, record, thread.depth > 1 ? &thread.calls[thread.depth - 2] : nullptr);
@@ -407,8 +414,12 @@ void Tracker::addFact(Running& running, const wire::Record& record, Time time) {
   // The driver's threads tell of copies, and get no lane for that.
   const auto thread = process.threads.find(record.thread);
   const bool hasLane = thread != process.threads.end();
-  if (hasLane && thread->second.depth > 0)
-    seen.during = thread->second.calls[thread->second.depth - 1];
+  if (hasLane && thread->second.depth > 0) {
+    const Call& call = thread->second.calls[thread->second.depth - 1];
+    seen.during = call;
+    if (fact.kind == wire::FactKind::PastHostMemory || fact.kind == wire::FactKind::PointerStored)
+      seen.command = call.command;
+  }
   if (const auto stack = process.stacks.find(static_cast<std::uint32_t>(fact.stack));
       stack != process.stacks.end())
     seen.caught =

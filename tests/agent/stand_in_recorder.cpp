@@ -8,7 +8,7 @@
 #include "capture/agent/base/locks.h"
 #include "capture/agent/record/channel.h"
 
-void bufscope_heap_library() {}
+void bufscope_heap_block() {}
 
 namespace bufscope {
 namespace {

@@ -119,6 +119,7 @@ TEST_F(WaysIn, PluginsInTurnKeepTheirOwnLocations) {
 
 TEST_F(WaysIn, ForkExecAndScripts) {
   expectWork(3, {kOnVendor, "fork"});
+  EXPECT_THAT(bufscope({"export", raw(), "--format", "csv"}).out, HasSubstr("Forked child"));
   expectWork(2, {kOnLoader, "exec"});
   expectWork(3, {"sh", "-c", "$0 & $1 & $1; wait", kOnLoader, kOnVendor});
   EXPECT_EQ(report(raw())["capture"]["processes"], 3);

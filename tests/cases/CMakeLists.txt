@@ -1,8 +1,8 @@
 # Each programs/NAME.c is a program of scenarios; scenario.h says how to write one.
 set(programs
-  contents emulation failures host_arrays in_flight kernel_code
+  arguments bounds contents emulation failures host_arrays in_flight kernel_code
   leaks limits mapped_uses maps order references
-  speed svm usm windows)
+  speed stored_pointers svm usm waits windows)
 add_library(scenario OBJECT scenario.c)
 target_link_libraries(scenario PUBLIC OpenCL::OpenCL Threads::Threads)
 target_compile_options(scenario PUBLIC -g)

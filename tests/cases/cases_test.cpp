@@ -108,6 +108,18 @@ TEST_P(Case, GetsItsFindingsAndNoOthers) {
 }
 INSTANTIATE_TEST_SUITE_P(All, Case, testing::ValuesIn(readScenarios()), nameOf);
 
+using Hang = ScenarioTest;
+
+TEST_P(Hang, IsExplainedOnADriverThatSubmitsOnlyAtAFlush) {
+  NEEDS(isAvailable(rusticl()), "Rusticl");
+  expectItsFindings({"--duration", "4s"}, rusticl());
+}
+INSTANTIATE_TEST_SUITE_P(All, Hang, scenariosThat([](const Scenario& each) {
+                           return each.name == "polled_without_a_flush" ||
+                                  each.name == "a_semaphore_that_a_callback_posts";
+                         }),
+                         nameOf);
+
 using LookAlike = ScenarioTest;
 TEST_P(LookAlike, SucceedsInSilenceUnderGuardsAndEmulation) { expectItsFindings(kAccess); }
 INSTANTIATE_TEST_SUITE_P(All, LookAlike, scenariosThat([](const Scenario& each) {

@@ -32,6 +32,17 @@ TEST_F(SpeedCase, BuffersThatCouldNotBeReusedAreNotBlamed) {
   EXPECT_THAT(rulesOf("a_pool_and_buffers_that_grow"), Not(Contains("created-in-loop")));
 }
 
+TEST_F(SpeedCase, EventsPileUpUnlessTheyGoInBatches) {
+  EXPECT_THAT(rulesOf("events_are_kept_to_the_end"), Contains("events-pile-up"));
+  EXPECT_THAT(rulesOf("events_are_released_in_batches"), Not(Contains("events-pile-up")));
+}
+
+TEST_F(SpeedCase, ABacklogIsOneThatNothingBounds) {
+  EXPECT_THAT(rulesOf("the_host_runs_ahead"), Contains("queue-backlog"));
+  EXPECT_THAT(rulesOf("the_host_waits_now_and_then"), Not(Contains("queue-backlog")));
+  EXPECT_THAT(rulesOf("a_user_event_holds_a_batch_back"), Not(Contains("queue-backlog")));
+}
+
 TEST_F(SpeedCase, AnEmulatedRunIsNotJudged) {
   EXPECT_THAT(rulesOf("scratch_made_for_each_frame", pocl(), {"--emulate", "noncoherent"}),
               Not(Contains("created-in-loop")));

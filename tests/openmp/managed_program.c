@@ -1,5 +1,6 @@
 // An OpenMP program with no OpenCL. Its argument names what it does.
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 // GCC's own header has the managed names only from version 16.
@@ -62,6 +63,14 @@ int main(int argc, char** argv) {
   if (strcmp(what, "leak") == 0) {
     for (int frame = 0; frame < 12; frame++)
       fillOn(0, omp_alloc(kBytes, kManagedAllocator));  // leak
+    return 0;
+  }
+  if (strncmp(what, "after-free", 10) == 0) {
+    int* samples = omp_alloc(kBytes, kManagedAllocator);  // short-lived
+    omp_free(samples, 0);
+    if (strcmp(what, "after-free-reused") == 0) return !fillMapped(malloc(kBytes));
+    if (strcmp(what, "after-free-used") == 0) return !fillOn(0, samples);
+    omp_free(samples, 0);  // again
     return 0;
   }
   if (strcmp(what, "copy-on-second") == 0)

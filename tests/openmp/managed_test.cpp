@@ -51,6 +51,10 @@ TEST_F(OnLibgomp16, AManagedAllocationWithNoGpuFallsBack) {
   EXPECT_EQ(buffer["released"], true);
 }
 
+TEST_F(OnLibgomp16, AFreedBlockIsNotBlamedOnceMallocHasItAgain) {
+  EXPECT_THAT(faultsWith("after-free-reused"), ElementsAre(at("managed-fallback", "short-lived")));
+}
+
 TEST_F(OnLibgomp16, SoDoesAnAllocatorOfTheManagedSpaceUnlessItGivesNull) {
   EXPECT_THAT(faultsWith("own-allocator"), ElementsAre(at("managed-fallback", "own")));
   EXPECT_THAT(faultsWith("own-allocator-with-null"), IsEmpty());
@@ -157,6 +161,11 @@ TEST_F(OnTwoGpus, AMapClauseIsNeededOnlyForOrdinaryMemory) {
 
 TEST_F(OnTwoGpus, TheSecondMayWorkOnAMappedCopy) {
   EXPECT_THAT(faultsWith("copy-on-second"), IsEmpty());
+}
+
+TEST_F(OnTwoGpus, AFreedBlockMayNotBeUsedOrFreedAgain) {
+  EXPECT_THAT(faultsWith("after-free-used"), ElementsAre(at("use-after-release", "by pointer")));
+  EXPECT_THAT(faultsWith("after-free"), ElementsAre(at("over-release", "again")));
 }
 
 TEST_F(OnTwoGpus, BlocksThatPileUpAreALeak) {

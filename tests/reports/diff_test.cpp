@@ -103,7 +103,8 @@ TEST_F(Diff, GivesSarifABaselineState) {
     EXPECT_EQ(place.at("artifactLocation").at("uri"), "src/camera.c");
     states[place.at("region").at("startLine").get<int>()] = result.at("baselineState");
   }
-  EXPECT_EQ(states, (std::map<int, std::string>{{4, "absent"}, {5, "unchanged"}, {6, "new"}}));
+  EXPECT_EQ(states, (std::map<int, std::string>{{5, "unchanged"}, {6, "new"}}));
+  EXPECT_EQ(log.at("/runs/0/properties/fixedResults/0/baselineState"_json_pointer), "absent");
 }
 
 TEST_F(Diff, SaysWhenACaptureIsIncomplete) {

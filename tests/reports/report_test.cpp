@@ -158,7 +158,7 @@ TEST_F(Sarif, NamesTheModuleWhenThereAreNoLines) {
       {"report", capture("a", leakOn("left"), {}), "--format", "sarif", "--source-root", "a"});
   const Json location = faultResults(log).at(0).at("locations").at(0);
   EXPECT_EQ(location.at("physicalLocation").at("artifactLocation").at("uri"), "app");
-  EXPECT_FALSE(location.at("physicalLocation").contains("region"));
+  EXPECT_EQ(location.at("physicalLocation").at("region").at("startLine"), 1);
   EXPECT_EQ(location.at("logicalLocations").at(0).at("fullyQualifiedName"), "work");
 }
 

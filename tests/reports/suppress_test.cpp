@@ -32,7 +32,9 @@ TEST_F(Suppress, ReadsTheFirstReleasesSample) {
   EXPECT_EQ(json.at("unused_suppressions").size(), 2);
 
   const Json sarif = parsed(command + Words{"--format", "sarif"});
-  const Json suppression = faultResults(sarif).at(0).at("suppressions").at(0);
+  EXPECT_EQ(faultResults(sarif), Json::array());
+  const Json suppression =
+      sarif.at("/runs/0/properties/suppressedResults/0/suppressions/0"_json_pointer);
   EXPECT_EQ(suppression.at("kind"), "external");
   EXPECT_EQ(suppression.at("justification"), "the vendor's sample does it");
   EXPECT_EQ(sarif.at("/runs/0/invocations/0/toolConfigurationNotifications"_json_pointer).size(),

@@ -13,8 +13,10 @@ BUFSCOPE_EXPORT bool bufscope_init_layer(std::uint32_t entries, void* const* tar
 /// Loads the library that the drop-in stands in front of.
 BUFSCOPE_EXPORT void bufscope_init_drop_in();
 
-/// The heap library defines it, and frees are heard of only if that is preloaded.
-BUFSCOPE_EXPORT void bufscope_heap_library();
+/// The heap library defines it, and frees are heard of only if that is preloaded. It makes a range
+/// into the block that holds its first byte and ends within it, or into none. False if it does not
+/// know the allocator's blocks.
+BUFSCOPE_EXPORT bool bufscope_heap_block(std::uintptr_t* begin, std::uintptr_t* end);
 
 // For free, realloc and munmap. Each is asked only if the one before said yes.
 BUFSCOPE_EXPORT bool bufscope_watches_memory();

@@ -14,7 +14,7 @@
 #include "capture/wire/facts.h"
 
 // Null unless their libraries are preloaded.
-#pragma weak bufscope_heap_library
+#pragma weak bufscope_heap_block
 #pragma weak bufscope_guard_ioctl
 
 namespace {
@@ -95,7 +95,7 @@ BUFSCOPE_INTERPOSE(void*, mmap64, void* start, size_t size, int protection, int 
 }
 
 BUFSCOPE_INTERPOSE(int, munmap, void* start, size_t size) {
-  if (bufscope_heap_library != nullptr && bufscope_watches_memory() &&
+  if (bufscope_heap_block != nullptr && bufscope_watches_memory() &&
       bufscope_memory_may_go(start, size, false))
     BUFSCOPE_GOES(start, size, bufscope::wire::HowFreed::Munmap);
   beforeUnmap(start, size);

@@ -46,6 +46,11 @@ void describeImage(Call& call, cl_mem image, cl_mem_object_type type) {
   record.add(Field::Extent, size(rowsAreLayers ? CL_IMAGE_ARRAY_SIZE : CL_IMAGE_HEIGHT));
   record.add(Field::Extent, size(slicesAreLayers ? CL_IMAGE_ARRAY_SIZE : CL_IMAGE_DEPTH));
   record.add(Field::SourceRowPitch, size(CL_IMAGE_ROW_PITCH));
+  if (const auto format = query<cl_image_format>(BUFSCOPE_REAL(call.route(), clGetImageInfo), image,
+                                                 CL_IMAGE_FORMAT)) {
+    record.add(Field::ChannelOrder, format->image_channel_order);
+    record.add(Field::ChannelType, format->image_channel_data_type);
+  }
 }
 
 /// For every kind whose size and origin the creating call's plain arguments do not give.

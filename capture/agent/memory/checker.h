@@ -75,7 +75,13 @@ class Checker {
   /// It, or its host memory, is no more.
   virtual void onStorageGone(Storage& /*storage*/) {}
 
+  /// SVM or USM, with or without a storage.
+  virtual void onSharedAllocated(Range /*addresses*/) {}
+  virtual void onSharedFreed(std::uintptr_t /*start*/) {}
+
   // An enqueue, in this order.
+  /// Without the lock, for a transfer that has one.
+  virtual void onHostSideKnown(Enqueue& /*enqueue*/) {}
   virtual void beforeUnmap(Storage& /*storage*/, Window& /*window*/) {}
   /// Its uses are known, and none has begun.
   virtual void planEnqueue(Enqueue& /*enqueue*/) {}

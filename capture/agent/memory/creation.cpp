@@ -5,6 +5,7 @@
 #include "capture/agent/base/readable.h"
 #include "capture/agent/driver/contexts.h"
 #include "capture/agent/driver/queries.h"
+#include "capture/wire/image_format.h"
 #include "capture/wire/properties.h"
 
 namespace bufscope::agent {
@@ -15,6 +16,27 @@ using wire::Field;
 
 }  // namespace
 
+namespace {
+
+/// From 0, and without the padding after the last row.
+Rows rowsOfImage(const cl_image_desc& image, const void* formatPointer) {
+  const auto format = readValue<cl_image_format>(formatPointer).value_or(cl_image_format());
+  const cl_mem_object_type type = image.image_type;
+  Rows rows{0, image.image_width *
+                   wire::ImageFormat{format.image_channel_order, format.image_channel_data_type}
+                       .elementSize()};
+  if (type >= CL_MEM_OBJECT_IMAGE2D && type <= CL_MEM_OBJECT_IMAGE2D_ARRAY)
+    rows.rows = image.image_height;
+  if (type == CL_MEM_OBJECT_IMAGE3D) rows.slices = image.image_depth;
+  if (type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
+    rows.slices = image.image_array_size;
+  rows.rowPitch = std::max(rows.rowBytes, image.image_row_pitch);
+  rows.slicePitch = std::max(rows.rowPitch * rows.rows, image.image_slice_pitch);
+  return rows;
+}
+
+}  // namespace
+
 MemoryRequest::MemoryRequest(const Call& call) {
   const wire::Record inputs = call.inputs();
   flags = inputs.get(Field::Flags);
@@ -22,24 +44,38 @@ MemoryRequest::MemoryRequest(const Call& call) {
   size = inputs.get(Field::Size);
   parent = reinterpret_cast<cl_mem>(inputs.get(Field::Parent));
   const Api api = call.api();
+  hostRows = {0, size == SIZE_MAX ? 0 : size};
+  std::optional<cl_image_desc> image;
+  std::size_t format = 2;
   if (api == Api::clCreateImage || api == Api::clCreateImageWithProperties) {
-    const auto descriptor =
-        readValue<cl_image_desc>(call.argument<void*>(call.indexOf(Field::Pointer) - 1))
-            .value_or(cl_image_desc());
-    parent = descriptor.buffer;
-    rowPitch = descriptor.image_row_pitch;
-    slicePitch = descriptor.image_slice_pitch;
-    isImage = true;
+    format = call.indexOf(Field::Pointer) - 2;
+    image = readValue<cl_image_desc>(call.argument<void*>(format + 1)).value_or(cl_image_desc());
   } else if (api == Api::clCreateImage2D || api == Api::clCreateImage3D) {
-    rowPitch = call.argument(api == Api::clCreateImage2D ? 5 : 6);
-    slicePitch = api == Api::clCreateImage3D ? call.argument(7) : 0;
+    const bool isFlat = api == Api::clCreateImage2D;
+    const auto word = [&](std::size_t index) { return call.argument<std::size_t>(index); };
+    image.emplace().image_type = isFlat ? CL_MEM_OBJECT_IMAGE2D : CL_MEM_OBJECT_IMAGE3D;
+    image->image_width = word(3);
+    image->image_height = word(4);
+    image->image_depth = isFlat ? 1 : word(5);
+    image->image_row_pitch = word(isFlat ? 5 : 6);
+    image->image_slice_pitch = isFlat ? 0 : word(7);
+  }
+  if (image) {
+    parent = image->buffer;
+    rowPitch = image->image_row_pitch;
+    slicePitch = image->image_slice_pitch;
     isImage = true;
+    hostRows = rowsOfImage(*image, call.argument<void*>(format));
   }
   importsHostMemory =
       api == Api::clImportMemoryARM && wire::armImportType(inputs) == wire::kArmHost;
   isForeign = call.info().action == wire::Action::CreateShared || api == Api::clImportMemoryARM ||
               api == Api::clCreatePipe || inputs.has(Field::Property) ||
               pointsElsewhere(call.argument<cl_context>(0), flags);
+  hostRows.begin = pointer;
+  const bool takesHostMemory =
+      isForeign ? importsHostMemory : (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;
+  if (pointer == 0 || !takesHostMemory || !hostRows.isSound()) hostRows = {};
 }
 
 View shapeOf(const Call& call, const MemoryRequest& request) {

@@ -22,6 +22,8 @@ struct MemoryRequest {
   cl_mem parent = nullptr;
   std::size_t rowPitch = 0;
   std::size_t slicePitch = 0;
+  /// What the driver reads or keeps of the host's memory. Empty if none, or only it knows how much.
+  Rows hostRows;
   bool isImage = false;
   bool importsHostMemory = false;
   bool isForeign = false;  ///< Its bytes may be changed from outside OpenCL.
@@ -39,6 +41,7 @@ struct Creation {
   bool shadowed = false;
   /// It was to be shadowed and cannot be, so its array says nothing of the program.
   bool shadowFailed = false;
+  bool overruns = false;  ///< It takes more than the program's memory there holds.
   PagesPtr privateCopy;
   std::optional<wire::Fact> copying;  ///< To be told once the call has ended.
 };

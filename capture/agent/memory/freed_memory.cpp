@@ -10,7 +10,7 @@
 #include "capture/agent/record/channel.h"
 
 /// Null unless libbufscope-heap.so is preloaded.
-#pragma weak bufscope_heap_library
+#pragma weak bufscope_heap_block
 
 namespace bufscope::agent {
 namespace {
@@ -45,7 +45,7 @@ bool isAgentAtWork() {
 
 void expectFree(std::uintptr_t address) {
   static constinit bool said = false;
-  if (bufscope_heap_library == nullptr && !std::exchange(said, true))
+  if (bufscope_heap_block == nullptr && !std::exchange(said, true))
     checkers().tell<&Checker::onBlindSpot>(wire::Limit::FreesUnseen);
   ++counterOf(address >> kGranuleBits);
   ++expectedCount;

@@ -27,6 +27,11 @@ struct Area {
 /// What a map gave the program. It outlives the unmap for as long as its pointer is watched.
 struct Window : Area {
   bool forWriting() const { return flags != CL_MAP_READ; }
+  /// With the padding after an image's last row and slice, which its pitches promise.
+  Range extent() const {
+    const std::size_t padded = std::max(host.rows * host.rowPitch, host.slices * host.slicePitch);
+    return {host.begin, std::max(bounds().end, host.begin + (isImage ? padded : 0))};
+  }
   bool invalidates() const { return (flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0; }
 
   std::uint64_t map = 0;
@@ -38,6 +43,7 @@ struct Window : Area {
   bool early = false;          ///< Among the first at its site.
   bool justReady = false;      ///< The host has had no chance to write it.
   bool closing = false;
+  bool isImage = false;
   bool isFirst = false;  ///< To be unmapped, of those for its part of the storage.
   PagesPtr pages;        ///< The agent's own, if the program got these in place of the driver's.
 };

@@ -18,6 +18,7 @@ void addDefaultDevice(RecordedCall& call, const Libgomp& libgomp) {
 
 void addResult(RecordedCall& call, const Libgomp& libgomp, void* block, std::size_t size) {
   if (block == nullptr) return call.add(Field::Status, size != 0 ? kNothingGiven : 0);
+  noteReused(block, size);
   const bool ordinary = fellBack(libgomp, block, size);
   addBlock(block, {size, ordinary});
   call.add(Field::Pointer, block);
@@ -25,12 +26,18 @@ void addResult(RecordedCall& call, const Libgomp& libgomp, void* block, std::siz
                              (!ordinary && isHsaLoaded() ? wire::kHsaLoaded : 0));
 }
 
+void* unmanaged(void* block, std::size_t size) {
+  noteReused(block, size);
+  return block;
+}
+
 /// The allocator is the last of the arguments.
 template <Api A, typename... Sizes>
 void* allocate(Origin origin, std::size_t size, Allocator allocator, Sizes... sizes) {
   const auto [function, libgomp] = findHidden(wire::infoOf(A).name, origin.returnAddress);
   const auto real = reinterpret_cast<void* (*)(Sizes..., Allocator)>(function);
-  if (!libgomp || !isManaged(*libgomp, allocator)) return real(sizes..., allocator);
+  if (!libgomp || !isManaged(*libgomp, allocator))
+    return unmanaged(real(sizes..., allocator), size);
   RecordedCall call;
   call.add(Field::Size, size);
   addDefaultDevice(call, *libgomp);
@@ -44,7 +51,9 @@ template <Api A>
 void deallocate(Origin origin, void* block, Allocator allocator) {
   const auto [function, libgomp] = findHidden(wire::infoOf(A).name, origin.returnAddress);
   RecordedCall call;
-  if (libgomp && takeBlock(block)) {
+  const std::optional<Block> taken = libgomp ? takeBlock(block) : std::nullopt;
+  if (taken) noteFreed(block, *taken);
+  if (libgomp && (taken || wasFreed(block))) {
     call.add(Field::SourcePointer, block);
     addDefaultDevice(call, *libgomp);
     call.begin(A, origin);
@@ -61,14 +70,20 @@ void* reallocate(Origin origin, void* block, std::size_t size, Allocator allocat
   // With no allocator, a block stays with the one that really gave it.
   const bool managed =
       allocator == 0 && block != nullptr ? old && !old->fellBack : isManaged(*libgomp, allocator);
-  if (!old && !managed) return real(block, size, allocator, freeAllocator);
+  const bool isStale = !old && wasFreed(block);
+  if (!old && !managed && !isStale)
+    return unmanaged(real(block, size, allocator, freeAllocator), size);
   RecordedCall call;
-  if (old) call.add(Field::SourcePointer, block);
+  if (old || isStale) call.add(Field::SourcePointer, block);
   call.add(Field::Size, size);
   addDefaultDevice(call, *libgomp);
   call.begin(Api::omp_realloc, origin);
   void* moved = real(block, size, allocator, freeAllocator);
-  if (old && moved == nullptr && size != 0) addBlock(block, *old);
+  if (old && moved == nullptr && size != 0)
+    addBlock(block, *old);
+  else if (old)
+    noteFreed(block, *old);
+  noteReused(moved, size);
   if (managed || moved == nullptr) addResult(call, *libgomp, moved, size);
   return moved;
 }

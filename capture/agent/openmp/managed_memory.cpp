@@ -1,10 +1,16 @@
 #include "capture/agent/openmp/managed_memory.h"
+#include "capture/agent/base/linkage.h"
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
+#include <deque>
 #include <map>
 #include <mutex>
+
+/// Null unless libbufscope-heap.so is preloaded.
+#pragma weak bufscope_heap_block
 
 namespace bufscope::openmp {
 namespace {
@@ -17,10 +23,12 @@ constexpr Allocator kLowestAddress = 4096;
 struct Known {
   std::map<Allocator, bool> allocators;  ///< Whether each is managed.
   std::map<const char*, Block> blocks;
+  std::deque<std::pair<const char*, Block>> freed;
 };
 
 constinit std::mutex knownMutex;
 constinit std::atomic<bool> anyBlock = false;
+constinit std::atomic<bool> anyFreed = false;
 
 /// Needs the mutex.
 Known& known() {
@@ -86,6 +94,44 @@ std::optional<Block> takeBlock(const void* start) {
   const auto taken = known().blocks.extract(static_cast<const char*>(start));
   anyBlock = !known().blocks.empty();
   return taken ? std::optional(taken.mapped()) : std::nullopt;
+}
+
+void noteFreed(const void* start, Block block) {
+  constexpr std::size_t kMostFreed = 256;
+  const std::lock_guard lock(knownMutex);
+  if (known().freed.size() == kMostFreed) known().freed.pop_front();
+  known().freed.emplace_back(static_cast<const char*>(start), block);
+  anyFreed = true;
+}
+
+void noteReused(const void* start, std::size_t size) {
+  if (!anyFreed) return;
+  const std::lock_guard lock(knownMutex);
+  const auto* first = static_cast<const char*>(start);
+  std::erase_if(known().freed, [=](const auto& each) {
+    return each.first <= first + size && first < each.first + each.second.size;
+  });
+}
+
+bool wasFreed(const void* start) {
+  if (!anyFreed) return false;
+  const std::lock_guard lock(knownMutex);
+  return std::ranges::any_of(known().freed, [=](const auto& each) { return each.first == start; });
+}
+
+bool leadsToFreed(const void* address) {
+  if (!anyFreed) return false;
+  const std::lock_guard lock(knownMutex);
+  const auto* byte = static_cast<const char*>(address);
+  const auto found = std::ranges::find_if(known().freed, [=](const auto& each) {
+    return each.first <= byte && byte < each.first + each.second.size;
+  });
+  if (found == known().freed.end()) return false;
+  auto begin = reinterpret_cast<std::uintptr_t>(address);
+  std::uintptr_t end = UINTPTR_MAX;
+  if (bufscope_heap_block == nullptr || !bufscope_heap_block(&begin, &end))
+    return !found->second.fellBack;
+  return begin == end;
 }
 
 std::optional<Block> blockAt(const void* address, bool maps) {

@@ -25,6 +25,12 @@ struct Block {
 void addBlock(const void* start, Block block);
 /// Empty if there is none that starts there.
 std::optional<Block> takeBlock(const void* start);
+/// Remembers the latest blocks that were taken for good, until their addresses are given out again.
+void noteFreed(const void* start, Block block);
+void noteReused(const void* start, std::size_t size);
+bool wasFreed(const void* start);
+/// Whether it lies in one of those, and cannot be ordinary memory by now.
+bool leadsToFreed(const void* address);
 /// The one that holds the address. With `maps`, it counts as mapped from now on.
 std::optional<Block> blockAt(const void* address, bool maps);
 

@@ -41,8 +41,9 @@ void offload(Origin origin, Clauses clauses, int device, Rest... rest) {
       const bool outlasts = A != wire::Api::GOMP_target_ext;
       const auto block =
           blockAt(clauses.addresses[i], outlasts && (copied != 0 || kind == kAllocates));
-      if (!block) continue;
-      const bool passed = kind == kDevicePointer || (kind == kPlainPointer && !block->wasMapped);
+      if (!block && !leadsToFreed(clauses.addresses[i])) continue;
+      const bool passed =
+          kind == kDevicePointer || (kind == kPlainPointer && !(block && block->wasMapped));
       if (copied == 0 && (outlasts || !passed)) continue;
       call.add(wire::Field::Pointer, clauses.addresses[i]);
       call.add(wire::Field::Size, copied);

@@ -49,6 +49,7 @@ void followAllocation(const Call& call) {
   const MemoryLock lock;
   stopWatchingSvm(range.begin);
   addSharedMemory(range);
+  checkers().tell<&Checker::onSharedAllocated>(range);
   if (wire::allocatesSvm(call.api()) && (call.argument(1) & wire::kFineGrainFlag) == 0)
     watchSvm(range, call.argument(1), call.stack());
 }
@@ -61,6 +62,7 @@ void followFree(const Call& call) {
         call.argument(call.indexOf(wire::Field::Callback)) != 0)
       noteUnjudged(wire::Limit::QueuedSvmFree);
     stopWatchingSvm(start);
+    checkers().tell<&Checker::onSharedFreed>(start);
     // Until a queued free has run, or for good if it has a callback, kernels still reach it.
     if (call.info().action == wire::Action::Free) removeSharedMemory(start);
   });

@@ -3,12 +3,15 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "capture/agent/checks/bounds/bounds_checker.h"
 #include "capture/agent/checks/contents/contents_checker.h"
 #include "capture/agent/checks/dmabuf/dma_buf_watch.h"
 #include "capture/agent/checks/dmabuf/frame_guards.h"
 #include "capture/agent/checks/effects/effects_checker.h"
 #include "capture/agent/checks/emulation/emulation.h"
 #include "capture/agent/checks/guards/guard_checker.h"
+#include "capture/agent/checks/guards/margin_checker.h"
+#include "capture/agent/checks/pointers/pointer_checker.h"
 #include "capture/agent/checks/uploads/upload_checker.h"
 #include "capture/agent/hashing/budget.h"
 #include "capture/agent/memory/checker.h"
@@ -41,10 +44,13 @@ void addCheckers(const wire::Checks& asked) {
   const bool access = asked.level == wire::CheckLevel::Access;
   setBudget(asked.budget, asked.thorough);
   Checkers& list = checkers();
+  if (contents) list.add<BoundsChecker>();
+  if (contents) list.add<PointerChecker>();
   if (contents) list.add<DmaBufChecker>();
   if (contents) list.add<ContentsChecker>();
   if (contents && !asked.emulated) list.add<UploadChecker>();
   if (contents && asked.emulated) list.add<EffectsChecker>(/*readsEveryLaunch=*/access);
+  if (contents && asked.emulated) list.add<MarginChecker>(/*guards=*/access);
   if (access) list.add<GuardChecker>();
   if (access) list.add<FrameGuardChecker>();
   if (asked.emulated) list.add<Emulation>();

@@ -78,11 +78,16 @@ FollowedCommand::FollowedCommand(Call& call, cl_command_queue queue, const Queue
 }
 
 void FollowedCommand::begin(cl_command_queue queue) {
-  const MemoryLock lock(&call_);
+  std::optional<MemoryLock> lock(&call_);
   Command& command = *enqueue_.command;
+  describeCommand(call_, command);
+  if (!command.hostSide().isEmpty()) {
+    lock.reset();
+    checkers().tell<&Checker::onHostSideKnown>(enqueue_);
+    lock.emplace(&call_);
+  }
   command.id = nextId();
   command.launchesBefore = unfollowedLaunches;
-  describeCommand(call_, command);
   if (!command.uses.empty() || !command.hostSide().isEmpty()) {
     call_.record().add(Field::Followed, command.id);
     command.early = isEarlyHandOver(command.stack);
@@ -141,6 +146,7 @@ void FollowedCommand::openWindow() {
   window->handle = use.handle;
   window->flags = wire::mapFlagsOf(call_.argument(call_.indexOf(Field::Flags)));
   window->early = map.early;
+  window->isImage = use.isImage;
   checkers().tell<&Checker::placeWindow>(enqueue_, *window);
   if (map.staged) {
     call_.setResult(reinterpret_cast<void*>(window->host.begin));

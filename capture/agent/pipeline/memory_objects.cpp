@@ -35,6 +35,7 @@ void addStorage(const Creation& creation, View view) {
   storage->privateCopy = creation.privateCopy;
   storage->shadowed = creation.shadowed;
   if (request.isForeign) storage->stopWatching(wire::Limit::ForeignMemory);
+  if (creation.overruns && request.hasArray()) storage->stopWatching(wire::Limit::None);
   if (!view.rows.isSound()) storage->stopWatching(wire::Limit::UnknownLayout);
   const Rows host = view.rows.movedTo(request.pointer);
   if (request.hasArray() && isSharedAllocation(host.bounds())) {

@@ -219,6 +219,29 @@ auto& setFor(StackCache& cache, Caller caller) {
   return captured;
 }
 
+struct KnownFrame {
+  std::uintptr_t end = 0;
+  std::vector<StackWord> words;
+};
+
+KnownFrame frameAround(const ThreadState& thread, std::uint32_t stack, std::uintptr_t local) {
+  if (thread.stacks == nullptr) return {};
+  for (std::size_t slot = 0; slot < StackCache::kSets * StackCache::kWays; ++slot) {
+    const KnownStack& known =
+        thread.stacks->sets[slot / StackCache::kWays][slot % StackCache::kWays];
+    if (known.captured.id != stack || known.caller.stackPointer != thread.activeFrame ||
+        known.generation == 0)
+      continue;
+    const auto end = std::ranges::upper_bound(known.frameEnds, local);
+    KnownFrame frame{end != known.frameEnds.end() ? *end : 0};
+    for (auto each = end; each != known.frameEnds.end() && *each == *end; ++each)
+      frame.words.push_back(known.words[each - known.frameEnds.begin()]);
+    if (std::ranges::all_of(frame.words, [](auto word) { return *word.address == word.value; }))
+      return frame;
+  }
+  return {};
+}
+
 }  // namespace
 
 CapturedStack captureStack(ThreadState& thread, Caller caller) {
@@ -265,21 +288,12 @@ std::uint32_t captureStackFrom(std::uintptr_t address, bool interrupted) {
 
 std::vector<StackWord> returnAddressesAround(const ThreadState& thread, std::uint32_t stack,
                                              std::uintptr_t local) {
-  if (thread.stacks == nullptr) return {};
-  for (std::size_t slot = 0; slot < StackCache::kSets * StackCache::kWays; ++slot) {
-    const KnownStack& known =
-        thread.stacks->sets[slot / StackCache::kWays][slot % StackCache::kWays];
-    if (known.captured.id != stack || known.caller.stackPointer != thread.activeFrame ||
-        known.generation == 0)
-      continue;
-    const auto end = std::ranges::upper_bound(known.frameEnds, local);
-    std::vector<StackWord> words;
-    for (auto each = end; each != known.frameEnds.end() && *each == *end; ++each)
-      words.push_back(known.words[each - known.frameEnds.begin()]);
-    if (std::ranges::all_of(words, [](auto word) { return *word.address == word.value; }))
-      return words;
-  }
-  return {};
+  return frameAround(thread, stack, local).words;
+}
+
+std::uintptr_t frameEndAround(const ThreadState& thread, std::uint32_t stack,
+                              std::uintptr_t local) {
+  return frameAround(thread, stack, local).end;
 }
 
 bool isOnFiber(const ThreadState& thread) {

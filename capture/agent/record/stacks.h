@@ -31,6 +31,9 @@ struct StackWord {
 std::vector<StackWord> returnAddressesAround(const ThreadState& thread, std::uint32_t stack,
                                              std::uintptr_t local);
 
+/// Likewise, where that frame ends. 0 if it was not unwound.
+std::uintptr_t frameEndAround(const ThreadState& thread, std::uint32_t stack, std::uintptr_t local);
+
 /// Whether this code's callers end short of the thread's own first frame. A fiber's stack may be an
 /// array in a frame of that thread, with live frames below it.
 bool isOnFiber(const ThreadState& thread);

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <iterator>
 #include <list>
+#include <map>
+#include <set>
 
 #include "model/rules/rule.h"
 
@@ -26,6 +28,7 @@ struct Failure {
   std::vector<Use> inputs;  ///< What a launch was to read.
   std::optional<Call> fetch;
   bool createdOtherSince = false;
+  bool isMistake = false;
 
   Action action() const { return call.action(); }
   std::uint64_t input(Field field) const { return call.inputs().get(field); }
@@ -35,11 +38,37 @@ bool createsMemory(const Call& call) {
   return wire::infoOf(call.api).result.field == Field::Memory;
 }
 
+bool isOutOfRange(const Use& use) {
+  const Memory& memory = *use.memory;
+  return !memory.adopted && !memory.image && use.region.end() > memory.whole().end();
+}
+
 bool isReported(const Call& call) {
   const Action action = call.action();
   if (createsMemory(call)) return true;
   return action == Action::SetArgument ||
          (wire::enqueues(action) && action != Action::Marker && action != Action::Barrier);
+}
+
+/// Whether no device would take the call, so that it is no way to ask what this one can do.
+bool isMistake(const Call& call) {
+  switch (call.status) {
+    case CL_INVALID_CONTEXT:
+      return true;
+    case CL_INVALID_COMMAND_QUEUE:
+    case CL_INVALID_MEM_OBJECT:
+    case CL_INVALID_KERNEL:
+    case CL_INVALID_KERNEL_ARGS:
+    case CL_INVALID_PROGRAM_EXECUTABLE:
+    case CL_INVALID_EVENT_WAIT_LIST:
+    case CL_INVALID_HOST_PTR:
+    case CL_MEM_COPY_OVERLAP:
+      return isReported(call);
+    case CL_INVALID_VALUE:
+      return call.command && std::ranges::any_of(call.command->uses, isOutOfRange);
+    default:
+      return false;
+  }
 }
 
 bool namesNullMemory(const Call& call) {
@@ -142,7 +171,10 @@ class FailedCall : public Rule {
       failure->createdOtherSince |= call.status == 0 && createsMemory(call);
       if (followUp == FollowUp::Fetches && !failure->fetch)
         failure->fetch.emplace(call).command = nullptr;
-      if (followUp == FollowUp::MakesUp) blame(*failure, nullptr, Severity::Note);
+      if (followUp == FollowUp::MakesUp) {
+        failure->isMistake &= call.api != failure->call.api;  // Unless it is that call's retry.
+        blameAlone(*failure);
+      }
       if (followUp == FollowUp::Relies) blame(*failure, &call, severityOf(*failure));
       isConsequence |= followUp == FollowUp::Relies;
       failure = followUp == FollowUp::MakesUp || followUp == FollowUp::Relies
@@ -150,10 +182,11 @@ class FailedCall : public Rule {
                     : std::next(failure);
     }
     if (call.status == 0 || isConsequence) return;
+    if (call.status <= CL_INVALID_VALUE && call.action() != Action::Release) noteRefusal(call);
     if (isBlamed(call)) return attach(call, "the call fails with " + statusText(call.status), call);
     if (isTrial)
       blame({call, call.command->uses}, nullptr, Severity::Note);
-    else if (isReported(call))
+    else if (isReported(call) || (isMistake(call) && (call.command || call.blocks)))
       add(call);
   }
 
@@ -205,6 +238,7 @@ class FailedCall : public Rule {
   void add(const Call& call) {
     Failure& failure = undecided_.emplace_back(Failure{call});
     failure.call.command = nullptr;
+    failure.isMistake = isMistake(call);
     if (call.command && call.action() != Action::Unmap && call.action() != Action::Migrate) {
       failure.uses = call.command->uses;
       if (call.action() == Action::Launch)
@@ -227,27 +261,49 @@ class FailedCall : public Rule {
   }
 
   void decideAtLast(const Failure& failure) {
-    blame(failure, failure.fetch ? &*failure.fetch : nullptr,
-          failure.fetch ? severityOf(failure) : Severity::Note);
+    failure.fetch ? blame(failure, &*failure.fetch, severityOf(failure)) : blameAlone(failure);
+  }
+
+  void noteRefusal(const Call& call) { refusals_[{call.process, call.api}].insert(call.status); }
+
+  /// A test of a driver has one function refused in several ways.
+  bool isProvoked(const Call& call) const {
+    constexpr std::size_t kWaysOfATest = 3;
+    const auto found = refusals_.find({call.process, call.api});
+    return found != refusals_.end() && found->second.size() >= kWaysOfATest;
+  }
+
+  /// For one that no later call relies on.
+  void blameAlone(const Failure& failure) {
+    if (!failure.isMistake) return blame(failure, nullptr, Severity::Note);
+    postpone(failure.call, [this, failure](const EvidenceWait& waited) {
+      constexpr Time kTimeForATest = 2'000'000'000;
+      const bool isTest = isProvoked(failure.call);
+      if (!isTest && !waited.over && waited.now < failure.call.time + kTimeForATest) return false;
+      blame(failure, nullptr, isTest ? Severity::Note : Severity::Error);
+      return true;
+    });
   }
 
   void blame(const Failure& failure, const Call* reliance, Severity severity) {
     Occurrence occurrence{severity, failure.call};
     for (const Use& use : failure.uses) occurrence.buffers.push_back(use.memory.get());
-    report(occurrence, [&] { return explain(failure, reliance); });
+    report(occurrence, [&] { return explain(failure, reliance, severity); });
   }
 
   static std::string hintFor(const Failure& failure) {
     for (const Use& use : failure.uses) {
       const Memory& memory = *use.memory;
-      if (!memory.adopted && !memory.image && use.region.end() > memory.whole().end())
+      if (isOutOfRange(use))
         return fmt::format(" It asks for {} of {}, which has {}.", rangeText(memory, use.region),
                            named(memory), counted(memory.info.bytes, "byte"));
     }
-    return "";
+    return failure.call.status == CL_INVALID_CONTEXT
+               ? " Its queue, events, kernel and memory objects must all be of one context."
+               : "";
   }
 
-  Explanation explain(const Failure& failure, const Call* reliance) const {
+  Explanation explain(const Failure& failure, const Call* reliance, Severity severity) const {
     const Call& call = failure.call;
     Explanation text{
         .title = fmt::format("{} fails{}", call.function(),
@@ -255,6 +311,11 @@ class FailedCall : public Rule {
         .message = fmt::format("{} returns {}.{}", call.function(), statusText(call.status),
                                hintFor(failure)),
         .fix = "Nothing, if the program expects this. Otherwise correct the arguments."};
+    if (reliance == nullptr && severity != Severity::Note) {
+      text.message += " No device would take these arguments, and the call does nothing.";
+      text.fix = "Correct the arguments, and check the status of this call.";
+      return text;
+    }
     if (reliance == nullptr) {
       text.message += " The program tries again, or no later call depends on it.";
       return text;
@@ -271,6 +332,7 @@ class FailedCall : public Rule {
   }
 
   std::list<Failure> undecided_;
+  std::map<std::pair<ProcessId, wire::Api>, std::set<std::int32_t>> refusals_;
   std::shared_ptr<const KernelSignature> lastRun_;
   std::vector<const Memory*> lastArguments_;
 };
@@ -285,12 +347,12 @@ RuleKind failed_call() {
       .explanation =
           "It is an error when the program goes on, with no retry, to a call that depends on the "
           "failed one: it uses the buffer that was not written, launches with the argument that "
-          "was "
-          "not set, or passes the null handle on. It is a note when the program retries, falls "
-          "back "
-          "or stops, and when a kernel that has just run on the same input is refused other "
-          "work-group sizes. A failed launch is at most a warning unless its kernel surely has an "
-          "output.",
+          "was not set, or passes the null handle on. So is a status that no device would spare "
+          "it, such as that for an object of another context or a range past a buffer's end. It is "
+          "a note when the program retries, falls back or stops at a device's limit, when a kernel "
+          "that has just run on the same input is refused other work-group sizes, and when one "
+          "function is refused in three or more ways, as in a test of a driver. A failed launch is "
+          "at most a warning unless its kernel surely has an output.",
       .lookAlikes =
           "Queries that fail. A failure that another rule explains is added to that finding.",
       .fix = "Check each status, and correct the arguments.",

@@ -33,6 +33,31 @@ class HostMemoryFreed : public Rule {
     }
   }
 
+  void onCreate(Object& object) override {
+    if (object.type != ObjectType::Memory) return;
+    auto& buffer = static_cast<Memory&>(object);
+    if (!buffer.hasParent || !buffer.root().isAllocation()) return;
+    auto& buffers = overSvm_[buffer.root().info.id];
+    std::erase_if(buffers, [](const MemoryPtr& each) { return !each->isHeld(); });
+    buffers.push_back(buffer.shared());
+  }
+
+  void onRelease(Object& object, const Moment& free) override {
+    const Memory* allocation = overSvm_.empty() ? nullptr : asAllocation(object);
+    if (allocation == nullptr) return;
+    const auto buffers = overSvm_.extract(allocation->info.id);
+    if (!buffers || wire::infoOf(free.api).action != Action::Free || isBlamed(free)) return;
+    const auto held = std::ranges::find_if(buffers.mapped(), &Object::isHeld);
+    if (held == buffers.mapped().end()) return;
+    postpone(free, [this, buffer = *held, free](const EvidenceWait& waited) {
+      if (buffer->root().usedAfterRelease) return true;  // That use has a finding of its own.
+      if (buffer->isHeld() && !waited.over) return false;
+      report({Severity::Error, free, {&buffer->root(), buffer.get()}},
+             [&] { return explainSvm(*buffer, free); });
+      return true;
+    });
+  }
+
   void onChange(Memory& memory) override {
     if (memory.info.destroyed != kOpenEnd) freed_.erase(memory.info.id);
   }
@@ -108,7 +133,18 @@ class HostMemoryFreed : public Rule {
     return text;
   }
 
+  static Explanation explainSvm(const Memory& buffer, const Moment& free) {
+    return {.title = "SVM is freed under a buffer that was made over it",
+            .message = fmt::format("{} frees {} while the program still holds {}, whose storage it "
+                                   "is. The buffer must go first.",
+                                   free.function(), named(buffer.root()), named(buffer)),
+            .fix = "Release the buffer before this line.",
+            .related = {{"allocated here", buffer.root().created},
+                        {"the buffer is created over it here", buffer.created}}};
+  }
+
   /// By storage.
+  std::unordered_map<BufferId, std::vector<MemoryPtr>> overSvm_;
   std::unordered_map<BufferId, std::map<CallId, CommandPtr>> users_;
   std::unordered_map<BufferId, Observation> freed_;
 };
@@ -123,9 +159,9 @@ RuleKind host_memory_freed() {
       .explanation =
           "A CL_MEM_USE_HOST_PTR buffer or an import stands on the program's memory, and a "
           "non-blocking transfer uses it until it is complete. A queued unmap is a use too; it is "
-          "a "
-          "warning if that unmap, of a map for reading, is all that is left. Memory that a pool of "
-          "the program's own takes back is not seen.",
+          "a warning if that unmap, of a map for reading, is all that is left. A buffer over SVM "
+          "must be released before that is freed. Memory that a pool of the program's own takes "
+          "back is not seen.",
       .lookAlikes =
           "Freeing once the commands are complete, if none follows. Freeing in the buffer's "
           "destructor callback or the transfer's event callback. The source of "

@@ -11,7 +11,12 @@ class OverRelease : public Rule {
   void onCallBegin(const Process& process, const Call&) override { process_ = &process; }
 
   void onExcessRelease(Object& object, const Call& call) override {
-    report({Severity::Error, call, memoriesOf(object)}, [&] { return explain(object, call); });
+    if (object.usedAfterRelease) return;  // It was meant, and the one before came too early.
+    report({.severity = Severity::Error,
+            .at = call,
+            .buffers = memoriesOf(object),
+            .cause = object.released.stack},
+           [&] { return explain(object, call); });
   }
 
   void onInteriorFree(Memory& memory, const Call& call, std::uint64_t offset) override {
@@ -63,7 +68,8 @@ RuleKind over_release() {
           "A program holds one reference for creating an object and one for each retain. A release "
           "past those frees what the driver or another object still uses. The count that a query "
           "gives includes the driver's own references, and is no reason to release more. "
-          "SVM and USM are freed once, by the pointer that their allocation returned.",
+          "SVM, USM and managed memory are freed once, by the pointer that their allocation "
+          "returned.",
       .lookAlikes =
           "A new object at a released object's address. A retain and release of a handle that a "
           "query gave out.",

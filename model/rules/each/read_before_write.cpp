@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "model/rules/rule.h"
+#include "model/track/allocation_events.h"
 
 namespace bufscope::rules {
 namespace {
@@ -60,6 +61,8 @@ class ReadBeforeWrite : public Rule {
     if (seen.fact.kind == wire::FactKind::HostAccess && seen.memory->root().isAllocation())
       written_.erase(seen.memory->root().info.id);
   }
+
+  void onUndeclaredUse(const UndeclaredUse& use) override { written_.erase(use.memory->info.id); }
 
   /// A write counts from its enqueue, even a failed one: those are other rules' findings.
   void onEnqueue(const CommandPtr& command) override {

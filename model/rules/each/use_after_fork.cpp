@@ -18,6 +18,10 @@ class UseAfterFork : public Rule {
       reported_.insert(process.info.id);  // Its later calls are the same mistake.
       return report({Severity::Warning, call}, [&] { return explain(process, call, *inherited); });
     }
+    const Moment* started = driverStartOf(process);
+    if (started == nullptr || wire::infoOf(call.api).result.field != wire::Field::Context) return;
+    reported_.insert(process.info.id);
+    report({Severity::Warning, call}, [&] { return explainContext(process, call, *started); });
   }
 
  private:
@@ -30,6 +34,27 @@ class UseAfterFork : public Rule {
           object != nullptr && !object->adopted)
         return object;
     return nullptr;
+  }
+
+  static const Moment* driverStartOf(const Process& child) {
+    for (const Process* parent = child.forkedFrom.get(); parent != nullptr;
+         parent = parent->forkedFrom.get())
+      if (parent->firstCall.call != CallId{} && !parent->forkedBeforeFirstCall)
+        return &parent->firstCall;
+    return nullptr;
+  }
+
+  static Explanation explainContext(const Process& child, const Call& call, const Moment& started) {
+    return {.title = "A forked child uses a driver that its parent had started",
+            .message = fmt::format(
+                "Process {} calls {}, but its parent had used OpenCL before the fork. A context of "
+                "its own does not help: the driver's threads and its hold on the device do not "
+                "survive a fork.",
+                child.info.pid, call.function()),
+            .fix =
+                "Fork before the first OpenCL call, or have the child exec. In Python, use "
+                "multiprocessing's spawn method.",
+            .related = {{"the parent starts the driver here", started}}};
   }
 
   static Explanation explain(const Process& child, const Call& call, const Object& object) {
@@ -53,10 +78,13 @@ RuleKind use_after_fork() {
   return {
       .id = "use-after-fork",
       .severity = Severity::Warning,
-      .summary = "A forked child uses OpenCL objects of its parent.",
+      .summary =
+          "A forked child uses its parent's OpenCL objects, or the driver that its parent had "
+          "started.",
       .explanation =
           "A child gets a copy of the driver's memory but none of its threads. The specification "
-          "promises nothing across a fork. Each child's first such call is reported.",
+          "promises nothing across a fork, and even listing the platforms starts some drivers. "
+          "Each child's first call on an inherited object, or that makes a context, is reported.",
       .lookAlikes = "A child that execs, or makes no OpenCL call. A fork before the first call.",
       .fix = "Fork first, and set OpenCL up in each process.",
       .drivers =

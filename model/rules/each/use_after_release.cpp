@@ -23,8 +23,22 @@ class UseAfterRelease : public Rule {
       return attach(first->second.call, fmt::format("used again by {}", call.function()), call);
     first->second.severity = std::max(first->second.severity, severity);
     if (firstUses_.size() > kRememberedObjects) firstUses_.erase(firstUses_.begin());
-    report({severity, call, memoriesOf(object)},
+    report({.severity = severity,
+            .at = call,
+            .buffers = memoriesOf(object),
+            .cause = object.released.stack},
            [&] { return explain(object, call, argument, severity); });
+  }
+
+  void onExcessRelease(Object& object, const Call& call) override {
+    if (!object.usedAfterRelease) return;
+    FirstUse& first =
+        firstUses_.try_emplace(object.released.call, FirstUse{call, Severity::Note}).first->second;
+    if (std::exchange(first.severity, Severity::Error) != Severity::Error)
+      report({Severity::Error, first.call, memoriesOf(object)},
+             [&] { return explain(object, first.call, nullptr, Severity::Error); });
+    suspect(call);
+    attach(first.call, "released again here, once too often", call);
   }
 
  private:
@@ -48,7 +62,7 @@ class UseAfterRelease : public Rule {
     return memory.isAlive() || (memory.heldEvents > 0 && memory.info.destroyed == kOpenEnd);
   }
 
-  Explanation explain(const Object& object, const Call& call, const Kernel::Argument* argument,
+  Explanation explain(const Object& object, const Moment& call, const Kernel::Argument* argument,
                       Severity severity) const {
     if (asAllocation(object) != nullptr)
       return {
@@ -92,7 +106,8 @@ RuleKind use_after_release() {
       .explanation =
           "After its last release a handle is invalid, and drivers do not check. clSetKernelArg "
           "takes no reference, so an argument must live until the launch is enqueued. It is a "
-          "warning while a queued command or another object still keeps the object alive.",
+          "warning while a queued command or another object still keeps the object alive. A "
+          "further release of it is part of the same finding.",
       .lookAlikes =
           "A release right after the enqueue. An argument that is replaced before the next launch. "
           "The event in its own callback. A handle that a query gave out. A parent that is "

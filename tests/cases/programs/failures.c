@@ -94,3 +94,18 @@ SCENARIO(null_buffer_becomes_an_argument) {
   cl_mem missing = BUFFER(CL_MEM_USE_HOST_PTR, NULL);  // expect: failed-call error
   bindAdd(missing);
 }
+
+SCENARIO(a_buffer_of_another_context) {
+  cl_context other = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+  cl_mem foreign = clCreateBuffer(other, CL_MEM_COPY_HOST_PTR, kBytes, host, NULL);
+  FETCH(foreign);  // expect: failed-call error
+  clReleaseMemObject(foreign);
+  clReleaseContext(other);
+}
+
+SCENARIO(a_test_provokes_each_refusal) {
+  cl_mem data = filled();
+  require(READ(queue, data, 1, kBytes, NULL, NULL) == CL_INVALID_VALUE);
+  require(READ(queue, NULL, 0, kBytes, NULL, NULL) == CL_INVALID_MEM_OBJECT);
+  require(READ(NULL, data, 0, kBytes, NULL, NULL) == CL_INVALID_COMMAND_QUEUE);
+}

@@ -116,3 +116,20 @@ SCENARIO(child_only_execs) {
   wait(NULL);
   FETCH(data);
 }
+
+SCENARIO(an_early_release_is_one_mistake) {
+  cl_mem whole = BUFFER(CL_MEM_COPY_HOST_PTR, host);
+  partOf(whole, 0, kHalf);
+  clReleaseMemObject(whole);
+  FETCH(whole);  // expect: use-after-release error
+  clReleaseMemObject(whole);
+  STOP();
+}
+
+SCENARIO(a_child_makes_its_own_context) {
+  if (fork() == 0) {
+    clCreateContext(NULL, 1, &device, NULL, NULL, NULL);  // expect: use-after-fork warning
+    _exit(0);
+  }
+  wait(NULL);
+}

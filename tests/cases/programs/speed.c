@@ -61,3 +61,37 @@ SCENARIO(reads_that_should_not_block) {
   clReleaseKernel(churn);
   clReleaseProgram(slow);
 }
+
+static cl_event manyEvents[3000];
+
+static void keepEvents(int batch) {
+  cl_mem data = filled();
+  for (int step = 0; step < 3000; step++) {
+    ADD(queue, data, NULL, &manyEvents[step]);
+    if (step % 50 == 49) clFinish(queue);
+    for (int i = 0; step % batch == batch - 1 && i < batch; i++)
+      clReleaseEvent(manyEvents[step - i]);
+  }
+}
+
+SCENARIO(events_are_kept_to_the_end) { keepEvents(3000); }
+SCENARIO(events_are_released_in_batches) { keepEvents(1500); }
+
+static void fillAhead(int batch, cl_event* gate) {
+  enum { kHeavy = 4 << 20 };
+  cl_mem data = kept(clCreateBuffer(context, 0, kHeavy, NULL, NULL));
+  for (int step = 1; step <= 1200; step++) {
+    clEnqueueFillBuffer(queue, data, &step, sizeof step, 0, kHeavy, countOf(gate), gate, NULL);
+    clFlush(queue);
+    if (step % batch == 0) clFinish(queue);
+  }
+}
+
+SCENARIO(the_host_runs_ahead) { fillAhead(2000, NULL); }
+SCENARIO(the_host_waits_now_and_then) { fillAhead(100, NULL); }
+
+SCENARIO(a_user_event_holds_a_batch_back) {
+  cl_event gate = newUserEvent();
+  fillAhead(2000, &gate);
+  clSetUserEventStatus(gate, CL_COMPLETE);
+}

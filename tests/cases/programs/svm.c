@@ -316,3 +316,10 @@ SCENARIO(bufferOverMappedSvm) {
   clReleaseMemObject(over);
   finishAndFree(shared);
 }
+
+SCENARIO(freedBeforeTheBufferOverIt) {
+  int* shared = svmHolding(0, 1);
+  cl_mem over = BUFFER(CL_MEM_USE_HOST_PTR, shared);
+  clSVMFree(context, shared);  // expect: host-memory-freed error
+  clReleaseMemObject(over);
+}

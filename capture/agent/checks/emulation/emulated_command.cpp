@@ -20,6 +20,20 @@ constexpr std::size_t kLargestPoisoned = 16 << 20;
 /// On a window: what the driver has mapped.
 struct DriversRows : Rows {};
 
+/// Its margins let the host stray as far as it could in the driver's own copy of the buffer.
+PagesPtr pagesFor(const Window& window, const Storage& storage) {
+  constexpr std::size_t kMostMargin = sizeof(void*) == 8 ? 16 << 20 : 64 << 10;
+  constexpr std::uintptr_t kPage = 4096;
+  // CL_DEVICE_MEM_BASE_ADDR_ALIGN promises no more, but a program may count on a page.
+  constexpr std::uintptr_t kAlignment = 128;
+  const Range drivers = window.extent();
+  // As near to the end of a page as that allows, where a guard can begin.
+  const std::uintptr_t slack = (0 - drivers.end) % kAlignment;
+  return Pages::makeBetween(
+      std::clamp<std::size_t>(storage.whole.size() - window.offsets.size(), kPage, kMostMargin),
+      drivers.size(), drivers.begin % kPage == 0 ? drivers.begin : 0 - drivers.size() - slack);
+}
+
 /// Whether a kernel may work on that host memory itself, as on an import.
 bool isReachedByDevice(Range range) {
   return std::ranges::any_of(storagesAt(range),
@@ -162,7 +176,7 @@ void EmulatedCommand::replaceWindow(Window& window) {
     if (storage.freed) return;
     host.begin = storage.array->addressesOf(window.offsets).begin;
   } else {
-    window.pages = Pages::make(drivers.bounds().size(), drivers.begin);
+    window.pages = pagesFor(window, storage);
     if (!window.pages) return;
     host = drivers.movedTo(window.pages->start());
   }

@@ -48,7 +48,7 @@ void Emulation::onForkedChild() { forgetWritesInChild(); }
 void Emulation::beforeCreate(Creation& creation) {
   const MemoryRequest& request = creation.request;
   // OpenCL 1.0 lacks the events and callbacks that the emulation needs.
-  bool shadowed = !request.isForeign && request.parent == nullptr &&
+  bool shadowed = !request.isForeign && request.parent == nullptr && !creation.overruns &&
                   versionOf(creation.call.argument<cl_context>(0)) >= 110;
   if (shadowed && request.hasArray()) {
     const MemoryLock lock;
