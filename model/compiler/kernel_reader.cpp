@@ -55,6 +55,19 @@ void simplify(llvm::Module& program) {
   passes.run(program, modules);
 }
 
+bool isOnlyCompared(const llvm::Value& pointer) {
+  std::vector<const llvm::User*> users(pointer.user_begin(), pointer.user_end());
+  while (!users.empty()) {
+    const llvm::User* user = users.back();
+    users.pop_back();
+    if (llvm::isa<llvm::BitCastInst, llvm::AddrSpaceCastInst>(user))
+      users.insert(users.end(), user->user_begin(), user->user_end());
+    else if (!llvm::isa<llvm::ICmpInst>(user))
+      return false;
+  }
+  return true;
+}
+
 bool followsPointers(const llvm::Function& kernel) {
   constexpr unsigned kGlobal = 1;
   constexpr unsigned kGeneric = 4;
@@ -63,6 +76,7 @@ bool followsPointers(const llvm::Function& kernel) {
     if (!type->isPointerTy() ||
         (type->getPointerAddressSpace() != kGlobal && type->getPointerAddressSpace() != kGeneric))
       continue;
+    if (isOnlyCompared(instruction)) continue;
     const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
     if (llvm::isa<llvm::IntToPtrInst>(instruction) ||
         (load != nullptr &&

@@ -68,7 +68,7 @@ void CallbackWaits::resume(Caller& caller, Time now) {
     }
     const Time waited = callback.ran - caller.idleSince;
     if (waited >= kLeastWait && now - callback.ran <= waited / 10) habit.wait = callback.wait;
-    return callback.setsUserEvent.expired();
+    return callback.setsUserEvent == 0;
   });
 }
 
@@ -76,7 +76,14 @@ void CallbackWaits::beginCall(const Process& process, const Call& call) {
   if (call.isInCallback && call.action() == wire::Action::SetUserEvent)
     for (Caller& caller : callers_ | std::views::values)
       for (Callback& callback : caller.callbacks)
-        if (callback.runner == call.thread) callback.setsUserEvent = commandOf(process, call);
+        if (callback.runner == call.thread)
+          callback.setsUserEvent = call.inputs().get(Field::Event);
+  if (call.api == wire::Api::clCreateUserEvent)  // It may get the handle of an earlier one.
+    for (Caller& caller : callers_ | std::views::values)
+      for (Callback& callback : caller.callbacks)
+        if (const Event* event = process.objects.find<Event>(callback.setsUserEvent);
+            event == nullptr || !event->isHeld())
+          callback.setsUserEvent = 0;
   if (call.isInCallback) return;
   if (const auto caller = callers_.find(call.thread); caller != callers_.end()) {
     resume(caller->second, call.time);
@@ -96,6 +103,8 @@ void CallbackWaits::endCall(const Call& call) {
   for (auto& [thread, caller] : callers_) {
     if (!call.isCallback && !call.isInCallback && thread == call.thread)
       caller.idleSince = call.end;
+    if (call.action() == wire::Action::Wait && call.status == 0 && thread == call.thread)
+      endWait(caller, call);
     if (!call.isCallback) continue;
     for (Callback& callback : caller.callbacks) {
       if (callback.run != call.call) continue;
@@ -119,10 +128,11 @@ void CallbackWaits::beginCallback(const Call& callback) {
   }
 }
 
-void CallbackWaits::waitFor(const OrderNode& target) {
-  for (const Caller& caller : callers_ | std::views::values)
-    for (const Callback& callback : caller.callbacks)
-      if (callback.setsUserEvent.lock().get() == &target) onWait_(callback.wait);
+void CallbackWaits::endWait(Caller& caller, const Call& call) {
+  call.inputs().forEach(Field::Wait, [&](std::uint64_t event) {
+    for (Callback& callback : caller.callbacks)
+      if (callback.setsUserEvent == event) onWait_(callback.wait);
+  });
 }
 
 void CallbackWaits::end(const Process& process) {

@@ -54,8 +54,6 @@ class CallbackWaits {
   void beginCall(const Process& process, const Call& call);
   void endCall(const Call& call);
   void beginCallback(const Call& callback);
-  /// A call has waited for a user event, which such a callback may have set.
-  void waitFor(const OrderNode& target);
   void end(const Process& process);
 
  private:
@@ -64,7 +62,7 @@ class CallbackWaits {
     Time ran = kOpenEnd;
     CallId run{};
     ThreadId runner{};
-    std::weak_ptr<Command> setsUserEvent;
+    std::uint64_t setsUserEvent = 0;
   };
   struct Caller {
     Time idleSince = 0;  ///< kOpenEnd while it is in a call.
@@ -77,6 +75,8 @@ class CallbackWaits {
   };
 
   void resume(Caller& caller, Time now);
+  /// The call has waited for user events, which such a callback may have set.
+  void endWait(Caller& caller, const Call& call);
 
   OnWait onWait_;
   std::map<ThreadId, Caller> callers_;

@@ -32,7 +32,7 @@ class WaysIn : public CaptureTest {
           "clReleaseMemObject", "clReleaseCommandQueue", "clReleaseContext"})
       expected[name] = rounds;
     EXPECT_EQ(calls(), expected);
-    cleanReport(raw());
+    if (program.back() != "fork") cleanReport(raw());
   }
 
   std::string whyEmpty(const Words& program, const Environment& environment = pocl()) const {
@@ -119,7 +119,9 @@ TEST_F(WaysIn, PluginsInTurnKeepTheirOwnLocations) {
 
 TEST_F(WaysIn, ForkExecAndScripts) {
   expectWork(3, {kOnVendor, "fork"});
-  EXPECT_THAT(bufscope({"export", raw(), "--format", "csv"}).out, HasSubstr("Forked child"));
+  EXPECT_EQ(faultsIn(report(raw())), Words{"use-after-fork"});
+  EXPECT_THAT(bufscope({"export", raw(), "--format", "perfetto", "-o", "-"}).out,
+              HasSubstr("Forked child"));
   expectWork(2, {kOnLoader, "exec"});
   expectWork(3, {"sh", "-c", "$0 & $1 & $1; wait", kOnLoader, kOnVendor});
   EXPECT_EQ(report(raw())["capture"]["processes"], 3);

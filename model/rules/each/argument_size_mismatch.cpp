@@ -28,7 +28,8 @@ class ArgumentSizeMismatch : public Rule {
     const std::uint64_t wanted = parameters[index].layout.size;
     if (wanted == 0 || wanted == inputs.get(Field::Size)) return;
     suspect(call);
-    open_[keyOf(call)] = {call, kernel->signature, index, inputs.get(Field::Size)};
+    open_[keyOf(call)] = {call, kernel->signature, index, inputs.get(Field::Size),
+                          index < kernel->values.size() && kernel->values[index].size == wanted};
   }
 
   void onCallEnd(const Call& call) override {
@@ -53,8 +54,11 @@ class ArgumentSizeMismatch : public Rule {
 
   void onProcessEnd(const Process& process) override {
     std::erase_if(open_, [&](const auto& each) {
-      if (each.second.call.process == process.info.id) blame(each.second, Severity::Error);
-      return each.second.call.process == process.info.id;
+      const Mismatch& mismatch = each.second;
+      if (mismatch.call.process != process.info.id) return false;
+      blame(mismatch,
+            mismatch.wasSetRight && mismatch.isRefused ? Severity::Note : Severity::Error);
+      return true;
     });
   }
 
@@ -66,6 +70,7 @@ class ArgumentSizeMismatch : public Rule {
     std::shared_ptr<const KernelSignature> kernel;
     std::uint64_t index = 0;
     std::uint64_t given = 0;
+    bool wasSetRight = false;
     bool isRefused = false;
   };
 
@@ -92,7 +97,7 @@ class ArgumentSizeMismatch : public Rule {
               "clSetKernelArg passes {} for '{}' of kernel '{}', but its type {} has {}.{} {}",
               counted(mismatch.given, "byte"), parameter.name, mismatch.kernel->name,
               parameter.type, countText(parameter.layout.size), layoutText(parameter.layout),
-              severity == Severity::Note ? "The driver refuses it, and the program tries again."
+              severity == Severity::Note ? "The driver refuses it, and no launch depends on it."
               : mismatch.isRefused       ? "The driver refuses it, so the argument is not set."
                                          : "The kernel gets bytes that the program did not mean."),
           .fix =
@@ -113,8 +118,8 @@ RuleKind argument_size_mismatch() {
           .explanation =
               "The size is compared with that of the type in the kernel's code. They differ when "
               "the host passes a size_t or a double for an int or a float, or lays a struct out "
-              "without OpenCL's alignment. It is a note if the driver refuses the call and the "
-              "program then passes the right size.",
+              "without OpenCL's alignment. It is a note if the driver refuses the call, no "
+              "launch depends on it, and the program passes the right size as well.",
           .lookAlikes = "Another type of the same size. The size of a local pointer's memory.",
           .fix = "Use the cl_ types on the host, also inside structs.",
           .drivers =

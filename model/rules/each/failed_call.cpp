@@ -138,6 +138,9 @@ FollowUp afterCommand(const Failure& failure, const Call& next) {
   if (failure.action() == Action::Launch && next.action() == Action::Launch && next.status == 0 &&
       !failure.fetch && next.inputs().get(Field::Kernel) == failure.input(Field::Kernel))
     return FollowUp::MakesUp;
+  if (failure.action() == Action::Unmap && next.api == failure.call.api && next.status == 0 &&
+      next.inputs().get(Field::Pointer) == failure.input(Field::Pointer))
+    return FollowUp::MakesUp;
   FollowUp followUp = FollowUp::Unrelated;
   for (const Use& missed : failure.uses) {
     for (const Use& use : next.command->uses) {
@@ -156,6 +159,12 @@ FollowUp followUpOf(const Failure& failure, const Call& next) {
                                           : afterCreation(failure, next);
 }
 
+/// Whether a call that makes up for it is a retry or a fallback, and not merely the next use.
+bool takesItsPlace(const Failure& failure, const Call& next) {
+  return next.api == failure.call.api || next.action() == Action::Map ||
+         failure.action() == Action::Map;
+}
+
 class FailedCall : public Rule {
  public:
   using Rule::Rule;
@@ -172,7 +181,7 @@ class FailedCall : public Rule {
       if (followUp == FollowUp::Fetches && !failure->fetch)
         failure->fetch.emplace(call).command = nullptr;
       if (followUp == FollowUp::MakesUp) {
-        failure->isMistake &= call.api != failure->call.api;  // Unless it is that call's retry.
+        failure->isMistake &= !takesItsPlace(*failure, call);
         blameAlone(*failure);
       }
       if (followUp == FollowUp::Relies) blame(*failure, &call, severityOf(*failure));
@@ -275,7 +284,8 @@ class FailedCall : public Rule {
 
   /// For one that no later call relies on.
   void blameAlone(const Failure& failure) {
-    if (!failure.isMistake) return blame(failure, nullptr, Severity::Note);
+    if (!failure.isMistake || (createsMemory(failure.call) && failure.createdOtherSince))
+      return blame(failure, nullptr, Severity::Note);
     postpone(failure.call, [this, failure](const EvidenceWait& waited) {
       constexpr Time kTimeForATest = 2'000'000'000;
       const bool isTest = isProvoked(failure.call);

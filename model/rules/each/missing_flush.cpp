@@ -58,7 +58,6 @@ class MissingFlush : public Rule {
   }
 
   void onWait(const Call& wait, std::span<const NodePtr> targets) override {
-    for (const NodePtr& target : targets) callbacks_.waitFor(*target);
     checkEdges(targets, wait, wait.end != kOpenEnd);
   }
 

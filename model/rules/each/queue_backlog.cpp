@@ -35,6 +35,10 @@ class QueueBacklog : public Rule {
     if (index <= backlog.heldBackUpTo) return;
     if (waiting.empty() || index >= waiting.back().second + kStride)
       waiting.emplace_back(ran.end, index);
+    // A vote, so that the line which fills the queue is blamed, and not the wait at its end.
+    if (backlog.votes == 0) backlog.busiest = command.call.stack;
+    backlog.votes += backlog.busiest == command.call.stack ? 1 : -1;
+    if (backlog.busiest != command.call.stack) return;
     const std::uint64_t ahead = index - std::min(index, waiting.front().second);
     if (ahead <= backlog.most || lag < kLeastLag) return;
     backlog.most = ahead;
@@ -66,6 +70,8 @@ class QueueBacklog : public Rule {
     std::uint64_t heldBackUpTo = 0;
     std::uint64_t most = 0;
     Time lag = 0;
+    StackId busiest{};
+    std::int64_t votes = 0;
     Moment at;
   };
 

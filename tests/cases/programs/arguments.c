@@ -96,6 +96,12 @@ SCENARIO(size_t_for_an_int) {
   FETCH(data);
 }
 
+SCENARIO(a_test_has_a_size_refused) {
+  const cl_int amount[2] = {1};
+  clSetKernelArg(add, 1, sizeof *amount, amount);
+  require(clSetKernelArg(add, 1, sizeof amount, amount) == CL_INVALID_ARG_SIZE);
+}
+
 SCENARIO(sizes_that_fit) {
   define("kernel void k(float3 v, uint n, local int* scratch, char c) {}");
   const cl_float4 vector = {{0}};

@@ -64,8 +64,9 @@ SCENARIO(all_that_the_allocator_promises) {
 
 SCENARIO(a_refused_call_touches_nothing) {
   void* block = calloc(1, 16);
-  require(UPLOAD(block, 2 * (size_t)kBytes) == CL_INVALID_VALUE);
-  clEnqueueWriteBuffer(queue, filled(), CL_TRUE, 0, 16, block, 0, NULL, NULL);
+  cl_mem data = filled();
+  require(READ_TO(data, block, 2 * (size_t)kBytes) == CL_INVALID_VALUE);
+  READ_TO(data, block, 16);
   free(block);
 }
 

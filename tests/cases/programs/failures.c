@@ -49,7 +49,7 @@ SCENARIO(argument_of_the_wrong_size) {
   cl_mem data = filled();
   const long amount = 1;
   clSetKernelArg(add, 0, sizeof data, &data);
-  clSetKernelArg(add, 1, sizeof amount + 1, &amount);  // expect: failed-call error
+  clSetKernelArg(add, 1, sizeof amount + 1, &amount);  // expect: argument-size-mismatch error
   LAUNCH(queue, add, NULL, NULL);
 }
 
@@ -64,8 +64,14 @@ SCENARIO(creation_falls_back_to_other_flags) {
   FETCH(data);
 }
 
-SCENARIO(program_gives_up) {
-  if (WRITE(queue, filled(), 8, kBytes, NULL, NULL) != CL_SUCCESS) return;  // expect: failed-call note
+SCENARIO(program_gives_up_at_a_limit) {
+  bindPair(copy, filled(), filled());
+  if (LAUNCH_IN_GROUPS(1 << 20) != CL_SUCCESS) return;  // expect: failed-call note
+  abort();
+}
+
+SCENARIO(program_gives_up_at_its_own_mistake) {
+  if (WRITE(queue, filled(), 8, kBytes, NULL, NULL) != CL_SUCCESS) return;  // expect: failed-call error
   abort();
 }
 

@@ -41,6 +41,7 @@ static void declare(void* pointer) {
 }
 
 static void requireAll(int* values, int value) {
+  clFinish(queue);
   clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, values, kBytes, 0, NULL, NULL);
   require(allAre(values, value));
   clEnqueueSVMUnmap(queue, values, 0, NULL, NULL);
