@@ -8,7 +8,9 @@
 #include "capture/agent/base/locks.h"
 #include "capture/agent/record/channel.h"
 
-void bufscope_heap_block() {}
+extern "C" bool bufscope_heap_block(std::uintptr_t* /*begin*/, std::uintptr_t* /*end*/) {
+  return false;
+}
 
 namespace bufscope {
 namespace {

@@ -22,11 +22,13 @@ if(BUFSCOPE_SANITIZER STREQUAL address AND BUFSCOPE_ORDINARY_BUILD)
     OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
   # Its scenarios need Intel's runtime.
   list(REMOVE_ITEM programs usm)
+  # ASan has a heap of its own, and stops a driver that runs past a block.
+  set(unfit All/EmulatedProgram.*:All/Case.*/bounds_heap_*)
   foreach(name ${programs})
     sanitizer_test(Scenarios.Under_address_sanitizer/${name}
       sh ${CMAKE_CURRENT_SOURCE_DIR}/sanitized.sh $<TARGET_FILE:bufscope-target> ${runtime}
       ${BUFSCOPE_ORDINARY_BUILD}/tests/bin/case_tests --gtest_brief=1
-      --gtest_filter=All/*/${name}_*:-All/EmulatedProgram.*)
+      --gtest_filter=All/*/${name}_*:-${unfit})
   endforeach()
   add_dependencies(sanitized-tests bufscope-target)
 endif()

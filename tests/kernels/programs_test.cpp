@@ -209,7 +209,9 @@ TEST_F(KernelPrograms, LinkedUnitsAreReadTogether) {
 TEST_F(KernelPrograms, TheLastBuildCounts) {
   const Json json = recorded("a", "rebuilt", pocl());
   EXPECT_EQ(argumentsIn(json).at(0), "from int* none");
-  EXPECT_THAT(json.at("findings"), IsEmpty());
+  for (const Json& finding : json.at("findings"))
+    EXPECT_NE(finding.at("rule"), "read-before-write");
+  EXPECT_THAT(faultsIn(json), IsEmpty());
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ TEST_F(Contents, ALimitOfTheAgentIsCounted) {
   EXPECT_EQ(check({kPrograms, "never_waits"}).status, 0);
   EXPECT_THAT(unjudgedIn(report()), Contains("many commands in flight"));
   check({kPrograms, "correct"}, {"--inject", "layer"});
-  EXPECT_THAT(unjudgedIn(report()), ElementsAre("freed host memory"));
+  EXPECT_THAT(unjudgedIn(report()), ElementsAre("freed host memory", "sizes of heap arrays"));
 }
 
 class UnknownCall : public VerdictTest {

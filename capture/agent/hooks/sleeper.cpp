@@ -20,10 +20,10 @@ std::optional<std::uint64_t> sleepsOf(pid_t thread) {
   std::array<char, 4096> text{};
   const bool isRead = read(file, text.data(), text.size() - 1) > 0;
   close(file);
-  constexpr std::string_view kCount = "\nvoluntary_ctxt_switches:";
-  const char* count = isRead ? std::strstr(text.data(), kCount.data()) : nullptr;
+  constexpr const char* kCount = "\nvoluntary_ctxt_switches:";
+  const char* count = isRead ? std::strstr(text.data(), kCount) : nullptr;
   if (count == nullptr || std::strstr(text.data(), "\nState:\tS") == nullptr) return std::nullopt;
-  return std::strtoull(count + kCount.size(), nullptr, 10);
+  return std::strtoull(count + std::strlen(kCount), nullptr, 10);
 }
 
 }  // namespace bufscope::agent

@@ -36,7 +36,7 @@ class TimingNotReady : public Rule {
   void onCallEnd(const Call& call) override {
     const auto ended = open_.empty() ? decltype(open_)::node_type() : open_.extract(call.call);
     if (!ended || (call.status != 0 && call.status != CL_PROFILING_INFO_NOT_AVAILABLE)) return;
-    const std::shared_ptr<Query> query = ended.mapped();
+    const std::shared_ptr<Query>& query = ended.mapped();
     query->failed = call.status != 0;
     postpone(call, [this, query](const EvidenceWait& waited) {
       constexpr Time kTimeToRetry = 2'000'000'000;

@@ -23,20 +23,20 @@ static cl_mem imageOver(cl_mem_flags flags, size_t rowPitch, void* pixels) {
   return kept(image);
 }
 
-SCENARIO(small_block_one_element_short) {
+SCENARIO(heap_block_one_element_short) {
   int* samples = calloc(9, sizeof(int));
   UPLOAD(samples, 10 * sizeof(int));  // expect: host-memory-too-small error
   free(samples);
 }
 
-SCENARIO(large_block_from_its_middle) {
+SCENARIO(heap_block_from_its_middle) {
   char* frame = calloc(1, 1 << 20);
   UPLOAD(frame + (1 << 20) - kHalf, kHalf);
   UPLOAD(frame + (1 << 20) - kHalf, kHalf + 1);  // expect: host-memory-too-small error
   free(frame);
 }
 
-SCENARIO(block_that_realloc_has_shrunk) {
+SCENARIO(heap_block_that_realloc_has_shrunk) {
   char* frame = realloc(calloc(1, kBytes), kHalf);
   UPLOAD(frame, kBytes);  // expect: host-memory-too-small error
   free(frame);
@@ -89,7 +89,7 @@ SCENARIO(told_before_the_crash) {
   READ_TO(data, pages + page - 8, 64);  // expect: host-memory-too-small error
 }
 
-SCENARIO(buffers_larger_than_their_arrays) {
+SCENARIO(heap_array_under_larger_buffers) {
   void* samples = calloc(1, kBytes - 4);
   kept(BUFFER(CL_MEM_COPY_HOST_PTR, samples));  // expect: host-memory-too-small error
   kept(BUFFER(CL_MEM_USE_HOST_PTR, samples));   // expect: host-memory-too-small error
@@ -104,7 +104,7 @@ SCENARIO(image_without_its_last_padding) {
   free(pixels);
 }
 
-SCENARIO(three_channels_for_an_image_of_four) {
+SCENARIO(heap_array_of_three_channels_for_an_image_of_four) {
   void* pixels = calloc(30 * 32, 3);
   kept(IMAGE_OF(pixels));  // expect: host-memory-too-small error
   free(pixels);
