@@ -1,7 +1,6 @@
 #include "model/rules/silent_waits.h"
 
 #include <algorithm>
-#include <ranges>
 
 namespace bufscope {
 namespace {
@@ -46,7 +45,7 @@ void PollingWaits::goOn(ThreadId thread) {
 
 void PollingWaits::tick(const Process& process) {
   constexpr std::uint64_t kManyPolls = 8;
-  for (Spin& spin : spins_ | std::views::values)
+  for (auto& [key, spin] : spins_)
     if (spin.first.process == process.info.id && spin.polls >= kManyPolls &&
         spin.latest - spin.first.time >= kStall)
       tell(spin, false);
@@ -74,12 +73,12 @@ void CallbackWaits::resume(Caller& caller, Time now) {
 
 void CallbackWaits::beginCall(const Process& process, const Call& call) {
   if (call.isInCallback && call.action() == wire::Action::SetUserEvent)
-    for (Caller& caller : callers_ | std::views::values)
+    for (auto& [thread, caller] : callers_)
       for (Callback& callback : caller.callbacks)
         if (callback.runner == call.thread)
           callback.setsUserEvent = call.inputs().get(Field::Event);
   if (call.api == wire::Api::clCreateUserEvent)  // It may get the handle of an earlier one.
-    for (Caller& caller : callers_ | std::views::values)
+    for (auto& [thread, caller] : callers_)
       for (Callback& callback : caller.callbacks)
         if (const Event* event = process.objects.find<Event>(callback.setsUserEvent);
             event == nullptr || !event->isHeld())
@@ -119,7 +118,7 @@ void CallbackWaits::beginCallback(const Call& callback) {
   if (callback.subject->type != ObjectType::Event) return;
   const CommandPtr command = static_cast<const Event&>(*callback.subject).command.lock();
   if (!command || !command->queue || command->queue->flushedUpTo >= command->inQueue.index) return;
-  for (Caller& caller : callers_ | std::views::values) {
+  for (auto& [thread, caller] : callers_) {
     const auto found = std::ranges::find_if(caller.callbacks, [&](const Callback& each) {
       return each.wait.awaited == command && each.ran == kOpenEnd;
     });

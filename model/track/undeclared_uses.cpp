@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <ranges>
 
 namespace bufscope {
 namespace {
@@ -106,8 +105,9 @@ bool UndeclaredUses::explains(const Observation& seen) {
   for (const UndeclaredUse& use : recent_)
     if (fits(use) && (found == nullptr || use.memory || !found->memory)) found = &use;
   // A driver may run the kernel before its enqueue has returned.
-  for (const UndeclaredUse& use : held_ | std::views::values | std::views::join)
-    if (fits(use)) found = &use;
+  for (const auto& [call, uses] : held_)
+    for (const UndeclaredUse& use : uses)
+      if (fits(use)) found = &use;
   if (found == nullptr) return false;
   UndeclaredUse use = *found;
   use.memory = root.shared();
