@@ -3,4 +3,4 @@ add_executable(bufscope
   record_command.cpp report_command.cpp)
 bufscope_headers(bufscope .)
 target_link_libraries(bufscope PRIVATE
-  bufscope_database bufscope_diff bufscope_export bufscope_options bufscope_session)
+  bufscope_database bufscope_diff bufscope_export bufscope_options bufscope_replay bufscope_session)

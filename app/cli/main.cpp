@@ -41,11 +41,13 @@ int perform(const Invocation& invocation, char** argv) {
       return explain(invocation);
     case Action::Diff:
       return diff(invocation);
+    case Action::Replay:
+      return replayLaunches(invocation);
     case Action::Probe:
       return probeDevices(invocation);
     case Action::Export:
-      if (invocation.exported.format != "png") return exportTimeline(invocation);
-      break;
+      if (invocation.exported.format == "png") break;
+      return invocation.exported.call ? exportSnapshot(invocation) : exportTimeline(invocation);
     case Action::Open:
     case Action::Run:
       break;

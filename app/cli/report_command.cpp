@@ -8,6 +8,8 @@
 #include "model/database/sqlite.h"
 #include "model/diff/diff.h"
 #include "model/query/checks_text.h"
+#include "model/remote/bundle.h"
+#include "model/replay/replay.h"
 #include "model/report/generated_suppressions.h"
 #include "model/report/plain_text.h"
 #include "model/report/sarif_report.h"
@@ -74,12 +76,33 @@ int Reporter::report(Session& session) {
 int Reporter::compare(Session& before, Session& after) {
   const Report earlier(before, suppressions_);
   const Report later(after, suppressions_);
-  const Diff diff(earlier, later);
+  const Diff diff(earlier, later, {options_.tolerance});
   const std::string text = options_.format == "json" ? jsonDiff(diff)
                            : options_.format == "sarif"
                                ? sarifDiff(diff, SourceRoot(later, options_.sourceRoot))
                                : textDiff(diff, destination_.takesColour());
-  return withheld(withheld(deliver(text, later, diff.added), later.summary), earlier.summary);
+  const int status = deliver(text, later, diff.added);
+  return withheld(withheld(status != 0 ? status : statusOf(diff.contents), later.summary),
+                  earlier.summary);
+}
+
+int Reporter::statusOf(const ContentsDiff& contents) const {
+  if (contents.divergence) return options_.failOn ? kFindingsStatus : 0;
+  if (!contents.isAsked || !contents.launches.empty() || options_.allowsIncomplete) return 0;
+  if (!reportsToStderr_)
+    std::fputs(
+        "bufscope: no launch could be compared, so the status is 2; --allow-incomplete accepts "
+        "that\n",
+        stderr);
+  return kFailureStatus;
+}
+
+int Reporter::report(Session& session, const Replay& replayed) {
+  const Report report(session);
+  deliver(options_.format == "json" ? jsonReplay(replayed, report)
+                                    : textReplay(replayed, report, destination_.takesColour()),
+          report, {});
+  return statusOf(replayed.contents);
 }
 
 int report(const Invocation& invocation) {
@@ -93,6 +116,23 @@ int report(const Invocation& invocation) {
     options.isDamaged = true;
     return reporter.report(*openShowingProgress(invocation.session, options));
   }
+}
+
+int replayLaunches(const Invocation& invocation) {
+  Reporter reporter(invocation.report, STDOUT_FILENO);
+  const auto session =
+      openShowingProgress(invocation.session, {.symbols = invocation.record.symbols});
+  std::optional<Progress> progress("replaying");
+  ReplayOptions options{.replayer = findHelper("bufscope-replay"),
+                        .device = invocation.device,
+                        .tolerance = {invocation.report.tolerance},
+                        .progress = progress->inPercent()};
+  if (invocation.timeLimit)
+    options.timeLimit = std::chrono::ceil<std::chrono::milliseconds>(
+        std::chrono::nanoseconds(*invocation.timeLimit));
+  const Replay replayed = replay(*session, options);
+  progress.reset();
+  return reporter.report(*session, replayed);
 }
 
 int diff(const Invocation& invocation) {

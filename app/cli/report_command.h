@@ -8,6 +8,9 @@
 
 namespace bufscope {
 
+struct ContentsDiff;
+struct Replay;
+
 /// Says on stderr why a run from which calls are missing does not pass.
 void explainIncomplete(const Summary& run);
 
@@ -20,6 +23,7 @@ class Reporter {
   // Each gives the exit status that the findings call for.
   int report(Session& session);
   int compare(Session& before, Session& after);
+  int report(Session& session, const Replay& replayed);
 
   const std::vector<Suppression>& suppressions() const { return suppressions_; }
   /// False if lines there would spoil a report that a program is to read.
@@ -28,6 +32,7 @@ class Reporter {
  private:
   /// `judged` are the findings of `report` that can fail the job.
   int deliver(const std::string& text, const Report& report, const std::vector<Finding>& judged);
+  int statusOf(const ContentsDiff& contents) const;
   /// `status`, unless that would pass a run from which calls are missing.
   int withheld(int status, const Summary& run) const;
 

@@ -73,10 +73,17 @@ std::string statusesOf(const std::string& command) {
   if (command == "check")
     return entry("0", "No finding reaches --fail-on") +
            entry("1", "One does, or the program failed") + incomplete;
-  if (command == "report" || command == "diff")
-    return entry("0", command == "diff" ? "No new finding reaches --fail-on"
-                                        : "No finding reaches --fail-on") +
-           entry("1", "One does") + incomplete;
+  if (command == "report")
+    return entry("0", "No finding reaches --fail-on") + entry("1", "One does") + incomplete;
+  if (command == "diff")
+    return entry("0", "No new finding reaches --fail-on, and no result differs") +
+           entry("1", "One does") +
+           entry("2",
+                 "Calls are missing, no snapshot could be compared, or bufscope could not do its "
+                 "job; it says why");
+  if (command == "replay")
+    return entry("0", "No result differs") + entry("1", "One does") +
+           entry("2", "No launch could be replayed, or bufscope could not do its job; it says why");
   return entry("0", "Success") + failed;
 }
 
@@ -85,7 +92,7 @@ std::string environment() {
          entry("BUFSCOPE_TARGET", "The bufscope-target to run (default: the one beside bufscope)") +
          entry("BUFSCOPE_BUNDLE", "The folder with bin/ and lib/ that --ssh copies to a board") +
          entry("BUFSCOPE_OPENCL_LIBRARY",
-               "The real OpenCL library, for the probe and for --inject drop-in") +
+               "The real OpenCL library, for the probe, replay and --inject drop-in") +
          entry("BUFSCOPE_PROBE_SECONDS", "The probe's time limit (default 30)") +
          entry("BUFSCOPE_NO_TIME_LIMIT", "If set, opening a file may take any time") +
          entry("XDG_CACHE_HOME",

@@ -1,7 +1,9 @@
 #include "app/options/invocation.h"
 
+#include <fmt/format.h>
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <filesystem>
 #include <iostream>
@@ -18,6 +20,29 @@ CLI::Option* addChoice(CLI::App& command, const std::string& name,
                        const std::function<void(const std::string&)>& take) {
   return command.add_option_function<std::string>(name, take, description)
       ->transform(CLI::IsMember(choices, CLI::ignore_case));
+}
+
+/// `take` throws std::runtime_error for a bad value.
+void addQuantity(CLI::App& command, const char* name, const char* type, const char* description,
+                 const std::function<void(const std::string&)>& take) {
+  const auto checked = [take](const std::string& text) {
+    try {
+      take(text);
+    } catch (const std::runtime_error& error) {
+      throw CLI::ValidationError(error.what());
+    }
+  };
+  command.add_option_function<std::string>(name, checked, description)->type_name(type);
+}
+
+/// In decimal, whatever it begins with.
+std::uint64_t wholeNumber(const std::string& text, const std::string& option, std::uint64_t least) {
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || value < least)
+    throw std::runtime_error(
+        fmt::format("{} cannot be '{}'; it takes a whole number from {}", option, text, least));
+  return value;
 }
 
 void addSymbolOptions(CLI::App& command, SymbolOptions& symbols) {
@@ -93,22 +118,23 @@ void addCaptureOptions(CLI::App& command, RecordOptions& record) {
   command.add_flag_callback(
       "--no-probe", [&capture] { capture.probes = false; },
       "Do not measure what the driver does with memory");
-  const auto addQuantity = [&command](const char* name, const char* type, const char* description,
-                                      const std::function<void(const std::string&)>& take) {
-    const auto checked = [take](const std::string& text) {
-      try {
-        take(text);
-      } catch (const std::runtime_error& error) {
-        throw CLI::ValidationError(error.what());
-      }
-    };
-    command.add_option_function<std::string>(name, checked, description)->type_name(type);
-  };
-  addQuantity("--budget", "PERCENT",
+  addQuantity(command, "--budget", "PERCENT",
               "The share of the run that comparing contents may take; 100 compares everything "
               "(default 1.5, but check compares everything while that at most triples the run)",
               [&capture](const std::string& text) { capture.budget.emplace(text); });
-  addQuantity("--duration", "TIME",
+  addQuantity(command, "--snapshots", "N|all",
+              "Keep the first N launches at each call site, with their kernels' source and their "
+              "buffers' contents",
+              [&capture](const std::string& text) {
+                capture.snapshots = posix::parseCountOrAll(text, "--snapshots");
+              });
+  addQuantity(command, "--snapshot-limit", "SIZE",
+              "Stop keeping them past this many distinct bytes (default 2G)",
+              [&capture](const std::string& text) {
+                posix::parseSize(text, "--snapshot-limit", "64K");
+                capture.snapshotLimit = text;
+              });
+  addQuantity(command, "--duration", "TIME",
               "Stop the program as Ctrl+C does after this long, as in 90s or 8h",
               [&capture](const std::string& text) {
                 posix::parseDuration(text, "--duration");
@@ -120,7 +146,7 @@ void addCaptureOptions(CLI::App& command, RecordOptions& record) {
           "End the capture after --duration, but leave the program running")
       ->needs("--duration");
   addQuantity(
-      "--max-size", "SIZE",
+      command, "--max-size", "SIZE",
       "Keep the session under this, as in 500M: all findings and totals, and the newest detail",
       [&record](const std::string& text) {
         record.maxSize = posix::parseSize(text, "--max-size", "4M");
@@ -186,8 +212,59 @@ void addReportOptions(CLI::App& command, ReportOptions& report) {
       ->check(CLI::ExistingDirectory);
 }
 
+void addToleranceOption(CLI::App& command, ReportOptions& report) {
+  addQuantity(command, "--tolerance", "ULPS",
+              "How far floating-point results may differ, in units in the last place (default 32)",
+              [&report](const std::string& text) {
+                report.tolerance = wholeNumber(text, "--tolerance", 0);
+              });
+}
+
+void addReplayOptions(CLI::App& command, Invocation& invocation) {
+  ReportOptions& report = invocation.report;
+  command
+      .add_option("--device", invocation.device,
+                  "A part of the device's or its platform's name (default: the first GPU, or else "
+                  "the first)")
+      ->type_name("NAME");
+  addToleranceOption(command, report);
+  addQuantity(
+      command, "--time-limit", "TIME", "How long one launch and its build may take (default 60s)",
+      [&invocation](const std::string& text) {
+        invocation.timeLimit = static_cast<Time>(posix::parseDuration(text, "--time-limit"));
+      });
+  addChoice(command, "--format", {"text", "json"}, "The report's format (default text)",
+            [&report](const std::string& value) { report.format = value; });
+  command.add_option("--report-file", report.file, "Write the report to this file");
+  command.add_flag("--allow-incomplete", report.allowsIncomplete,
+                   "Do not exit with 2 just because no launch could be replayed");
+}
+
+void addSnapshotOptions(CLI::App& command, ExportOptions& exported) {
+  addQuantity(command, "--call", "N", "The kept launch, by the number that report lists",
+              [&exported](const std::string& text) {
+                exported.call = CallId{wholeNumber(text, "--call", 1)};
+              });
+  command.add_flag("--before", exported.isBefore, "The buffer as it was before that launch")
+      ->needs("--call");
+  command
+      .add_option("--type", exported.type,
+                  "Read it as this, such as float4 (default: the kernel's argument)")
+      ->type_name("TYPE")
+      ->needs("--call");
+  addChoice(command, "--pixels", {"grey", "rgb", "rgba", "bgr", "bgra", "yuyv", "nv12"},
+            "How its PNG reads it (default: guessed)",
+            [&exported](const std::string& value) { exported.pixels = value; })
+      ->needs("--call");
+  addQuantity(
+      command, "--width", "PIXELS", "The width of its PNG (default: guessed)",
+      [&exported](const std::string& text) { exported.width = wholeNumber(text, "--width", 1); });
+}
+
 void addExportOptions(CLI::App& command, ExportOptions& exported) {
-  addChoice(command, "--format", {"perfetto", "csv", "png"}, "What to write",
+  addChoice(command, "--format", {"perfetto", "csv", "png", "npy", "reproducer"},
+            "The timeline; with --call and --buffer, a buffer as npy or png; with --call, a C "
+            "program that repeats the launch",
             [&exported](const std::string& value) { exported.format = value; })
       ->required();
   command
@@ -208,6 +285,7 @@ void addExportOptions(CLI::App& command, ExportOptions& exported) {
   };
   addTime("--from", exported.from, "Begin this many milliseconds into the run");
   addTime("--to", exported.to, "End this many milliseconds into the run");
+  addSnapshotOptions(command, exported);
 }
 
 void describeCommands(CLI::App& app, Invocation& invocation) {
@@ -243,11 +321,20 @@ void describeCommands(CLI::App& app, Invocation& invocation) {
   addSession(report)->required();
   addReportOptions(report, invocation.report);
 
-  CLI::App& diff = add("diff", Action::Diff, "Compare two sessions, and fail only on new findings");
+  CLI::App& diff =
+      add("diff", Action::Diff,
+          "Compare two sessions: new findings, and the first launch whose results differ");
   diff.add_option("before", invocation.baseline, "The earlier session")->required();
   diff.add_option("after", invocation.session, "The later session")->required();
   addReportOptions(diff, invocation.report);
+  addToleranceOption(diff, invocation.report);
   addSymbolOptions(diff, invocation.record.symbols);
+
+  CLI::App& replay =
+      add("replay", Action::Replay,
+          "Run a session's kept kernels on this machine's driver, and compare their results");
+  addSession(replay)->required();
+  addReplayOptions(replay, invocation);
 
   CLI::App& explain = add("explain", Action::Explain, "Explain a rule, or list them all");
   explain.add_option("rule", invocation.rule, "A rule's id");
@@ -259,10 +346,13 @@ void describeCommands(CLI::App& app, Invocation& invocation) {
   probe.add_flag("--refresh", invocation.refresh, "Measure again what is cached");
   addRemoteOptions(probe, invocation.record);
 
-  CLI::App& exported = add("export", Action::Export, "Write a session's timeline to a file");
+  CLI::App& exported = add("export", Action::Export,
+                           "Write a session's timeline, a buffer's contents or a reproducer");
   addSession(exported)->required();
   addExportOptions(exported, invocation.exported);
-  exported.add_option("-o,--output", invocation.output, "The file to write")->required();
+  exported
+      .add_option("-o,--output", invocation.output, "The file to write, or a reproducer's folder")
+      ->required();
 }
 
 /// The port launches nothing but what was named on the board.
@@ -275,6 +365,25 @@ void checkServed(const RecordOptions& record) {
     throw CLI::ValidationError("with --connect, give " + rest[0] + " to `bufscope-target serve`");
 }
 
+void checkExport(const ExportOptions& exported) {
+  if (exported.to && exported.from.value_or(0) >= *exported.to)
+    throw CLI::ValidationError("--to must be later than --from");
+  const bool isReproducer = exported.format == "reproducer";
+  const bool needsCall = exported.format == "npy" || isReproducer;
+  if (needsCall && !exported.call)
+    throw CLI::ValidationError("--format " + exported.format +
+                               " needs --call; `bufscope report` lists the kept launches");
+  if (exported.call && !needsCall && exported.format != "png")
+    throw CLI::ValidationError("--call is for --format npy, png and reproducer");
+  if (exported.call && (exported.from || exported.to))
+    throw CLI::ValidationError("--from and --to are for the timeline, and not for --call");
+  if ((exported.width || !exported.pixels.empty()) && (exported.format != "png" || !exported.call))
+    throw CLI::ValidationError("--width and --pixels are for --format png with --call");
+  if (isReproducer && (exported.buffer || exported.isBefore || !exported.type.empty()))
+    throw CLI::ValidationError(
+        "a reproducer has all buffers, so it takes no --buffer, --before or --type");
+}
+
 void checkTogether(const Invocation& invocation) {
   const bool launches = invocation.action == Action::Run || invocation.action == Action::Record ||
                         invocation.action == Action::Check;
@@ -284,9 +393,7 @@ void checkTogether(const Invocation& invocation) {
     throw CLI::ValidationError("name the program after \"--\", as in: -- ./app --its-option");
   if (!launches && !invocation.record.command.empty())
     throw CLI::ValidationError("only run, record and check take a program after \"--\"");
-  const ExportOptions& exported = invocation.exported;
-  if (exported.to && exported.from.value_or(0) >= *exported.to)
-    throw CLI::ValidationError("--to must be later than --from");
+  checkExport(invocation.exported);
   if (const auto clash = findFileClash(invocation)) throw CLI::ValidationError(*clash);
 }
 

@@ -12,7 +12,7 @@ namespace bufscope {
 
 inline constexpr int kFailureStatus = 2;
 
-enum class Action { Open, Run, Record, Check, Report, Diff, Explain, Export, Probe };
+enum class Action { Open, Run, Record, Check, Report, Diff, Replay, Explain, Export, Probe };
 
 struct ReportOptions {
   std::string format = "text";
@@ -22,6 +22,7 @@ struct ReportOptions {
   std::vector<std::string> suppressionFiles;
   std::string generatedSuppressions;  ///< The file to write entries to.
   std::string sourceRoot;
+  std::optional<std::uint64_t> tolerance;
 };
 
 struct ExportOptions {
@@ -29,6 +30,12 @@ struct ExportOptions {
   std::optional<BufferId> buffer;
   std::optional<Time> from;
   std::optional<Time> to;
+  // Of a snapshot.
+  std::optional<CallId> call;
+  bool isBefore = false;
+  std::string type;
+  std::string pixels;
+  std::optional<std::uint64_t> width;
 };
 
 /// A command line. bufscope hands its own on to bufscope-gui for Open, Run and PNG export.
@@ -40,7 +47,9 @@ struct Invocation {
   std::string rule;
   bool markdown = false;  ///< For Explain: all rules, as docs/rules.md has them.
   bool refresh = false;   ///< For Probe: measure again what is cached.
-  RecordOptions record;   ///< Its `symbols` also serve the commands that read a file.
+  std::string device;     ///< For Replay, as is the next.
+  std::optional<Time> timeLimit;
+  RecordOptions record;  ///< Its `symbols` also serve the commands that read a file.
   ReportOptions report;
   ExportOptions exported;
 };

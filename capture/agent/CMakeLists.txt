@@ -40,7 +40,7 @@ endfunction()
 find_path(OPENCL_HEADERS CL/cl.h REQUIRED)
 find_path(XXHASH_HEADERS xxhash.h REQUIRED)
 
-bufscope_injected_library(bufscope-agent ../wire/api.cpp)
+bufscope_injected_library(bufscope-agent ../wire/api.cpp ../wire/snapshots.cpp)
 bufscope_room(base
   SOURCES libraries.cpp loaded_symbols.cpp quick_clock.cpp readable.cpp rows.cpp safe_copy.cpp)
 bufscope_headers(agent_base ../wire)
@@ -71,14 +71,17 @@ bufscope_room(checks/dmabuf USES hashing
 bufscope_room(checks/effects USES hashing
   SOURCES effects_checker.cpp)
 bufscope_room(checks/emulation USES memory
-  SOURCES deliveries.cpp emulated_command.cpp emulation.cpp late_writes.cpp private_copy.cpp)
+  SOURCES deliveries.cpp emulated_command.cpp emulation.cpp late_writes.cpp poison.cpp
+    private_copy.cpp)
 bufscope_room(checks/guards USES memory
   SOURCES guard_checker.cpp margin_checker.cpp touches.cpp)
 bufscope_room(checks/pointers USES hashing
   SOURCES pointer_checker.cpp)
+bufscope_room(checks/snapshots USES memory
+  SOURCES chunk_sender.cpp kept_launch.cpp memory_reads.cpp pending_reads.cpp snapshot_checker.cpp)
 bufscope_room(checks/uploads USES hashing
   SOURCES upload_checker.cpp)
-bufscope_room(pipeline USES bounds contents dmabuf effects emulation guards pointers uploads
+bufscope_room(pipeline USES bounds contents dmabuf effects emulation guards pointers snapshots uploads
   SOURCES allocations.cpp checker_list.cpp completion.cpp follow.cpp followed_command.cpp
           followed_opaque.cpp memory_objects.cpp)
 bufscope_room(hooks USES pipeline

@@ -51,6 +51,8 @@ enum Job : std::uint8_t {
 };
 /// Above those bits: 0 for the board's own choice, or else wire::Checks::budget plus 1.
 inline constexpr unsigned kBudgetShift = 8;
+/// And above that: 0 for the board's own choice, or else wire::Checks::snapshots.
+inline constexpr unsigned kSnapshotsShift = 32;
 
 struct Message {
   Type type{};

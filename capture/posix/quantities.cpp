@@ -1,5 +1,6 @@
 #include "capture/posix/quantities.h"
 
+#include <strings.h>
 #include <charconv>
 #include <cmath>
 #include <initializer_list>
@@ -58,6 +59,15 @@ std::uint64_t parseDuration(const std::string& text, const std::string& option) 
     throw std::runtime_error(option + " cannot be '" + text +
                              "'; it takes a time from 1ms to 1000d, such as 90s, 30m or 8h");
   return static_cast<std::uint64_t>(seconds * 1e9);
+}
+
+std::uint32_t parseCountOrAll(const std::string& text, const std::string& option) {
+  if (strcasecmp(text.c_str(), "all") == 0) return UINT32_MAX;
+  const double count = quantityOf(text, {{"  ", 1}});
+  if (count < 1 || count > 1e5 || count != std::floor(count))
+    throw std::runtime_error(option + " cannot be '" + text +
+                             "'; it takes a number from 1 to 100000, or all");
+  return static_cast<std::uint32_t>(count);
 }
 
 std::uint32_t parsePercent(const std::string& text, const std::string& option) {

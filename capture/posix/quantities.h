@@ -12,6 +12,8 @@ std::uint64_t parseSize(const std::string& text, const std::string& option, cons
 
 /// "90", "90s", "500ms", "30m", "8h" or "2d", in nanoseconds.
 std::uint64_t parseDuration(const std::string& text, const std::string& option);
+/// From 1, or "all" for UINT32_MAX.
+std::uint32_t parseCountOrAll(const std::string& text, const std::string& option);
 /// "5", "0.5%" or "100", in hundredths of a percent.
 std::uint32_t parsePercent(const std::string& text, const std::string& option);
 

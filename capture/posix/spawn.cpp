@@ -3,6 +3,7 @@
 #include <spawn.h>
 #include <sys/wait.h>
 
+#include <sys/prctl.h>
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
@@ -71,6 +72,19 @@ std::string shellWord(const std::string& word) {
   for (const char letter : word)
     quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
   return quoted + "'";
+}
+
+void confineSelf(std::initializer_list<std::pair<int, std::uint64_t>> limits) {
+  const auto lower = [](int resource, std::uint64_t most) {
+    rlimit limit{};
+    getrlimit(resource, &limit);
+    limit.rlim_cur = limit.rlim_max = std::min<std::uint64_t>(limit.rlim_max, most);
+    setrlimit(resource, &limit);
+  };
+  lower(RLIMIT_CORE, 0);
+  for (const auto& [resource, most] : limits) lower(resource, most);
+  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 int waitFor(pid_t child) {

@@ -2,6 +2,8 @@
 
 #include <sys/types.h>
 
+#include <sys/resource.h>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -22,6 +24,10 @@ struct SpawnOptions {
 
 /// Starts a program, which is looked for on the PATH. Throws std::system_error if it cannot be run.
 pid_t spawn(const std::vector<std::string>& command, const SpawnOptions& options = {});
+
+/// For a helper that works on anyone's input: lowers these limits for it and its children, leaves
+/// no core file, gains no privilege, and ends with the thread that has started it.
+void confineSelf(std::initializer_list<std::pair<int, std::uint64_t>> limits);
 
 /// Waits for a child, and gives its status as a shell does.
 int waitFor(pid_t child);

@@ -52,6 +52,7 @@ void ServedRun::take(std::string_view frame) {
       scripts_.emplace(record.textParts(1).front());
     detached_ |= record.kind == wire::Kind::RunEnd &&
                  (record.get(wire::Field::Flags) & wire::kDetached) != 0;
+    if (record.kind == wire::Kind::Chunk) lastChunkAt_ = spool_.end();
     if (gap_) gap_->add(record);
   });
 }
@@ -80,9 +81,10 @@ void ServedRun::endGap() {
   if (!overdue_.empty() && spool_.append(overdue_)) overdue_.clear();
 }
 
-void ServedRun::advance() {
+void ServedRun::advance(bool isWatched) {
+  isWatched_ = isWatched;
   endGap();
-  if (!isRunning()) return;
+  if (!isRunning() || isHeldBack()) return;
   std::array<char, 1 << 17> bytes;
   const ssize_t size = recv(recorder_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT);
   if (size > 0) {

@@ -11,7 +11,7 @@
 namespace bufscope::serve {
 
 /// One run of the program. A child process records it, and this takes all that the child writes at
-/// once, so that the program never waits for the link.
+/// once, so that the program never waits for the link, but for its snapshots.
 class ServedRun {
  public:
   /// `record` runs in the child, and is given the descriptor to stream to and take requests from.
@@ -23,8 +23,8 @@ class ServedRun {
   std::uint64_t id() const { return id_; }
   RingFile& spool() { return spool_; }
   /// Readable when advance() has something to do, or -1.
-  int descriptor() const { return recorder_.get(); }
-  void advance();
+  int descriptor() const { return isHeldBack() ? -1 : recorder_.get(); }
+  void advance(bool isWatched);
 
   /// One of the bytes of stream_format.h.
   void request(std::uint8_t what) const;
@@ -38,11 +38,17 @@ class ServedRun {
   void take(std::string_view frame);
   void takeFrames();
   void endGap();
+  /// Snapshots come faster than a link takes them, and would push calls out of the spool.
+  bool isHeldBack() const {
+    return isWatched_ && lastChunkAt_ > spool_.begin() && !spool_.isAtMostHalfFull();
+  }
 
   std::uint64_t id_;
   RingFile spool_;
   posix::Descriptor recorder_;
   bool detached_ = false;
+  bool isWatched_ = false;
+  std::uint64_t lastChunkAt_ = 0;  ///< In the spool.
   pid_t pid_ = 0;
   std::string input_;
   std::optional<Gap> gap_;

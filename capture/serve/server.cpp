@@ -50,7 +50,9 @@ int Server::serve() {
   while (!isOver()) {
     waitForWork();
     while (const auto signal = signals_.next()) takeSignal(*signal);
-    if (run_) run_->advance();
+    if (run_)
+      run_->advance(
+          std::ranges::any_of(peers_, [this](const Peer& peer) { return watches(peer); }));
     accept();
     for (Peer& peer : peers_) servePeer(peer);
     peers_.remove_if([this](const Peer& peer) { return isGone(peer); });
@@ -215,8 +217,9 @@ void Server::record(std::uint64_t job, int stream) {
     checks.level = static_cast<wire::CheckLevel>(level - 1);
   checks.emulated |= (job & link::kEmulate) != 0;
   checks.thorough |= (job & link::kThorough) != 0;
-  if (const std::uint64_t budget = job >> link::kBudgetShift)
-    checks.budget = std::min<std::uint64_t>(budget - 1, wire::kWholeBudget);
+  if (const std::uint32_t budget = static_cast<std::uint32_t>(job) >> link::kBudgetShift)
+    checks.budget = std::min(budget - 1, wire::kWholeBudget);
+  if (const std::uint32_t snapshots = job >> link::kSnapshotsShift) checks.snapshots = snapshots;
   target::Signals signals;
   const target::RunResult result = target::captureRun(capture, signals, writer, stream);
   log(result.failure.empty() ? "the program ended with status " + std::to_string(result.status)

@@ -86,6 +86,7 @@ RunResult captureRun(CaptureOptions options, Signals& signals, StreamWriter& str
   stream.add(Kind::RunStart, 0,
              {{Field::Type, static_cast<std::uint64_t>(options.checks.level)},
               {Field::Value, options.checks.emulated},
+              {Field::Count, options.checks.snapshots},
               {Field::Flags, options.output != OutputMode::Untouched ? wire::kKeepsOutput : 0}},
              describeRun(options.command));
   stream.flush();

@@ -26,6 +26,10 @@ Options:
   --budget PERCENT     the share of the run that comparing contents may take (default 1.5)
   --emulate noncoherent
                        act like the least forgiving driver; --check access implies it
+  --snapshots N|all    keep the first N launches at each call site, with their kernels' source and
+                       their buffers' contents
+  --snapshot-limit SIZE
+                       stop keeping them past this many distinct bytes (default 2G)
   --inject auto|preload|layer|drop-in
                        how the agent gets in (default auto)
   --device-times auto|always|never
@@ -60,11 +64,13 @@ Environment:
   TMPDIR               where serve keeps its spool
 )";
 
-constexpr std::array<option, 20> kOptions{{{"output", required_argument, nullptr, 'o'},
+constexpr std::array<option, 22> kOptions{{{"output", required_argument, nullptr, 'o'},
                                            {"check", required_argument, nullptr, 'c'},
                                            {"budget", required_argument, nullptr, 'b'},
                                            {"thorough", no_argument, nullptr, 'B'},
                                            {"emulate", required_argument, nullptr, 'e'},
+                                           {"snapshots", required_argument, nullptr, 'S'},
+                                           {"snapshot-limit", required_argument, nullptr, 'L'},
                                            {"inject", required_argument, nullptr, 'i'},
                                            {"device-times", required_argument, nullptr, 't'},
                                            {"duration", required_argument, nullptr, 'd'},
@@ -99,6 +105,9 @@ void takeOption(int key, Request& request) {
   if (key == 'e') capture.checks.emulated = choose("--emulate", {"noncoherent"}) == 0;
   if (key == 'b') capture.checks.budget = posix::parsePercent(optarg, "--budget");
   if (key == 'B') capture.checks.thorough = true;
+  if (key == 'S') capture.checks.snapshots = posix::parseCountOrAll(optarg, "--snapshots");
+  if (key == 'L')
+    capture.checks.snapshotLimit = posix::parseSize(optarg, "--snapshot-limit", "64K");
   if (key == 'D') capture.detaches = true;
   if (key == 'n') capture.probes = false;
   if (key == 'k') capture.output = OutputMode::Tee;

@@ -14,6 +14,9 @@ inline constexpr std::array<std::string_view, 3> kCheckLevelNames{"calls", "cont
 /// The budget with which everything is compared, whatever that costs.
 inline constexpr std::uint32_t kWholeBudget = 10'000;
 
+inline constexpr std::uint32_t kAllSnapshots = UINT32_MAX;
+inline constexpr std::uint64_t kDefaultSnapshotLimit = std::uint64_t{2} << 30;
+
 struct Checks {
   CheckLevel level = CheckLevel::Contents;
   bool emulated = false;  ///< Always so under CheckLevel::Access.
@@ -21,6 +24,8 @@ struct Checks {
   std::optional<std::uint32_t> budget;
   /// With no budget, compare everything as long as that is bearable. `check` asks for it.
   bool thorough = false;
+  std::uint32_t snapshots = 0;  ///< How many launches each site keeps with their contents.
+  std::uint64_t snapshotLimit = kDefaultSnapshotLimit;  ///< In bytes, for each process.
 };
 
 }  // namespace bufscope::wire

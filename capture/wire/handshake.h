@@ -34,6 +34,8 @@ inline constexpr const char* kSerialisingVariable = "BUFSCOPE_SERIALISING";
 inline constexpr const char* kCheckVariable = "BUFSCOPE_CHECK";
 /// "noncoherent", or empty.
 inline constexpr const char* kEmulateVariable = "BUFSCOPE_EMULATE";
+/// Checks::snapshots and Checks::snapshotLimit, with a space between.
+inline constexpr const char* kSnapshotsVariable = "BUFSCOPE_SNAPSHOTS";
 /// The library that the drop-in libOpenCL.so.1 stands in front of.
 inline constexpr const char* kRealLibraryVariable = "BUFSCOPE_OPENCL_LIBRARY";
 

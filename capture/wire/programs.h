@@ -40,7 +40,24 @@ enum class UnknownCode : std::uint8_t {
   Specialized = 9,
   Mismatch = 10,
   NoTranslator = 11,
+  Omitted = 12,  ///< Only from a snapshot, by --omit source.
 };
+
+/// What its #include lines name, as parts of `text`.
+inline std::vector<std::string_view> includedNames(std::string_view text) {
+  constexpr std::string_view kDirective = "include";
+  constexpr std::size_t kNone = std::string_view::npos;
+  std::vector<std::string_view> names;
+  for (std::size_t hash = text.find('#'); hash != kNone; hash = text.find('#', hash + 1)) {
+    const std::size_t word = text.find_first_not_of(" \t", hash + 1);
+    if (word == kNone || !text.substr(word).starts_with(kDirective)) continue;
+    const std::size_t open = text.find_first_not_of(" \t", word + kDirective.size());
+    if (open == kNone || (text[open] != '"' && text[open] != '<')) continue;
+    const std::size_t close = text.find_first_of("\">\n", open + 1);
+    if (close != kNone) names.emplace_back(text.substr(open + 1, close - open - 1));
+  }
+  return names;
+}
 
 /// At white space outside double quotes, which are dropped.
 inline std::vector<std::string> splitBuildOptions(std::string_view options) {

@@ -13,10 +13,10 @@ namespace bufscope::wire {
 /// Texts of several parts separate them with NUL.
 enum class Kind : std::uint8_t {
   // Written by bufscope-target.
-  RunStart = 1,  ///< Type (CheckLevel), Value (emulated), Flags (RunFlags). Text: host, directory,
-                 ///< each argument.
-  RunEnd = 2,    ///< ExitCode or Signal, and Flags (RunFlags).
-  Failure = 3,   ///< Text: why nothing was captured.
+  RunStart = 1,      ///< Type (CheckLevel), Value (emulated), Flags (RunFlags), Count
+                     ///< (Checks::snapshots). Text: host, directory, each argument.
+  RunEnd = 2,        ///< ExitCode or Signal, and Flags (RunFlags).
+  Failure = 3,       ///< Text: why nothing was captured.
   ProcessStart = 4,  ///< Id (pid), Parent (the process it was forked from). Text: executable.
   ProcessEnd = 5,    ///< Flags (ProcessFlags).
   Loss = 6,          ///< Count: records of this process that are missing here, perhaps from Since.
@@ -68,6 +68,16 @@ enum class Kind : std::uint8_t {
 
   // Written into a session, in their place.
   KernelFacts = 43,  ///< Id. Text: see model/kernels/facts.h. It belongs to no process.
+
+  // Of launches that are kept with their contents. See snapshots.h.
+  Chunk = 44,  ///< Text: its bytes. A session has these in a table of their own.
+  /// Id (of the snapshot), Type (SnapshotPart), Index (of the memory), Offset (of the first chunk).
+  /// Text: the hashes of chunks that have come before. Code that is unknown has Value
+  /// (UnknownCode).
+  Contents = 45,
+  /// Within the launch's call: Id, and Build until the code has been added. Text: a KeptLaunch.
+  /// Or only Type (NotKept).
+  Snapshot = 46,
 };
 
 /// What a value is. A field that repeats is a list, or x, y and z.

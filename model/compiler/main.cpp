@@ -8,29 +8,15 @@
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/SourceMgr.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "capture/posix/files.h"
+#include "capture/posix/spawn.h"
 #include "model/compiler/clang.h"
 #include "model/compiler/kernel_reader.h"
 
 namespace bufscope {
 namespace {
-
-/// They hold for this process and for each that it starts.
-void limitResources() {
-  constexpr rlim_t kMiB = 1 << 20;
-  for (const auto& [resource, most] : {std::pair(RLIMIT_CPU, rlim_t{20}),
-                                       {RLIMIT_AS, 2048 * kMiB},
-                                       {RLIMIT_FSIZE, 256 * kMiB},
-                                       {RLIMIT_CORE, 0}}) {
-    rlimit limit{};
-    getrlimit(resource, &limit);
-    limit.rlim_cur = limit.rlim_max = std::min(limit.rlim_max, most);
-    setrlimit(resource, &limit);
-  }
-}
 
 /// Without it, a failed link ends the process.
 struct Silence : llvm::DiagnosticHandler {
@@ -58,7 +44,8 @@ ProgramFacts readProgram(std::string_view input) {
 
 int main() try {
   using namespace bufscope;
-  limitResources();
+  constexpr std::uint64_t kMiB = 1 << 20;
+  posix::confineSelf({{RLIMIT_CPU, 20}, {RLIMIT_AS, 2048 * kMiB}, {RLIMIT_FSIZE, 256 * kMiB}});
   return posix::writeAll(STDOUT_FILENO, encode(readProgram(posix::readAll(STDIN_FILENO)))) ? 0 : 1;
 } catch (const std::exception&) {
   return 1;

@@ -255,6 +255,8 @@ std::string_view reasonOf(wire::UnknownCode why) {
       return "The driver and Clang find different arguments in its source.";
     case UnknownCode::NoTranslator:
       return "It is SPIR-V, and llvm-spirv is not installed here.";
+    case UnknownCode::Omitted:
+      return "--omit source has left it out.";
     case UnknownCode::NotRecorded:
       break;
   }

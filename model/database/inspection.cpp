@@ -14,8 +14,10 @@ using Definitions = std::map<std::string, std::vector<std::string>>;
 /// Up to this size, opening a session reads all of it.
 constexpr std::uint64_t kCheckedPages = 4096;
 
-/// The frames of the stream have checksums of their own.
-bool takesChecksum(const std::string& table) { return table != "stream" && table != "checksums"; }
+/// The frames of the stream have checksums of their own, and chunks of contents their hashes.
+bool takesChecksum(const std::string& table) {
+  return table != "stream" && table != "contents" && table != "checksums";
+}
 
 /// These grow with the run, and no finding rests on them.
 bool isTimeline(const std::string& table) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "capture/wire/encoding.h"
 #include "model/database/packed.h"
-#include "model/kernels/encoding.h"
 
 namespace bufscope {
 namespace {

@@ -81,10 +81,11 @@ CREATE TABLE open_spans(track INTEGER, call INTEGER, start INTEGER, kind INTEGER
   stack INTEGER, value INTEGER, PRIMARY KEY(track, call)) WITHOUT ROWID;
 )";
 
-/// Sessions of the first release lack these. All but the first are derived.
+/// Sessions of the first release lack these. All but the first two are derived.
 constexpr std::int64_t kLaterTablesSince = 6;
 constexpr const char* kLaterTables = R"(
 CREATE {0} TABLE tail_calls(address INTEGER, reached TEXT, jump INTEGER);
+CREATE {0} TABLE contents(hash BLOB UNIQUE, bytes BLOB);
 CREATE {0} TABLE run_end(id INTEGER PRIMARY KEY, detached INTEGER, analysis_stopped INTEGER);
 CREATE {0} TABLE unjudged(position INTEGER PRIMARY KEY, subject TEXT, reason TEXT, count INTEGER,
   calls_missing INTEGER);
@@ -112,6 +113,13 @@ CREATE {0} TABLE kernel_sites(kernel INTEGER, stack INTEGER, launches INTEGER, c
   thread INTEGER, time INTEGER, PRIMARY KEY(kernel, stack)) WITHOUT ROWID;
 CREATE {0} TABLE launch_chunks(id INTEGER PRIMARY KEY, first_call INTEGER, last_call INTEGER,
   launches BLOB);
+CREATE {0} TABLE snapshots(call INTEGER PRIMARY KEY, kernel INTEGER, name TEXT, stack INTEGER,
+  thread INTEGER, time INTEGER, device INTEGER, position INTEGER, site INTEGER, launch INTEGER,
+  kernel_launch INTEGER, follows_pointers INTEGER, unknown_code INTEGER, code BLOB, kept BLOB);
+CREATE {0} TABLE snapshot_buffers(call INTEGER, position INTEGER, buffer INTEGER, raced INTEGER,
+  history BLOB, before BLOB, after BLOB, UNIQUE(call, position));
+CREATE {0} TABLE snapshot_sites(id INTEGER PRIMARY KEY, name TEXT, stack INTEGER, launches INTEGER,
+  several_threads INTEGER);
 )";
 
 /// The first release left only the wording of a name to go by.

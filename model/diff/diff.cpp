@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "model/diff/kernel_knowledge.h"
@@ -40,6 +41,15 @@ bool wouldShow(const Finding& finding, const Summary& before, const Summary& aft
          (!newlyOmits(Omission::SampledContents) || finding.severity == Severity::Note);
 }
 
+std::set<std::string> devicesUsedIn(Session& session) {
+  const std::vector<QueueInfo> queues = session.queues();
+  std::set<std::string> names;
+  for (const DeviceInfo& device : session.devices())
+    if (std::ranges::count(queues, device.id, &QueueInfo::device) != 0)
+      names.insert(deviceText(device));
+  return names;
+}
+
 std::vector<std::string> warningsOn(const Summary& before, const Summary& after) {
   std::vector<std::string> warnings;
   if (!before.complete || before.lostRecords > 0)
@@ -62,8 +72,19 @@ std::vector<std::string> warningsOn(const Summary& before, const Summary& after)
 
 }  // namespace
 
-Diff::Diff(const Report& earlier, const Report& later)
-    : before(earlier), after(later), warnings(warningsOn(earlier.summary, later.summary)) {
+Diff::Diff(const Report& earlier, const Report& later, const Tolerance& tolerance,
+           const std::stop_token& stop)
+    : before(earlier),
+      after(later),
+      warnings(warningsOn(earlier.summary, later.summary)),
+      contents(compareContents(earlier, later, tolerance, stop)) {
+  const std::set<std::string> had = devicesUsedIn(before.session);
+  const std::set<std::string> has = devicesUsedIn(after.session);
+  if (had != has && !had.empty() && !has.empty())
+    warnings.push_back(fmt::format("The device or its driver differs: {} before, and {} after.",
+                                   fmt::join(had, ", "), fmt::join(has, ", ")));
+  warnings.insert(warnings.end(), contents.remarks.begin(), contents.remarks.end());
+
   const Matches matches = matchFindings(before, after);
   const auto isKnown = [&matches](const Finding& finding) {
     const auto was = matches.known.find(finding.id);

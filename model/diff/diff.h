@@ -2,14 +2,16 @@
 
 #include <set>
 
+#include "model/diff/contents_diff.h"
 #include "model/report/report.h"
 #include "model/report/source_root.h"
 
 namespace bufscope {
 
-/// How the findings of two sessions differ. Its lists leave out what is suppressed.
+/// How the findings and the results of two sessions differ. Its lists leave out what is suppressed.
 struct Diff {
-  Diff(const Report& earlier, const Report& later);
+  Diff(const Report& earlier, const Report& later, const Tolerance& tolerance = {},
+       const std::stop_token& stop = {});
 
   const Report& before;
   const Report& after;
@@ -23,6 +25,7 @@ struct Diff {
   std::set<FindingId> knownSuppressed;  ///< Of `after`: those that are suppressed and unchanged.
   /// Sentences on why the comparison may mislead.
   std::vector<std::string> warnings;
+  ContentsDiff contents;
 };
 
 /// One of the totals of both sessions, in words.

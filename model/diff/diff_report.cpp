@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include "model/data/wording.h"
+#include "model/diff/contents_json.h"
+#include "model/diff/contents_report.h"
 #include "model/diff/diff.h"
 #include "model/report/json_report.h"
 #include "model/report/plain_text.h"
@@ -59,16 +61,20 @@ std::string textDiff(const Diff& diff, bool colour) {
   list("Not seen before, but only one run knows the kernel's code:\n", diff.after, diff.uncertain);
   list("Fixed:\n", diff.before, diff.fixed);
   list("Not seen again, but the later run may have missed them:\n", diff.before, diff.unseen);
-  text += totalsText(diff) + '\n';
+  text += contentsText(diff.contents, diff.before, diff.after, colour) + totalsText(diff) + '\n';
   for (const std::string& warning : diff.warnings) text += wrapped("note: ", warning);
+  for (const std::string& sentence : notComparedText(diff.contents))
+    text += wrapped("not compared: ", sentence);
+  const std::string verdict = verdictText(diff.contents);
   text += unjudgedLines(diff.after.summary) + unusedSuppressionsText(diff.after);
   return text +
          fmt::format(
-             "{} new, {} fixed, {} unchanged{}{}{}.{}\n", countText(diff.added.size()),
+             "{} new, {} fixed, {} unchanged{}{}{}.{}{}\n", countText(diff.added.size()),
              countText(diff.fixed.size()), countText(diff.unchanged.size()),
              diff.unseen.empty() ? "" : ", " + countText(diff.unseen.size()) + " unseen",
              diff.uncertain.empty() ? "" : ", " + countText(diff.uncertain.size()) + " uncertain",
-             suppressedText(diff.after), unjudgedClosing(diff.after.summary));
+             suppressedText(diff.after), verdict.empty() ? "" : " " + verdict,
+             unjudgedClosing(diff.after.summary));
 }
 
 std::string jsonDiff(const Diff& diff) {
@@ -88,6 +94,7 @@ std::string jsonDiff(const Diff& diff) {
             {"unseen", findingsAsJson(diff.before, diff.unseen)},
             {"uncertain", findingsAsJson(diff.after, diff.uncertain)},
             {"unchanged", findingsAsJson(diff.after, diff.unchanged)}};
+  json.update(contentsAsJson(diff.contents, diff.before, diff.after));
   json.update(suppressionsAsJson(diff.after));
   return jsonText(json) + '\n';
 }
@@ -108,7 +115,12 @@ std::string sarifDiff(const Diff& diff, const SourceRoot& root) {
   // A viewer would close an alert that the log leaves out.
   for (const Finding& finding : diff.unseen)
     results.push_back({&diff.before, &finding, nullptr, "unchanged"});
-  return sarifLog(diff.after, results, diff.warnings, root);
+  std::vector<std::string> warnings = diff.warnings;
+  if (const auto& found = diff.contents.divergence)
+    warnings.push_back(fmt::format("The results of {} at {} differ: {} {}", found->launch.kernel,
+                                   reportedPlace(diff.after, found->launch.stack),
+                                   resultsText(*found), inputsText(*found)));
+  return sarifLog(diff.after, results, warnings, root);
 }
 
 }  // namespace bufscope

@@ -1,6 +1,6 @@
 #include "model/kernels/build_input.h"
 
-#include "model/kernels/encoding.h"
+#include "capture/wire/encoding.h"
 
 namespace bufscope {
 

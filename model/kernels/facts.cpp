@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "model/kernels/encoding.h"
+#include "capture/wire/encoding.h"
 
 // A kernel and each parameter are a text of their own, to which a later version may append.
 namespace bufscope {

@@ -8,19 +8,13 @@
 #include <string>
 #include <vector>
 
+#include "capture/wire/snapshots.h"
 #include "model/kernels/facts.h"
 
 // What one launch does to its arguments, given its sizes and scalars.
 namespace bufscope {
 
-struct WorkSizes {
-  bool operator==(const WorkSizes&) const = default;
-
-  std::uint32_t dimensions = 0;  ///< 0 if they are unknown.
-  std::array<std::uint64_t, 3> offset{};
-  std::array<std::uint64_t, 3> global{1, 1, 1};
-  std::array<std::uint64_t, 3> group{};  ///< 0 where the driver chooses.
-};
+using wire::WorkSizes;
 
 /// What clSetKernelArg was given.
 struct ArgumentValue {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "capture/wire/chunk_hash.h"
 #include "capture/wire/frame_codec.h"
 #include "capture/wire/packing.h"
 #include "model/kernels/build_input.h"
@@ -26,7 +27,9 @@ constexpr std::chrono::minutes kTimeForForeignCapture(5);
 
 bool isOfPrograms(const wire::Record& record) {
   return record.kind == Kind::ProgramPart || record.kind == Kind::Build ||
-         record.kind == Kind::Binary || (record.kind == Kind::Kernel && record.has(Field::Build));
+         record.kind == Kind::Binary ||
+         ((record.kind == Kind::Kernel || record.kind == Kind::Snapshot) &&
+          record.has(Field::Build));
 }
 
 ProgramFactsPtr failedFor(UnknownCode why) {
@@ -108,9 +111,12 @@ std::vector<std::string> ProgramFilter::filter(std::string frame) {
 void ProgramFilter::take(const wire::Record& record, Output& output) {
   if (heldBytes_ > kMostHeldBytes || builds_.size() > kMostBuilds) dropLeastUsed();
   if (record.kind == Kind::Kernel) return describeKernel(record, output);
+  if (record.kind == Kind::Snapshot) return addCode(record, output);
   output.add({.kind = Kind::Tick, .time = record.time});
   if (record.kind == Kind::ProgramPart) return addPart(record);
   if (record.kind == Kind::Build) return finishBuild(record);
+  if (binaries_.size() == kMostBuilds) binaries_.clear();
+  binaries_[binaryKeyOf(record)] = {record.process, record.get(Field::Build)};
   const ProgramFactsPtr& facts = factsOf(use(record, record.get(Field::Build)));
   if (lasts(*facts))
     cache_.add(binaryKeyOf(record), facts, !options_.isForeign && !options_.isToStop());
@@ -148,7 +154,7 @@ void ProgramFilter::finishBuild(const wire::Record& record) {
   if (record.has(Field::Value)) {
     build.facts = cache_.find(binaryKeyOf(record));
     if (!build.facts) build.facts = failedFor(UnknownCode::Binary);
-    return;
+    return takeInputOfBinary(binaryKeyOf(record), build);
   }
   std::uint64_t size = 0;
   for (const auto& [part, text] : std::exchange(build.parts, {})) {
@@ -161,6 +167,46 @@ void ProgramFilter::finishBuild(const wire::Record& record) {
     build.input.clear();
     build.facts = failedFor(static_cast<UnknownCode>(record.get(Field::Type)));
   }
+}
+
+void ProgramFilter::takeInputOfBinary(const std::string& key, Build& build) {
+  const auto binary = binaries_.find(key);
+  const auto origin = binary != binaries_.end() ? builds_.find(binary->second) : builds_.end();
+  if (origin == builds_.end()) return;
+  build.input = origin->second.input;
+  build.bytes += build.input.size();
+  heldBytes_ += build.input.size();
+}
+
+void ProgramFilter::addCode(const wire::Record& snapshot, Output& output) {
+  const auto add = [&](Kind kind, std::initializer_list<Field> fields,
+                       std::initializer_list<std::uint64_t> values, std::string_view text) {
+    output.add({.kind = kind,
+                .process = snapshot.process,
+                .thread = snapshot.thread,
+                .time = snapshot.time,
+                .fields = fields,
+                .values = values,
+                .text = text});
+  };
+  const std::uint64_t id = snapshot.get(Field::Id);
+  constexpr auto kCode = static_cast<std::uint64_t>(wire::SnapshotPart::Code);
+  add(Kind::Snapshot, {Field::Id}, {id}, snapshot.text);
+
+  Build& build = use(snapshot, snapshot.get(Field::Build));
+  const auto failure = factsOf(build)->failure;
+  if (build.input.empty() || failure == UnknownCode::Specialized || !options_.keepsSource) {
+    const UnknownCode why =
+        !options_.keepsSource ? UnknownCode::Omitted : failure.value_or(UnknownCode::Binary);
+    return add(Kind::Contents, {Field::Id, Field::Type, Field::Value},
+               {id, kCode, static_cast<std::uint64_t>(why)}, "");
+  }
+  if (build.hashes.empty()) {
+    build.hashes = wire::hashesOf(build.input);
+    for (std::size_t offset = 0; offset < build.input.size(); offset += wire::kChunkBytes)
+      add(Kind::Chunk, {}, {}, std::string_view(build.input).substr(offset, wire::kChunkBytes));
+  }
+  add(Kind::Contents, {Field::Id, Field::Type}, {id, kCode}, build.hashes);
 }
 
 void ProgramFilter::link(const wire::Record& record, Build& build) {

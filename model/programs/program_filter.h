@@ -13,7 +13,8 @@
 namespace bufscope {
 
 /// Takes the programs' source out of a stream, and puts in what their kernels' code shows. A
-/// program is compiled when its first kernel is made, or its binary taken.
+/// program is compiled when its first kernel is made, or its binary taken. Only a snapshot keeps
+/// it.
 class ProgramFilter {
  public:
   struct Options {
@@ -21,6 +22,7 @@ class ProgramFilter {
     /// A capture from elsewhere gets limited time, and is not believed about later runs' binaries.
     bool isForeign = false;
     std::function<bool()> isToStop = [] { return false; };
+    bool keepsSource = true;  ///< Of the launches that have a snapshot.
   };
 
   explicit ProgramFilter(Options options);
@@ -34,6 +36,7 @@ class ProgramFilter {
     std::vector<std::pair<wire::ProgramPart, std::string>> parts;  ///< Until it is whole.
     std::string input;
     ProgramFactsPtr facts;
+    std::string hashes;  ///< Of `input`, once its chunks are in the stream.
     bool isFromSource = false;
     std::size_t bytes = 0;
     std::uint64_t lastUse = 0;
@@ -48,12 +51,15 @@ class ProgramFilter {
   void link(const wire::Record& record, Build& build);
   const ProgramFactsPtr& factsOf(Build& build);
   void describeKernel(const wire::Record& record, Output& output);
+  void addCode(const wire::Record& snapshot, Output& output);
+  void takeInputOfBinary(const std::string& key, Build& build);
 
   Options options_;
   std::string compilerVersion_;
   std::chrono::steady_clock::duration timeLeft_;
   FactsCache cache_;
   std::map<BuildKey, Build> builds_;
+  std::unordered_map<std::string, BuildKey> binaries_;  ///< Those that the program has taken.
   std::size_t heldBytes_ = 0;
   std::uint64_t uses_ = 0;
   std::unordered_map<std::string, std::uint64_t> factsIds_;

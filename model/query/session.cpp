@@ -210,6 +210,8 @@ KernelReader Session::kernels() {
   return {state_->database, [this](StackId id) -> const Stack& { return stack(id); }};
 }
 
+SnapshotReader Session::snapshots() { return {state_->database, kernels()}; }
+
 std::vector<CallCount> Session::callCounts() {
   return collect<CallCount>(
       state_->database.query("SELECT text, calls, failures, duration FROM call_counts "

@@ -13,6 +13,7 @@
 #include "model/data/stack.h"
 #include "model/query/kernel_reader.h"
 #include "model/query/link_reader.h"
+#include "model/query/snapshot_reader.h"
 #include "model/query/time_reader.h"
 
 namespace bufscope {
@@ -52,6 +53,8 @@ class Session {
   LinkReader links();
   /// Kernels and the arguments of their launches. Valid as long as the session.
   KernelReader kernels();
+  /// Launches that were kept with their contents. Valid as long as the session.
+  SnapshotReader snapshots();
   /// By function, the most time first.
   std::vector<CallCount> callCounts();
   /// Empty if the device was not probed, or not yet.

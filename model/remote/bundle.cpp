@@ -37,8 +37,8 @@ fs::path findTarget() {
   return chosen != nullptr ? fs::absolute(chosen) : posix::programDirectory() / "bufscope-target";
 }
 
-fs::path findKernelReader() {
-  return findTarget().parent_path().parent_path() / "lib/bufscope/bufscope-kernels";
+fs::path findHelper(const char* name) {
+  return findTarget().parent_path().parent_path() / "lib/bufscope" / name;
 }
 
 std::string architectureOf(const std::string& machine, bool has32BitPrograms) {

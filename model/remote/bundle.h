@@ -9,8 +9,8 @@ namespace bufscope {
 /// The bufscope-target beside this program.
 std::filesystem::path findTarget();
 
-/// The bufscope-kernels of the same installation.
-std::filesystem::path findKernelReader();
+/// bufscope-kernels or its like, of the same installation.
+std::filesystem::path findHelper(const char* name);
 
 /// "aarch64", "armhf" or "x86_64", from what `uname -m` prints. A 64-bit
 /// kernel may have 32-bit programs, as Raspberry Pi OS does.

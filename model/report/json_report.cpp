@@ -4,6 +4,7 @@
 #include "model/query/blind_spots.h"
 #include "model/report/kernel_report.h"
 #include "model/report/memory_report.h"
+#include "model/report/snapshot_report.h"
 #include "model/report/time_report.h"
 
 namespace bufscope {
@@ -132,6 +133,8 @@ Json toJson(const Suppression& entry) {
 
 }  // namespace
 
+Json locationAsJson(const Report& report, StackId stack) { return locationOf(report, stack); }
+
 Json runAsJson(const Report& report) {
   return {
       {"program", programOf(report)}, {"capture", captureOf(report)}, {"totals", totalsOf(report)}};
@@ -170,6 +173,7 @@ std::string jsonReport(const Report& report) {
   for (const auto& [id, buffer] : report.buffers) json["buffers"].push_back(toJson(report, buffer));
   json["memory"] = memoryAsJson(report, [&](StackId stack) { return locationOf(report, stack); });
   json["kernels"] = kernelsAsJson(report, [&](StackId stack) { return locationOf(report, stack); });
+  json["snapshots"] = snapshotsAsJson(report);
   json["time"] = timeAsJson(report, [&](StackId stack) { return locationOf(report, stack); });
   json["findings"] = findingsAsJson(report, report.findings);
   json.update(suppressionsAsJson(report));

@@ -10,6 +10,7 @@ inline constexpr int kJsonSchema = 1;
 
 /// "program", "capture" and "totals".
 Json runAsJson(const Report& report);
+Json locationAsJson(const Report& report, StackId stack);
 Json findingsAsJson(const Report& report, const std::vector<Finding>& findings);
 /// "suppressed" and "unused_suppressions".
 Json suppressionsAsJson(const Report& report);

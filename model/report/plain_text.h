@@ -15,6 +15,12 @@ inline std::string printable(std::string_view text) {
   return safe;
 }
 
+/// With a terminal's SGR `style`.
+inline std::string painted(std::string_view text, std::string_view style, bool colour) {
+  return colour ? "\033[" + std::string(style) + 'm' + std::string(text) + "\033[0m"
+                : std::string(text);
+}
+
 /// Lines of at most 100 columns, the first begun with `lead` and the others indented as far.
 inline std::string wrapped(std::string_view lead, std::string_view text) {
   constexpr std::size_t kWidth = 100;

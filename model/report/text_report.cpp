@@ -15,6 +15,7 @@
 #include "model/report/kernel_report.h"
 #include "model/report/memory_report.h"
 #include "model/report/plain_text.h"
+#include "model/report/snapshot_report.h"
 #include "model/report/time_report.h"
 #include "model/symbols/user_frame.h"
 
@@ -29,6 +30,7 @@ class TextWriter {
     for (const Finding& finding : report_.findings) add(finding);
     text_ += memorySection(report_, [this](StackId stack) { return placeOf(stack); });
     text_ += kernelSection(report_, [this](StackId stack) { return placeOf(stack); });
+    text_ += snapshotSection(report_);
     text_ += timeSection(report_, [this](StackId stack) { return placeOf(stack); });
     addUnfinishedCalls();
     addZeroCopy();
@@ -56,18 +58,10 @@ class TextWriter {
 
  private:
   std::string painted(std::string_view text, std::string_view style) const {
-    return colour_ ? fmt::format("\033[{}m{}\033[0m", style, text) : std::string(text);
+    return bufscope::painted(text, style, colour_);
   }
 
-  std::string placeOf(StackId stack) const {
-    const Frame* frame = report_.location(stack);
-    if (frame == nullptr) return "unknown place";
-    if (!frame->file.empty())
-      return printable(fmt::format("{}:{}", report_.shortPath(frame->file), frame->line));
-    return printable(frame->function.empty()
-                         ? placeText(*frame)
-                         : fmt::format("{} ({})", placeText(*frame), frame->function));
-  }
+  std::string placeOf(StackId stack) const { return reportedPlace(report_, stack); }
 
   void addSource(StackId stack) {
     const Frame* frame = report_.location(stack);
@@ -234,6 +228,16 @@ class TextWriter {
 
 std::string findingsText(const Report& report, const std::vector<Finding>& findings, bool colour) {
   return TextWriter(report, colour).write(findings);
+}
+
+std::string reportedPlace(const Report& report, StackId stack) {
+  const Frame* frame = report.location(stack);
+  if (frame == nullptr) return "unknown place";
+  if (!frame->file.empty())
+    return printable(fmt::format("{}:{}", report.shortPath(frame->file), frame->line));
+  return printable(frame->function.empty()
+                       ? placeText(*frame)
+                       : fmt::format("{} ({})", placeText(*frame), frame->function));
 }
 
 std::string headlineText(const Report& report, const Finding& finding, bool colour) {

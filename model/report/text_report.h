@@ -7,6 +7,8 @@ namespace bufscope {
 
 /// Each in full.
 std::string findingsText(const Report& report, const std::vector<Finding>& findings, bool colour);
+/// "src/camera.c:88", as printable text.
+std::string reportedPlace(const Report& report, StackId stack);
 /// A finding's first line.
 std::string headlineText(const Report& report, const Finding& finding, bool colour);
 std::string unusedSuppressionsText(const Report& report);

@@ -2,6 +2,7 @@
 
 #include "model/data/error.h"
 #include "model/stream/frames.h"
+#include "model/stream/without_chunks.h"
 
 namespace bufscope {
 
@@ -26,6 +27,7 @@ Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchiv
   observers.subscribe(writer_.timeline(), Observers::Role::Recorder);
   observers.subscribe(writer_.links(), Observers::Role::Recorder);
   observers.subscribe(writer_.kernels(), Observers::Role::Recorder);
+  observers.subscribe(snapshots_, Observers::Role::Recorder);
   observers.subscribe(memory_, Observers::Role::Recorder);
   observers.subscribe(copies_, Observers::Role::Recorder);
   observers.subscribe(writer_.times(), Observers::Role::Recorder);
@@ -39,6 +41,7 @@ void Analysis::feed(const wire::Record& record) {
   if (stopped_) return;
   limits_.admit(record);
   if (work_) work_->check(stacks_.lookUpTime());
+  if (record.kind == wire::Kind::Chunk) return writer_.chunks().add(record.text);
   started_ |= record.kind == wire::Kind::ProcessStart || record.kind == wire::Kind::RunEnd;
   if (record.kind == wire::Kind::Output) {
     if (onOutput_) onOutput_(record.get(wire::Field::Index) == 2 ? 2 : 1, record.text);
@@ -55,10 +58,18 @@ void Analysis::feed(const wire::Record& record) {
 bool Analysis::add(std::string_view frame) {
   if (!stopped_) limits_.admitFrame(frame);
   if (work_) work_->addBytes(frame.size());
-  writer_.addFrame(frame);
-  if (stopped_) return true;
-  if (!wire::decodeFrame(frame, [this](const wire::Record& record) { feed(record); }))
-    damage_ = damageOf(frame);
+  if (stopped_) {
+    writer_.addFrame(frame);
+    return true;
+  }
+  bool hasChunks = false;
+  const bool isWhole = wire::decodeFrame(frame, [&](const wire::Record& record) {
+    hasChunks |= record.kind == wire::Kind::Chunk;
+    feed(record);
+  });
+  if (!isWhole) damage_ = damageOf(frame);
+  hasChunks&& isWhole && !stopped_ ? writer_.addFrame(withoutChunks(frame))
+                                   : writer_.addFrame(frame);
   copies_.reconsider(false);
   findings_.reconsider({tracker_.now()});
   writer_.trimmer().notePlace(tracker_.now(), writer_.timeline().lastCall());
@@ -68,6 +79,7 @@ bool Analysis::add(std::string_view frame) {
 Summary Analysis::summarise() {
   Summary summary = tracker_.summary();
   findings_.unjudged().appendTo(summary.unjudged);
+  snapshots_.appendRemarks(summary.remarks);
   return summary;
 }
 
@@ -77,6 +89,7 @@ bool Analysis::publish(std::chrono::milliseconds period) {
   if (start < nextCommit_ && !writer_.trimmer().isDue()) return false;
   const Summary summary = summarise();
   memory_.flush();
+  snapshots_.flush();
   const bool hasNews = writer_.commit(summary, tracker_, findings_);
   published_ = summary.calls > 0;
   nextCommit_ = start + std::max<Steady::duration>(period, 5 * (Steady::now() - start));
@@ -100,6 +113,7 @@ Summary Analysis::finish() {
     addUnjudged(summary.unjudged, {"damage", summary.remarks.back(), 1, true});
   }
   memory_.flush();
+  snapshots_.flush();
   writer_.commit(summary, tracker_, findings_);
   return summary;
 }

@@ -6,6 +6,7 @@
 #include "model/sharing/copy_ledger.h"
 #include "model/store/memory_writer.h"
 #include "model/store/session_writer.h"
+#include "model/store/snapshot_writer.h"
 #include "model/stream/limits.h"
 #include "model/stream/work_limit.h"
 
@@ -29,6 +30,8 @@ class Analysis {
 
   /// False if the frame is damaged. Nothing after it can be trusted. Throws Error past a limit.
   bool add(std::string_view frame);
+  /// For the stream of a session, which has its chunks apart. Throws Damaged.
+  void takeChunksOf(Database& session) { writer_.chunks().copyFrom(session); }
   /// The stream cannot be read further, for this reason.
   void endAtDamage(std::string_view cause) { damage_ = cause; }
   /// A sentence for the summary.
@@ -54,6 +57,7 @@ class Analysis {
   SessionWriter writer_;
   StackCatalog stacks_;
   MemoryWriter memory_{writer_.database(), stacks_};
+  SnapshotWriter snapshots_{writer_.database(), stacks_, writer_.kernels()};
   Findings findings_;
   std::vector<std::unique_ptr<Rule>> rules_;
   Tracker tracker_;

@@ -17,6 +17,9 @@ std::vector<std::string> CaptureSettings::arguments() const {
   };
   if (check) add("--check", checkLevelName(check));
   if (emulated) add("--emulate", "noncoherent");
+  if (snapshots != 0)
+    add("--snapshots", snapshots == wire::kAllSnapshots ? "all" : std::to_string(snapshots));
+  if (!snapshotLimit.empty()) add("--snapshot-limit", snapshotLimit);
   if (!inject.empty()) add("--inject", inject);
   if (!deviceTimes.empty()) add("--device-times", deviceTimes);
   if (!probes) words.emplace_back("--no-probe");
@@ -32,6 +35,7 @@ CaptureSettings CaptureSettings::withoutChecks() const {
   CaptureSettings rest = *this;
   rest.check.reset();
   rest.budget.reset();
+  rest.snapshots = 0;
   rest.emulated = rest.thorough = false;
   return rest;
 }

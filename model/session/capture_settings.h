@@ -30,7 +30,11 @@ struct CaptureSettings {
   std::vector<std::string> arguments() const;
   /// The part that an inspector may choose over TCP.
   CaptureSettings checksOnly() const {
-    return {.check = check, .emulated = emulated, .budget = budget, .thorough = thorough};
+    return {.check = check,
+            .emulated = emulated,
+            .budget = budget,
+            .thorough = thorough,
+            .snapshots = snapshots};
   }
   /// The rest.
   CaptureSettings withoutChecks() const;
@@ -39,10 +43,12 @@ struct CaptureSettings {
   bool emulated = false;
   std::optional<CheckBudget> budget;
   bool thorough = false;  ///< See wire::Checks.
+  std::uint32_t snapshots = 0;
 
   // Only bufscope-target acts on these, so values stay as the user typed them.
   std::string inject;
   std::string deviceTimes;
+  std::string snapshotLimit;
   bool probes = true;
   std::string duration;
   bool detaches = false;

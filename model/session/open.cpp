@@ -32,7 +32,19 @@ struct FrameSource {
   std::function<double()> fraction;
   std::string damage;  ///< Why `next` gave no more, if that was not the end.
   std::vector<std::string> remarks;
+  Database* chunks = nullptr;  ///< The session that has them, if they are not in the frames.
 };
+
+/// Whether `read` met no damage.
+template <typename Read>
+bool survives(Read read) {
+  try {
+    read();
+    return true;
+  } catch (const Damaged&) {
+    return false;
+  }
+}
 
 std::shared_ptr<Session> analyse(const FrameSource& source, std::optional<SymbolArchive> archive,
                                  const OpenOptions& options) {
@@ -47,6 +59,8 @@ std::shared_ptr<Session> analyse(const FrameSource& source, std::optional<Symbol
   {
     Analysis analysis(file, std::move(archive), options.symbols);
     analysis.setStreamVersion(source.version);
+    if (source.chunks != nullptr && !survives([&] { analysis.takeChunksOf(*source.chunks); }))
+      analysis.remark("Damage to the session file has cost contents of snapshots.");
     analysis.limitWork();
     analysis.stopWhen([&options] { return options.stop.stop_requested(); });
     for (auto frame = source.next(); frame && analysis.add(*frame); frame = source.next()) {
@@ -72,7 +86,7 @@ std::shared_ptr<Session> openRaw(const fs::path& file, int descriptor, off_t siz
     return static_cast<double>(lseek(descriptor, 0, SEEK_CUR)) / static_cast<double>(size);
   };
   ProgramFilter programs(
-      {findKernelReader(), true, [&options] { return options.stop.stop_requested(); }});
+      {findHelper("bufscope-kernels"), true, [&options] { return options.stop.stop_requested(); }});
   std::deque<std::string> ready;
   const auto next = [&]() -> std::optional<std::string> {
     if (ready.empty()) {
@@ -85,17 +99,6 @@ std::shared_ptr<Session> openRaw(const fs::path& file, int descriptor, off_t siz
     return frame;
   };
   return analyse({reader.version(), next, fraction}, std::nullopt, options);
-}
-
-/// Whether `read` met no damage.
-template <typename Read>
-bool survives(Read read) {
-  try {
-    read();
-    return true;
-  } catch (const Damaged&) {
-    return false;
-  }
 }
 
 /// Text from a file, made unable to move the cursor or recolour a terminal.
@@ -193,6 +196,9 @@ std::shared_ptr<Session> analyseAfresh(Database& database, std::uint32_t version
     source.remarks.emplace_back(
         "The session file is damaged or has been changed, and was analysed afresh from the capture "
         "in it.");
+  survives([&] {
+    if (schema::isOurs(database, "contents")) source.chunks = &database;
+  });
   SymbolArchive archive;
   if (!readSymbolArchive(database, archive))
     source.remarks.emplace_back("Damage to the session file has cost names or lines of source.");

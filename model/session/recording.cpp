@@ -42,6 +42,7 @@ RemoteJob jobOf(const RecordOptions& options) {
   if (capture.emulated) job.bits |= link::kEmulate;
   if (capture.thorough) job.bits |= link::kThorough;
   if (capture.budget) job.bits |= std::uint64_t{capture.budget->share() + 1} << link::kBudgetShift;
+  job.bits |= std::uint64_t{capture.snapshots} << link::kSnapshotsShift;
   return job;
 }
 
@@ -71,6 +72,7 @@ struct Recording::State {
       draft.emplace(standIn.emplace().file());
     }
     omitsOutput = options.omitsOutput;
+    keepsSource = options.symbols.keepsSource;
     SymbolOptions symbols = options.symbols;
     if (options.remote.isSet()) {
       symbols.fetch = [this](const ModuleImage& module) { return modules->fetch(module); };
@@ -145,7 +147,8 @@ struct Recording::State {
     const auto work = [&] {
       // The stream is spooled, so where cores are short the program can come first.
       setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
-      ProgramFilter programs({findKernelReader(), false, [&] { return isToStop(spool); }});
+      ProgramFilter programs(
+          {findHelper("bufscope-kernels"), false, [&] { return isToStop(spool); }, keepsSource});
       while (auto frame = reader.next()) {
         if (omitsOutput) frame = withoutOutput(std::move(*frame), onOutput);
         if (!std::ranges::all_of(programs.filter(std::move(*frame)),
@@ -186,6 +189,7 @@ struct Recording::State {
   std::optional<ModuleCache> modules;
   std::function<void(int, std::string_view)> onOutput;
   bool omitsOutput = false;
+  bool keepsSource = true;
   bool worthKeeping = false;
 };
 

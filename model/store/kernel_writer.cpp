@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "model/kernels/encoding.h"
+#include "capture/wire/encoding.h"
 #include "model/kernels/value_text.h"
 
 namespace bufscope {

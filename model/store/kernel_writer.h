@@ -18,6 +18,7 @@ class KernelWriter : public Observer {
   void onEnqueue(const CommandPtr& command) override;
   void onTimed(const Command& command, Interval interval, bool estimated) override;
   void flush();
+  KernelId idOf(const KernelSignature& kernel) { return sumsOf(kernel).id; }
 
  private:
   struct Sums {

@@ -12,6 +12,7 @@ SessionWriter::SessionWriter(const std::filesystem::path& file, std::uint64_t ma
     : database_(file, Database::Mode::Write),
       symbols_(database_),
       timeline_(database_),
+      chunks_(database_, maxSize / 2),
       trimmer_(database_, times_.frames(), maxSize) {
   if (maxSize != 0) database_.execute("PRAGMA auto_vacuum = INCREMENTAL");
   // The tables go into the file itself first, so that it is a session even without its log.
@@ -129,6 +130,9 @@ bool SessionWriter::commit(Summary summary, const Tracker& tracker, Findings& fi
     summary.remarks.push_back(fmt::format(
         "Detail before {} was dropped for --max-size. Findings and totals cover the whole run.",
         durationText(summary.detailFrom)));
+  if (chunks_.isFull())
+    summary.remarks.emplace_back(
+        "Snapshots were no longer kept from some point on: they may take half of --max-size.");
   if (trimmer_.isOverLimit())
     summary.remarks.emplace_back("Findings and live objects alone take more than --max-size.");
   write(summary);

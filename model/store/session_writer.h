@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 
+#include "model/store/chunk_store.h"
 #include "model/store/finding_writer.h"
 #include "model/store/kernel_writer.h"
 #include "model/store/link_writer.h"
@@ -26,6 +27,7 @@ class SessionWriter : public Observer {
   TimeWriter& times() { return times_; }
   LinkWriter& links() { return links_; }
   KernelWriter& kernels() { return kernels_; }
+  ChunkStore& chunks() { return chunks_; }
   Trimmer& trimmer() { return trimmer_; }
 
   void setStreamVersion(std::uint32_t version);
@@ -52,6 +54,7 @@ class SessionWriter : public Observer {
   LinkWriter links_{database_, timeline_};
   KernelWriter kernels_{database_, timeline_};
   FindingWriter findings_{database_};
+  ChunkStore chunks_;
   Trimmer trimmer_;
   std::map<BufferId, MemoryPtr> changedBuffers_;
 };

@@ -43,7 +43,8 @@ void Trimmer::dropBuffersBefore(Time time) {
       "CREATE TEMP TABLE IF NOT EXISTS gone(id INTEGER PRIMARY KEY); DELETE FROM gone");
   database_.run(
       "INSERT INTO gone SELECT id FROM buffers WHERE ifnull(destroyed, released) < ?1 "
-      "AND id NOT IN (SELECT buffer FROM finding_buffers)",
+      "AND id NOT IN (SELECT buffer FROM finding_buffers UNION SELECT buffer FROM "
+      "snapshot_buffers)",
       time);
   database_.execute(
       "INSERT INTO trimmed_buffers SELECT count(*), sum(copied_bytes) FROM buffers WHERE id IN "

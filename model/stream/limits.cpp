@@ -45,7 +45,8 @@ void StreamLimits::admitFrame(std::string_view frame) {
   if (plainBytes > wire::kMaxFrameBytes) return;  // That is damage, and what came before is shown.
   packed_ += frame.size();
   plain_ += plainBytes;
-  if (plain_ > kFreePlainBytes + output_ + kPlainPerPackedByte * packed_)
+  if (plain_ > kFreePlainBytes + output_ + std::min(chunks_, kFreeChunkBytes) +
+                   kPlainPerPackedByte * packed_)
     refuseStream(
         fmt::format("it unpacks to more than {} times its size", countText(kPlainPerPackedByte)));
 }
@@ -54,6 +55,7 @@ void StreamLimits::admit(const wire::Record& record) {
   constexpr std::size_t kValuesBetweenChecks = 1 << 15;
   if (record.kind == wire::Kind::Output && (output_ += record.text.size()) > kMaxOutputBytes)
     refuseStream(fmt::format("it has more than {} of output", bytesText(kMaxOutputBytes)));
+  if (record.kind == wire::Kind::Chunk) chunks_ += record.text.size();
   if (record.kind == wire::Kind::ProcessStart) admitProcess(record);
   if (const std::uint64_t thread = std::uint64_t{record.process} << 32 | record.thread;
       std::exchange(lastThread_, thread) != thread && threads_.insert(thread).second &&

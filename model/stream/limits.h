@@ -17,6 +17,8 @@ class StreamLimits {
   static constexpr std::uint64_t kFreePlainBytes = 16 << 20;
   /// bufscope-target keeps 64 MiB. It does not count as plain bytes, since it may be all zeros.
   static constexpr std::uint64_t kMaxOutputBytes = 128 << 20;
+  /// Nor do these, of snapshots.
+  static constexpr std::uint64_t kFreeChunkBytes = std::uint64_t{4} << 30;
   static constexpr std::size_t kMaxProcesses = 100'000;
   static constexpr std::size_t kMaxThreads = 1'000'000;
   static constexpr std::size_t kMaxForkDepth = 1000;
@@ -39,6 +41,7 @@ class StreamLimits {
   std::uint64_t packed_ = 0;
   std::uint64_t plain_ = 0;
   std::uint64_t output_ = 0;
+  std::uint64_t chunks_ = 0;
   std::size_t sinceMemoryCheck_ = 0;
   std::size_t processes_ = 0;
   std::unordered_map<std::uint32_t, std::size_t> forkDepths_;

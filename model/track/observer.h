@@ -88,6 +88,8 @@ class Observer {
 
   /// Likewise of its addresses, whether or not a memory object lies there.
   virtual void onCameraFrame(const CameraFrame&) {}
+  /// A Snapshot or Contents record, with the command of the call that its thread is in, if any.
+  virtual void onSnapshot(const Process&, const wire::Record&, const CommandPtr&) {}
   virtual void onFrameMark(Time) {}
   virtual void onLoss(Interval, std::uint64_t /*records*/) {}
 };
@@ -100,7 +102,7 @@ class Observer {
   X(onFree) X(onInteriorFree) X(onWrongOwnerUse) X(onOffload) X(onChange) X(onDriverCount) \
   X(onSetArgument) X(onEnqueue) X(onAdmit) X(onComplete) X(onTimed) X(onFlush) X(onWait) \
   X(onObservation) X(onCacheRequest) X(onCameraHold) X(onCameraFrame) X(onFrameMark) X(onLoss) \
-  X(onCallback) X(onPoll) X(onUndeclaredUse)
+  X(onCallback) X(onPoll) X(onUndeclaredUse) X(onSnapshot)
 // clang-format on
 
 /// Calls each observer for the events that its class overrides, in the order of subscription.

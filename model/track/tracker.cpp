@@ -51,6 +51,7 @@ void Tracker::feed(const wire::Record& record) {
   // A fact takes no place in the order of calls.
   const bool endsLastCall =
       record.kind == Kind::Fact || record.kind == Kind::CacheRequest ||
+      record.kind == Kind::Snapshot || record.kind == Kind::Contents ||
       (record.kind == Kind::CallEnd && running.lastBegun == &threadOf(running, record));
   running.commands.advance(time, endsLastCall);
   if (record.kind != Kind::ProcessEnd) return feedProcess(running, record, time);
@@ -87,6 +88,7 @@ void Tracker::feedRun(const wire::Record& record) {
     summary_.emulated = record.get(Field::Value) != 0;
     summary_.keepsOutput = (record.get(Field::Flags) & wire::kKeepsOutput) != 0;
     checks_ = {static_cast<wire::CheckLevel>(level), summary_.emulated};
+    checks_.snapshots = static_cast<std::uint32_t>(record.get(Field::Count));
     summary_.host = parts[0];
     summary_.directory = parts[1];
     summary_.argv.assign(parts.begin() + 2, parts.end());
@@ -173,6 +175,15 @@ void Tracker::feedProcess(Running& running, const wire::Record& record, Time tim
     case Kind::Fact:
       addFact(running, record, time);
       break;
+    case Kind::Snapshot:
+    case Kind::Contents: {
+      const auto thread = process.threads.find(record.thread);
+      const bool isInCall = thread != process.threads.end() && thread->second.depth > 0;
+      observers_.notify<&Observer::onSnapshot>(
+          process, record,
+          isInCall ? thread->second.calls[thread->second.depth - 1].command : nullptr);
+      break;
+    }
     case Kind::CacheRequest:
     case Kind::FrameQueued:
     case Kind::FrameReturned:

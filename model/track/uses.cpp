@@ -37,21 +37,6 @@ Use plainUse(MemoryPtr memory, const Region& region, Access access, bool byKerne
   return use;
 }
 
-WorkSizes workSizesOf(const Call& call) {
-  const wire::Record inputs = call.inputs();
-  if (call.api == wire::Api::clEnqueueTask) return {.dimensions = 1, .group = {1, 1, 1}};
-  WorkSizes sizes;
-  if (inputs.has(Field::Unreadable) || inputs.find(Field::WorkSize, sizes.global.size()))
-    return sizes;
-  inputs.forEach(Field::WorkSize, [&](std::uint64_t size) {
-    const std::uint32_t axis = sizes.dimensions++;
-    sizes.global[axis] = size;
-    sizes.offset[axis] = inputs.find(Field::WorkOffset, axis).value_or(0);
-    sizes.group[axis] = inputs.find(Field::GroupSize, axis).value_or(0);
-  });
-  return sizes;
-}
-
 void updateSettings(Kernel& kernel, const WorkSizes& sizes) {
   if (kernel.settings && kernel.settings->sizes == sizes) return;
   auto settings = std::make_shared<LaunchSettings>(LaunchSettings{sizes, kernel.values});
@@ -183,7 +168,7 @@ std::vector<Use> usesOf(const Call& call, ObjectTable& objects) {
   }
   Kernel* kernel = objects.find<Kernel>(inputs.get(Field::Kernel));
   if (kernel == nullptr) return objectUses(call, objects);
-  updateSettings(*kernel, workSizesOf(call));
+  updateSettings(*kernel, wire::workSizesOf(call.inputs(), call.api == wire::Api::clEnqueueTask));
   return kernelUses(*kernel);
 }
 

@@ -54,8 +54,10 @@ Closure consume(void* data) {
 }
 
 void onEvent(cl_event event, cl_int status, void* data) {
-  if (status <= CL_COMPLETE) learnOfEvents({&event, 1});
-  run(consume(data), status, event, status);
+  const auto callback = [closure = consume(data), event, status] {
+    run(closure, status, event, status);
+  };
+  status <= CL_COMPLETE ? learnByCallback(event, status == CL_COMPLETE, callback) : callback();
 }
 
 void onDestroyed(void* object, void* data) {

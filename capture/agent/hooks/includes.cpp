@@ -16,21 +16,6 @@ namespace {
 /// It ends a file that includes itself by ever longer paths.
 constexpr std::size_t kMostIncludedFiles = 1024;
 
-std::vector<std::string> includedNames(std::string_view text) {
-  constexpr std::string_view kDirective = "include";
-  constexpr std::size_t kNone = std::string_view::npos;
-  std::vector<std::string> names;
-  for (std::size_t hash = text.find('#'); hash != kNone; hash = text.find('#', hash + 1)) {
-    const std::size_t word = text.find_first_not_of(" \t", hash + 1);
-    if (word == kNone || !text.substr(word).starts_with(kDirective)) continue;
-    const std::size_t open = text.find_first_not_of(" \t", word + kDirective.size());
-    if (open == kNone || (text[open] != '"' && text[open] != '<')) continue;
-    const std::size_t close = text.find_first_of("\">\n", open + 1);
-    if (close != kNone) names.emplace_back(text.substr(open + 1, close - open - 1));
-  }
-  return names;
-}
-
 std::string joinedPath(const std::string& folder, const std::string& name) {
   return name.starts_with('/') ? name : folder + '/' + name;
 }
@@ -61,9 +46,9 @@ std::vector<IncludedFile> findIncludes(const std::vector<std::string_view>& text
   std::size_t bytes = 0;
   const auto addIncludesOf = [&](std::string_view text, const std::string& ownFolder) {
     folders.front() = ownFolder;
-    for (const std::string& name : includedNames(text)) {
+    for (const std::string_view name : wire::includedNames(text)) {
       for (const std::string& folder : folders) {
-        std::string path = joinedPath(folder, name);
+        std::string path = joinedPath(folder, std::string(name));
         if (files.size() == kMostIncludedFiles || bytes > wire::kMaxProgramBytes) return;
         auto contents = tried.insert(path).second ? contentsOf(path) : std::nullopt;
         if (!contents) continue;

@@ -49,8 +49,9 @@ void describe(const Route& route, cl_kernel kernel) {
   record.add(Field::Kernel, kernel);
   std::string names = queryText(getInfo, kernel, CL_KERNEL_FUNCTION_NAME);
   const cl_uint count = query<cl_uint>(getInfo, kernel, CL_KERNEL_NUM_ARGS).value_or(0);
-  record.add(Field::Build,
-             buildOf(query<cl_program>(getInfo, kernel, CL_KERNEL_PROGRAM).value_or(nullptr)));
+  const BuildId build =
+      buildOf(query<cl_program>(getInfo, kernel, CL_KERNEL_PROGRAM).value_or(nullptr));
+  record.add(Field::Build, build);
   record.add(Field::Count, count);
   std::string types;
   for (cl_uint index = 0; index < count; ++index) {
@@ -64,7 +65,7 @@ void describe(const Route& route, cl_kernel kernel) {
   names += types;
   record.setText(names);
   record.emit(wire::Kind::Kernel);
-  declareKernel(kernel, uses);
+  declareKernel(kernel, std::string_view(names).substr(0, names.find('\0')), build, uses);
 }
 
 }  // namespace
@@ -113,6 +114,8 @@ void setKernelArgument(Call& call) {
   bindArgument(call.argument<cl_kernel>(0), call.argument<cl_uint>(1), value.value_or(nullptr));
   // The driver has just copied these bytes, so they can be read.
   const auto* bytes = call.argument<const char*>(3);
+  bindValue(call.argument<cl_kernel>(0), call.argument<cl_uint>(1), call.argument<std::size_t>(2),
+            bytes);
   const std::size_t size = std::min(call.argument<std::size_t>(2), wire::kMaxArgumentBytes);
   for (std::size_t done = 0; !value && bytes != nullptr && done < size; done += 8) {
     std::uint64_t word = 0;

@@ -151,6 +151,9 @@ void getMemoryInfo(Call& call) {
   void** pointer =
       call.succeeded() && request.name == CL_MEM_HOST_PTR ? request.answer<void*>() : nullptr;
   if (pointer != nullptr) *pointer = programsPointer(call.argument<cl_mem>(0), *pointer);
+  auto* flags =
+      call.succeeded() && request.name == CL_MEM_FLAGS ? request.answer<cl_mem_flags>() : nullptr;
+  if (flags != nullptr) *flags = programsFlags(call.argument<cl_mem>(0), *flags);
 }
 
 void setMemoryDestructor(Call& call) {

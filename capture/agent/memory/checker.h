@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -29,6 +30,7 @@ struct Enqueue {
   std::vector<cl_event> waits;
   std::optional<std::uintptr_t> hostPointer;
   bool needsEvent = false;
+  bool callsDriver = false;  ///< In beforeForward(), which then comes after the CallBegin.
 
   cl_event event = nullptr;  ///< Once the driver has given one.
   CommandPtr follower;       ///< Stands for commands that a checker has enqueued behind it.
@@ -52,6 +54,14 @@ class Checker {
 
   /// Without the lock. Null for a function that the agent does not know.
   virtual void beforeCall(const Call* /*call*/) {}
+  /// Without the lock.
+  virtual void afterCall(const Call& /*call*/) {}
+  /// Without the lock, and outside callbacks: the program is about to learn that these have ended.
+  virtual void beforeLearning(std::span<const cl_event> /*events*/) {}
+  /// Without the lock. Whether it will run the program's callback for that event itself, later.
+  virtual bool postponesCallback(cl_event /*event*/, const std::function<void()>& /*callback*/) {
+    return false;
+  }
   /// The program may wait for commands in a way that is not seen.
   virtual void onUnseenWait() {}
   virtual void onExit() {}
@@ -141,7 +151,7 @@ class Checkers {
   }
   void clear() {
     list_.clear();
-    needEveryLaunch = needExactCompletion = false;
+    needEveryLaunch = needExactCompletion = needArgumentValues = false;
   }
   bool isEmpty() const { return list_.empty(); }
 
@@ -162,6 +172,7 @@ class Checkers {
   std::atomic<bool> needEveryLaunch = false;
   /// Where a driver may be less done than it says, the pipeline waits or asks until it is.
   bool needExactCompletion = false;
+  bool needArgumentValues = false;
 
  private:
   std::vector<std::unique_ptr<Checker>> list_;

@@ -72,6 +72,7 @@ MemoryRequest::MemoryRequest(const Call& call) {
   isForeign = call.info().action == wire::Action::CreateShared || api == Api::clImportMemoryARM ||
               api == Api::clCreatePipe || inputs.has(Field::Property) ||
               pointsElsewhere(call.argument<cl_context>(0), flags);
+  if (hostRows.isSound() && rowPitch == 0 && slicePitch == 0) bytes = hostRows.bytes();
   hostRows.begin = pointer;
   const bool takesHostMemory =
       isForeign ? importsHostMemory : (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;

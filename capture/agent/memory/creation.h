@@ -19,6 +19,9 @@ struct MemoryRequest {
   cl_mem_flags flags = 0;
   std::uintptr_t pointer = 0;
   std::size_t size = 0;
+  /// Of its contents. 0 if only the driver knows, or an image has pitches, which need a host
+  /// pointer.
+  std::size_t bytes = 0;
   cl_mem parent = nullptr;
   std::size_t rowPitch = 0;
   std::size_t slicePitch = 0;
@@ -39,6 +42,7 @@ struct Creation {
   const MemoryRequest request;
   bool forwarded = false;
   bool shadowed = false;
+  bool poisoned = false;  ///< As Storage::poisoned.
   /// It was to be shadowed and cannot be, so its array says nothing of the program.
   bool shadowFailed = false;
   bool overruns = false;  ///< It takes more than the program's memory there holds.

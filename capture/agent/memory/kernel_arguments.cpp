@@ -16,10 +16,12 @@ struct Kernels : std::unordered_map<cl_kernel, KernelBindings> {};
 
 }  // namespace
 
-void declareKernel(cl_kernel kernel, const std::vector<wire::ArgumentUse>& parameters) {
+void declareKernel(cl_kernel kernel, std::string_view name, std::uint64_t build,
+                   const std::vector<wire::ArgumentUse>& parameters) {
   if (!followsMemory()) return;
   const MemoryLock lock;
-  std::vector<KernelArgument>& arguments = (immortal<Kernels>()[kernel] = {}).arguments;
+  std::vector<KernelArgument>& arguments =
+      (immortal<Kernels>()[kernel] = {std::string(name), build}).arguments;
   for (const wire::ArgumentUse declared : parameters) arguments.push_back({nullptr, declared});
 }
 
@@ -37,6 +39,15 @@ void bindArgument(cl_kernel kernel, cl_uint index, cl_mem value, std::uintptr_t 
   if (index >= arguments.size()) arguments.resize(index + 1);
   arguments[index].value = value;
   arguments[index].pointer = pointer;
+}
+
+void bindValue(cl_kernel kernel, cl_uint index, std::size_t size, const void* bytes) {
+  if (!checkers().needArgumentValues || index >= kMaxArguments) return;
+  const MemoryLock lock;
+  std::vector<ArgumentValue>& values = immortal<Kernels>()[kernel].values;
+  if (index >= values.size()) values.resize(index + 1);
+  values[index].size = size;
+  values[index].bytes.assign(static_cast<const char*>(bytes), bytes != nullptr ? size : 0);
 }
 
 void bindIndirect(cl_kernel kernel, std::span<const std::uintptr_t> pointers) {

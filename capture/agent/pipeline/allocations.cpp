@@ -71,6 +71,7 @@ void followFree(const Call& call) {
 void followPointerArgument(const Call& call) {
   const auto pointer = call.argument<std::uintptr_t>(2);
   bindArgument(call.argument<cl_kernel>(0), call.argument<cl_uint>(1), nullptr, pointer);
+  bindValue(call.argument<cl_kernel>(0), call.argument<cl_uint>(1), sizeof pointer, nullptr);
   const MemoryLock lock;
   shareWithKernels(pointer);
 }

@@ -12,6 +12,7 @@
 #include "capture/agent/checks/guards/guard_checker.h"
 #include "capture/agent/checks/guards/margin_checker.h"
 #include "capture/agent/checks/pointers/pointer_checker.h"
+#include "capture/agent/checks/snapshots/snapshot_checker.h"
 #include "capture/agent/checks/uploads/upload_checker.h"
 #include "capture/agent/hashing/budget.h"
 #include "capture/agent/memory/checker.h"
@@ -34,6 +35,11 @@ wire::Checks readChecks() {
   read.thorough = budget != nullptr && std::string_view(budget) == "thorough";
   if (budget != nullptr && *budget != '\0' && !read.thorough)
     read.budget = std::strtoul(budget, nullptr, 10);
+  if (const char* snapshots = std::getenv(wire::kSnapshotsVariable)) {
+    char* rest = nullptr;
+    read.snapshots = std::strtoul(snapshots, &rest, 10);
+    read.snapshotLimit = std::strtoull(rest, nullptr, 10);
+  }
   return read;
 }
 
@@ -54,6 +60,7 @@ void addCheckers(const wire::Checks& asked) {
   if (access) list.add<GuardChecker>();
   if (access) list.add<FrameGuardChecker>();
   if (asked.emulated) list.add<Emulation>();
+  if (asked.snapshots != 0) list.add<SnapshotChecker>(asked);
 }
 
 }  // namespace

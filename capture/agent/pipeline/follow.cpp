@@ -31,6 +31,16 @@ bool makeSureOfFinish(const Call& call, const QueueTraits& traits, bool wasUnflu
   return true;
 }
 
+void completeEvents(std::span<const cl_event> events) {
+  if (!followsMemory()) return;
+  const SyscallScope syscalls;
+  // Even with none in flight: another thread may be busy completing the last.
+  const MemoryLock lock;
+  Commands complete;
+  for (cl_event event : events) learnOfEvent(event, complete);
+  completeCommands(complete, true);
+}
+
 }  // namespace
 
 void beforeHook(Call& call) {
@@ -53,8 +63,8 @@ void afterHook(Call& call) {
   else if (action != Action::SetArgument && api != Api::clReleaseEvent &&
            api != Api::clReleaseMemObject)
     unflushed.store(nullptr, std::memory_order_relaxed);
+  checkers().tell<&Checker::afterCall>(call);
   if (!call.succeeded()) return;
-
   if (api == Api::clCreateUserEvent) {
     const MemoryLock lock;
     noteUserEvent(call.result<cl_event>(), true);
@@ -71,13 +81,16 @@ void afterHook(Call& call) {
 }
 
 void learnOfEvents(std::span<const cl_event> events) {
-  if (!followsMemory()) return;
-  const SyscallScope syscalls;
-  // Even with none in flight: another thread may be busy completing the last.
-  const MemoryLock lock;
-  Commands complete;
-  for (cl_event event : events) learnOfEvent(event, complete);
-  completeCommands(complete, true);
+  if (threadState().callbackDepth == 0) checkers().tell<&Checker::beforeLearning>(events);
+  completeEvents(events);
+}
+
+void learnByCallback(cl_event event, bool succeeded, const std::function<void()>& callback) {
+  const std::function<void()> learn = [event, callback] {
+    completeEvents({&event, 1});
+    callback();
+  };
+  if (!succeeded || !checkers().any<&Checker::postponesCallback>(event, learn)) learn();
 }
 
 void learnIfComplete(const Route& route, cl_event event) {

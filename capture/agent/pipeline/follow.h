@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "capture/agent/base/opencl.h"
@@ -18,6 +19,8 @@ void afterHook(Call& call);
 // The ways in which a program learns that commands are complete. Each comes before the record
 // that tells the tracker so.
 void learnOfEvents(std::span<const cl_event> events);
+/// Runs the program's callback, now or once the checkers are done with the command.
+void learnByCallback(cl_event event, bool succeeded, const std::function<void()>& callback);
 /// For exact completion. It asks the driver, since some give times for one that has not ended.
 void learnIfComplete(const Route& route, cl_event event);
 /// Forwards clFinish.

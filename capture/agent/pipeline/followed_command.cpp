@@ -72,7 +72,7 @@ FollowedCommand::FollowedCommand(Call& call, cl_command_queue queue, const Queue
   enqueue_.command = std::make_shared<Command>();
   begin(queue);
   // The checkers' own calls to the driver belong to this one's time.
-  if (checkers().needExactCompletion) call.begin();
+  if (checkers().needExactCompletion || enqueue_.callsDriver) call.begin();
   checkers().tell<&Checker::beforeForward>(enqueue_);
   applyEdits(programsWaits);
 }

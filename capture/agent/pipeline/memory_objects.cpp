@@ -34,6 +34,7 @@ void addStorage(const Creation& creation, View view) {
   storage->whole = view.rows.bounds();
   storage->privateCopy = creation.privateCopy;
   storage->shadowed = creation.shadowed;
+  storage->poisoned = creation.poisoned;
   if (request.isForeign) storage->stopWatching(wire::Limit::ForeignMemory);
   if (creation.overruns && request.hasArray()) storage->stopWatching(wire::Limit::None);
   if (!view.rows.isSound()) storage->stopWatching(wire::Limit::UnknownLayout);
@@ -127,6 +128,13 @@ void followDestruction(cl_mem memory) {
   if (const View* view = findView(memory))
     checkers().tell<&Checker::onDestroyed>(view->storage, memory);
   removeView(memory);
+}
+
+cl_mem_flags programsFlags(cl_mem memory, cl_mem_flags drivers) {
+  if (!followsMemory()) return drivers;
+  const MemoryLock lock;
+  const View* view = findView(memory);
+  return view != nullptr && view->storage->poisoned ? drivers & ~CL_MEM_COPY_HOST_PTR : drivers;
 }
 
 void* programsPointer(cl_mem memory, void* drivers) {

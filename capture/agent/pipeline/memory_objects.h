@@ -18,5 +18,7 @@ void followRelease(Call& call, cl_mem memory);
 void followDestruction(cl_mem memory);
 /// Turns the driver's answer for CL_MEM_HOST_PTR into the program's own pointer.
 void* programsPointer(cl_mem memory, void* drivers);
+/// Likewise for CL_MEM_FLAGS.
+cl_mem_flags programsFlags(cl_mem memory, cl_mem_flags drivers);
 
 }  // namespace bufscope::agent

@@ -5,6 +5,7 @@
 #include "capture/agent/checks/emulation/deliveries.h"
 #include "capture/agent/checks/emulation/emulated_command.h"
 #include "capture/agent/checks/emulation/late_writes.h"
+#include "capture/agent/checks/emulation/poison.h"
 #include "capture/agent/checks/emulation/private_copy.h"
 #include "capture/agent/memory/memory_lock.h"
 #include "capture/agent/memory/shared_memory.h"
@@ -57,6 +58,8 @@ void Emulation::beforeCreate(Creation& creation) {
   if (shadowed && request.hasArray()) {
     createOverCopy(creation);
     shadowed = creation.privateCopy != nullptr;
+  } else if (shadowed) {
+    createPoisoned(creation);
   }
   creation.shadowed = shadowed;
   creation.shadowFailed = !shadowed;

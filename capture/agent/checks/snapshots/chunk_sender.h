@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+#include "capture/wire/snapshots.h"
+
+// Puts snapshots into the ring, each distinct chunk once, up to --snapshot-limit.
+namespace bufscope::agent {
+
+void setSnapshotLimit(std::uint64_t bytes);
+/// For good. The first reason is told.
+void stopKeeping(wire::NotKept why);
+bool hasStoppedKeeping();
+
+// These wait while the ring is full.
+void sendNotKept(wire::NotKept why);
+void sendLaunch(std::uint64_t snapshot, std::uint64_t build, std::string_view launch);
+void sendContents(std::uint64_t snapshot, wire::SnapshotPart part, std::uint32_t memory,
+                  std::string_view bytes);
+
+}  // namespace bufscope::agent

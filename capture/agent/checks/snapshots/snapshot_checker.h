@@ -1,0 +1,43 @@
+#pragma once
+
+#include "capture/agent/checks/snapshots/kept_launch.h"
+#include "capture/agent/checks/snapshots/pending_reads.h"
+#include "capture/agent/memory/checker.h"
+#include "capture/wire/checks.h"
+
+namespace bufscope::agent {
+
+/// Keeps the first launches at each site, with their memory arguments as they are before and after.
+/// It reads those on the program's own queue, and does not wait for the launch.
+class SnapshotChecker : public Checker {
+ public:
+  explicit SnapshotChecker(const wire::Checks& asked);
+
+  void afterCall(const Call& call) override;
+  void beforeLearning(std::span<const cl_event> events) override;
+  bool postponesCallback(cl_event event, const std::function<void()>& callback) override;
+  void onForkedChild() override;
+  void onSharedFreed(std::uintptr_t start) override { describer_.forgetSvm(start); }
+  void beforeEnqueue(Enqueue& enqueue) override;
+  void beforeForward(Enqueue& enqueue) override;
+  void afterForward(Enqueue& enqueue) override;
+  void afterEnqueue(Enqueue& enqueue) override;
+
+ private:
+  /// The launches that have been kept of one kernel at one stack, by thread.
+  using Site = std::map<std::uint32_t, std::uint32_t>;
+
+  /// Null if this thread may keep no more there.
+  std::uint32_t* quotaAt(std::uint32_t stack, const std::string& kernel);
+  bool hasPending() const { return !isForkedChild_ && !pending_.isEmpty(); }
+
+  std::uint32_t perSite_;
+  std::map<std::pair<std::uint32_t, std::string>, Site> sites_;
+  std::size_t kept_ = 0;
+  LaunchDescriber describer_;
+  PendingReads pending_;
+  std::atomic<bool> sawCommandBuffer_ = false;
+  bool isForkedChild_ = false;
+};
+
+}  // namespace bufscope::agent

@@ -1,0 +1,78 @@
+#include "model/replay/replay_process.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+
+#include <climits>
+#include <csignal>
+
+#include "capture/posix/spawn.h"
+#include "model/data/wording.h"
+#include "model/replay/job_plan.h"
+
+namespace bufscope {
+
+ReplayProcess::ReplayProcess(std::vector<std::string> command) : command_(std::move(command)) {
+  start();
+}
+
+void ReplayProcess::start() {
+  auto [ours, theirs] = posix::makeSocketPair();
+  const posix::Descriptor nowhere(open("/dev/null", O_RDWR | O_CLOEXEC));
+  child_ = posix::spawn(command_, {.descriptors = {{nowhere.get(), STDIN_FILENO},
+                                                   {nowhere.get(), STDOUT_FILENO},
+                                                   {nowhere.get(), STDERR_FILENO},
+                                                   {theirs.get(), kHelperSocket}},
+                                   .directory = folder_.path(),
+                                   .detached = true});
+  theirs.reset();
+  socket_ = std::move(ours);
+  try {
+    greeting_ = answer(std::chrono::minutes(1));
+  } catch (const NotReplayable& failure) {
+    end();
+    throw Error(fmt::format("cannot replay: {}", failure.what()));
+  }
+}
+
+int ReplayProcess::end() {
+  if (child_ == 0) return 0;
+  kill(-child_, SIGKILL);
+  socket_.reset();
+  return posix::waitFor(std::exchange(child_, 0));
+}
+
+const std::filesystem::path& ReplayProcess::clearFolder() const {
+  for (const auto& entry : std::filesystem::directory_iterator(folder_.path()))
+    std::filesystem::remove_all(entry.path());
+  return folder_.path();
+}
+
+std::string ReplayProcess::answer(std::chrono::milliseconds limit) {
+  pollfd waiting{socket_.get(), POLLIN};
+  if (TEMP_FAILURE_RETRY(poll(
+          &waiting, 1, static_cast<int>(std::min<std::int64_t>(limit.count(), INT_MAX)))) <= 0) {
+    end();
+    throw NotReplayable("it did not end within " +
+                        durationText(std::chrono::nanoseconds(limit).count()));
+  }
+  const std::string message = receiveMessage(socket_.get()).value_or("");
+  if (message.empty()) {
+    constexpr int kSignalBase = 128;
+    const int status = end();
+    throw NotReplayable(fmt::format("its process ended with {}",
+                                    status > kSignalBase ? signalText(status - kSignalBase)
+                                                         : "status " + std::to_string(status)));
+  }
+  if (message.front() != static_cast<char>(Outcome::Done)) throw NotReplayable(message.substr(1));
+  return message.substr(1);
+}
+
+std::string ReplayProcess::run(const std::string& request, std::chrono::milliseconds limit) {
+  if (child_ == 0) start();
+  sendMessage(socket_.get(), request);
+  return answer(limit);
+}
+
+}  // namespace bufscope
