@@ -5,6 +5,9 @@ bufscope_sources_by_folder(bufscope_views
   charts/bar_chart.cpp charts/frame_buckets.cpp charts/frames_page.cpp charts/level_chart.cpp
   charts/memory_page.cpp charts/plot.cpp charts/site_bands.cpp charts/start_up_page.cpp
   compare/comparison_page.cpp
+  contents/contents_export.cpp contents/contents_page.cpp contents/contents_viewer.cpp
+  contents/histogram_view.cpp contents/picture_panes.cpp contents/value_table.cpp
+  contents/viewed_pair.cpp
   details/buffer_details.cpp details/call_details.cpp details/details.cpp
   details/details_builder.cpp details/details_pane.cpp details/finding_details.cpp
   details/launch_details.cpp
@@ -31,4 +34,4 @@ bufscope_sources_by_folder(bufscope_views
   timeline/traffic.cpp)
 set_target_properties(bufscope_views PROPERTIES AUTOMOC ON)
 target_link_libraries(bufscope_views
-  PUBLIC bufscope_diff Qt6::Widgets PRIVATE bufscope_symbols Qt6::Charts)
+  PUBLIC bufscope_diff Qt6::Widgets PRIVATE bufscope_replay bufscope_symbols Qt6::Charts)

@@ -48,6 +48,18 @@ Inspector::Inspector(Document& document)
   column->addWidget(columns_, 1);
   setFocusProxy(timeline_);
   resetLayout();
+  connect(tabs_, &QTabWidget::currentChanged, this, &Inspector::fitTabs);
+  connect(&document, &Document::opened, this, &Inspector::fitTabs);
+}
+
+void Inspector::fitTabs() {
+  constexpr int kPicturesPercent = 62;
+  if (tabs_->wantsRoom() == !usualRows_.isEmpty()) return;
+  if (!tabs_->wantsRoom()) return void(rows_->restoreState(std::exchange(usualRows_, {})));
+  usualRows_ = rows_->saveState();
+  const QList<int> sizes = rows_->sizes();
+  if (100 * sizes.last() <= kPicturesPercent * (sizes.first() + sizes.last()))
+    giveSide(*rows_, kPicturesPercent);
 }
 
 QWidget* Inspector::makeSearchBox() { return new SearchBox(document_, *timeline_); }
@@ -64,7 +76,7 @@ void Inspector::compareWith(const QString& name, Document::Opener before) {
 }
 
 QVariantMap Inspector::layoutState() const {
-  return {{"rows", rows_->saveState()},
+  return {{"rows", usualRows_.isEmpty() ? rows_->saveState() : usualRows_},
           {"columns", columns_->saveState()},
           {"tab", tabs_->currentIndex()}};
 }
@@ -78,6 +90,7 @@ void Inspector::restoreLayout(const QVariantMap& state) {
 }
 
 void Inspector::resetLayout() {
+  usualRows_.clear();
   giveSide(*rows_, kTabsPercent);
   giveSide(*columns_, kDetailsPercent);
   tabs_->setCurrentIndex(0);

@@ -38,6 +38,8 @@ class Inspector : public QWidget {
   void resetLayout();
 
  private:
+  void fitTabs();
+
   Document& document_;
   SummaryStrip* summary_;
   TimelineView* timeline_;
@@ -46,6 +48,7 @@ class Inspector : public QWidget {
   DetailsPane* details_;
   QSplitter* rows_;
   QSplitter* columns_;
+  QByteArray usualRows_;  ///< While a tab has borrowed room from the timeline.
 };
 
 }  // namespace bufscope

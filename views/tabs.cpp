@@ -10,6 +10,7 @@
 #include "views/charts/memory_page.h"
 #include "views/charts/start_up_page.h"
 #include "views/compare/comparison_page.h"
+#include "views/contents/contents_page.h"
 #include "views/findings/findings_view.h"
 #include "views/shared/text.h"
 #include "views/tables/buffers_page.h"
@@ -24,7 +25,8 @@ namespace {
 constexpr int kFindingsTab = 0;
 constexpr int kBuffersTab = 1;
 constexpr int kOutputTab = 8;
-constexpr int kComparisonTab = 9;
+constexpr int kContentsTab = 9;
+constexpr int kComparisonTab = 10;
 /// A heading and four rows.
 constexpr int kLowestPage = 124;
 
@@ -55,6 +57,7 @@ Tabs::Tabs(Document& document) : document_(document), corner_(new QWidget) {
   add("Start-up", std::type_identity<StartUpPage>());
   add("Devices", std::type_identity<DevicesPage>());
   add("Output", std::type_identity<OutputPage>());
+  add("Contents", std::type_identity<ContentsPage>());
   addTabAction("Comparison");
   actions_[kComparisonTab]->setEnabled(false);
 
@@ -74,7 +77,7 @@ void Tabs::addPage(const QString& title, std::function<TabPage*()> make) {
 void Tabs::addTabAction(const QString& title) {
   const int index = static_cast<int>(actions_.size());
   auto* action = new QAction(title, this);
-  action->setShortcut(QKeySequence(QString("Alt+%1").arg((index + 1) % 10)));
+  action->setShortcut(QKeySequence("Alt+" + QString("123456789C0").mid(index, 1)));
   connect(action, &QAction::triggered, this, [this, index] { focusPage(index); });
   addAction(action);
   actions_ << action;
@@ -104,12 +107,25 @@ void Tabs::focusPage(int index) {
   widget(index)->setFocus(Qt::ShortcutFocusReason);
 }
 
+ContentsPage* Tabs::contentsPage() const {
+  return static_cast<ContentsPage*>(entries_[kContentsTab].page);
+}
+
+bool Tabs::wantsRoom() const {
+  return currentIndex() == kContentsTab && document_.overview()->summary.snapshots != 0;
+}
+
 void Tabs::showOutput() { setCurrentIndex(kOutputTab); }
 
 void Tabs::compareWith(const QString& name, Document::Opener before) {
   closeComparison();
   addPage("Comparison", [this, name, before = std::move(before)] {
-    return new ComparisonPage(document_, name, before, [this] { closeComparison(); });
+    return new ComparisonPage(
+        document_, name, before, [this] { closeComparison(); },
+        [this](std::shared_ptr<const EarlierRun> earlier) {
+          focusPage(kContentsTab);
+          contentsPage()->compareWith(std::move(earlier));
+        });
   });
   setTabToolTip(kComparisonTab, plainTooltip("With " + name));
   actions_[kComparisonTab]->setEnabled(true);
@@ -119,6 +135,7 @@ void Tabs::compareWith(const QString& name, Document::Opener before) {
 void Tabs::closeComparison() {
   if (count() <= kComparisonTab) return;
   if (currentIndex() == kComparisonTab) setCurrentIndex(kFindingsTab);
+  if (ContentsPage* contents = contentsPage()) contents->compareWith(nullptr);
   const TabPage* page = entries_.back().page;
   entries_.pop_back();
   actions_[kComparisonTab]->setEnabled(false);

@@ -11,6 +11,7 @@ class QAction;
 
 namespace bufscope {
 
+class ContentsPage;
 class TabPage;
 
 /// The tables and charts under the timeline. A hidden tab does no queries.
@@ -21,6 +22,8 @@ class Tabs : public QTabWidget {
   /// Shows how the open session differs from an earlier one, in a tab that can be closed.
   void compareWith(const QString& name, Document::Opener before);
   void showOutput();
+  /// Whether the tab in front shows pictures.
+  bool wantsRoom() const;
   /// One for each tab, for the View menu.
   QList<QAction*> actions() const { return actions_; }
 
@@ -38,6 +41,8 @@ class Tabs : public QTabWidget {
   void addTabAction(const QString& title);
   void bringUp(int index);
   void focusPage(int index);
+  /// Null until it is first shown.
+  ContentsPage* contentsPage() const;
   void closeComparison();
   void showCounts();
 

@@ -40,6 +40,9 @@ QString styleSheetFor(const Theme& theme) {
     QToolBar QToolButton:hover, QPushButton:hover { border-color: @accent; }
     QToolBar QToolButton:focus, QPushButton:focus { border-color: @accent; background: @selected; }
     QToolBar QToolButton:checked, QToolBar QToolButton:pressed, QPushButton:pressed { background: @selected; }
+    #contents QPushButton { padding: 3px 10px; }
+    #contents QPushButton:checked { background: @selected; border-color: @accent; }
+    #contents QPushButton::menu-indicator { width: 0; }
     QDialog QPushButton:default { background: @accent; border-color: @accent; color: @background; }
     QDialog QPushButton:default:focus { border-color: @text; }
     QToolBar QToolButton:disabled, QPushButton:disabled, QDialog QPushButton:default:disabled { background: @panel; border-color: @border; color: @lifetime; }

@@ -27,6 +27,7 @@ struct Summary {
   std::optional<int> signal;
   std::string check = "calls";
   bool emulated = false;
+  std::uint32_t snapshots = 0;   ///< As --snapshots has asked for.
   bool keepsOutput = false;      ///< Otherwise the program's output went only to its own terminal.
   bool finished = false;         ///< False while the session is being recorded.
   bool complete = false;         ///< The stream is whole and the program was not killed.

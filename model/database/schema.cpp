@@ -86,7 +86,8 @@ constexpr std::int64_t kLaterTablesSince = 6;
 constexpr const char* kLaterTables = R"(
 CREATE {0} TABLE tail_calls(address INTEGER, reached TEXT, jump INTEGER);
 CREATE {0} TABLE contents(hash BLOB UNIQUE, bytes BLOB);
-CREATE {0} TABLE run_end(id INTEGER PRIMARY KEY, detached INTEGER, analysis_stopped INTEGER);
+CREATE {0} TABLE run_end(id INTEGER PRIMARY KEY, detached INTEGER, analysis_stopped INTEGER,
+  snapshots INTEGER);
 CREATE {0} TABLE unjudged(position INTEGER PRIMARY KEY, subject TEXT, reason TEXT, count INTEGER,
   calls_missing INTEGER);
 CREATE {0} TABLE checksums(name TEXT, checksum INTEGER);

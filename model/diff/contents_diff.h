@@ -59,7 +59,8 @@ struct ComparedLaunch {
   CallId earlierCall{};
   double error = 0;
   std::uint64_t differing = 0;
-  bool isWhole = true;  ///< All its results were compared.
+  double inheritedError = 0;  ///< As in ComparisonOptions.
+  bool isWhole = true;        ///< All its results were compared.
 };
 
 /// How the results of kept launches differ between two runs, of which one may be a replay.

@@ -108,7 +108,7 @@ bool addResults(ContentsDiff& diff, const SnapshotInfo& before, const SnapshotIn
   for (std::size_t memory = 0; memory < after.memories.size(); ++memory)
     if (after.memories[memory].history.reading != Likelihood::Never)
       inherited = std::max(inherited, kGain * errors[after.kept.memories[memory].storage]);
-  ComparedLaunch compared{after, before.call};
+  ComparedLaunch compared{.launch = after, .earlierCall = before.call, .inheritedError = inherited};
   std::optional<Divergence> divergence;
   std::set<std::string> obstacles;
   bool comparedAny = false;

@@ -68,6 +68,7 @@ Summary Session::summary() {
              summary.fingerprintedBytes, summary.keepsOutput, summary.timeRanOut,
              summary.detailFrom, summary.droppedBuffers);
   summary.detached = database.value<bool>("SELECT detached FROM run_end") == true;
+  summary.snapshots = database.value<std::uint32_t>("SELECT snapshots FROM run_end").value_or(0);
   summary.argv =
       column<std::string>(database.query("SELECT text FROM arguments ORDER BY position"));
   summary.remarks =

@@ -96,7 +96,8 @@ void SessionWriter::write(const Summary& summary) {
       summary.emulated, summary.finished, summary.complete, summary.calls, summary.lostRecords,
       summary.duration, summary.handedOverBytes, summary.fingerprintedBytes, summary.keepsOutput,
       summary.timeRanOut, summary.detailFrom);
-  database_.run("REPLACE INTO run_end VALUES(1, ?, ?)", summary.detached, summary.analysisStopped);
+  database_.run("REPLACE INTO run_end VALUES(1, ?, ?, ?)", summary.detached,
+                summary.analysisStopped, summary.snapshots);
   database_.run("DELETE FROM unjudged");
   for (const Unjudged& each : summary.unjudged)
     database_.run("INSERT INTO unjudged VALUES(NULL, ?, ?, ?, ?)", each.subject, each.reason,

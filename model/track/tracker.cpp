@@ -88,7 +88,7 @@ void Tracker::feedRun(const wire::Record& record) {
     summary_.emulated = record.get(Field::Value) != 0;
     summary_.keepsOutput = (record.get(Field::Flags) & wire::kKeepsOutput) != 0;
     checks_ = {static_cast<wire::CheckLevel>(level), summary_.emulated};
-    checks_.snapshots = static_cast<std::uint32_t>(record.get(Field::Count));
+    checks_.snapshots = summary_.snapshots = static_cast<std::uint32_t>(record.get(Field::Count));
     summary_.host = parts[0];
     summary_.directory = parts[1];
     summary_.argv.assign(parts.begin() + 2, parts.end());

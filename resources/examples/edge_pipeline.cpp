@@ -13,7 +13,7 @@ namespace {
 
 using example::check;
 
-constexpr size_t kWidth = 320, kHeight = 240, kPixels = kWidth * kHeight;
+constexpr size_t kWidth = 192, kHeight = 144, kPixels = kWidth * kHeight;
 constexpr size_t kSize[] = {kWidth, kHeight};
 
 constexpr const char* kKernels = R"(
@@ -54,14 +54,14 @@ kernel void find_edges(global const float* light, global float* edges) {
 void takeFrame(int frame, std::vector<cl_uchar>& yuyv) {
   for (int y = 0; y < static_cast<int>(kHeight); ++y) {
     for (int x = 0; x < static_cast<int>(kWidth); ++x) {
-      const int across = x - (90 + 3 * frame) % static_cast<int>(kWidth), down = y - 160;
-      const bool isBall = across * across + down * down < 42 * 42;
-      const bool isPost = x % 64 >= 40 && x % 64 < 52 && y > 50 && y < 180;
-      const bool isGround = y >= 170;
-      const int luma = isBall     ? 190 - (across + down) / 3
+      const int across = x - (56 + 2 * frame) % static_cast<int>(kWidth), down = y - 96;
+      const bool isBall = across * across + down * down < 26 * 26;
+      const bool isPost = x % 40 >= 24 && x % 40 < 32 && y > 30 && y < 108;
+      const bool isGround = y >= 102;
+      const int luma = isBall     ? 190 - (across + down) / 2
                        : isPost   ? 24
-                       : isGround ? 60 + y / 4
-                                  : 170 - y / 3;
+                       : isGround ? 60 + y / 3
+                                  : 170 - y / 2;
       const int blue = isBall ? 70 : isPost ? 128 : isGround ? 100 : 160;
       const int red = isBall ? 170 : isPost ? 128 : isGround ? 112 : 108;
       yuyv[2 * (y * kWidth + x)] = luma;
@@ -73,9 +73,9 @@ void takeFrame(int frame, std::vector<cl_uchar>& yuyv) {
 class EdgePipeline : example::Pipeline {
  public:
   explicit EdgePipeline(bool fixed)
-      : Pipeline(kKernels, "-DWIDTH=" + std::to_string(kWidth) +
-                               " -DHEIGHT=" + std::to_string(kHeight) +
-                               (fixed ? " -DTO_UCHAR=convert_uchar_sat" : " -DTO_UCHAR=(uchar)")) {
+      : Pipeline(kKernels,
+                 "-DWIDTH=" + std::to_string(kWidth) + " -DHEIGHT=" + std::to_string(kHeight) +
+                     (fixed ? " -DTO_UCHAR=convert_uchar_sat" : " -DTO_UCHAR=convert_uchar")) {
     check(
         clEnqueueNDRangeKernel(queue_, lensGain_, 2, nullptr, kSize, nullptr, 0, nullptr, nullptr));
   }

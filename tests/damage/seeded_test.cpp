@@ -48,6 +48,7 @@ void askEverything(Session& session) {
   session.times().startUp();
   session.links().kernelsOfBuffers();
   askAboutSpans(session, report.summary.duration);
+  if (!session.snapshots().isEmpty()) fuzz::useSnapshots(session);
 }
 
 class SeededDamage : public DamageTest {
@@ -97,6 +98,34 @@ TEST_F(SeededDamage, ToASession) {
   derive(path("raw"));
   const std::string good = readFile(session());
   tryMany(500, [&] { return cutOrChanged(good); });
+}
+
+TEST_F(SeededDamage, ToSnapshots) {
+  bufscope({"record", "--no-probe", "--snapshots", "1", "-o", session(), "--",
+            testProgram("snapshot_programs"), "every_kind"});
+  const std::string good = readFile(session());
+  tryMany(200, [&] { return cutOrChanged(good); });
+}
+
+using ChangedContents = DamageTest;
+
+TEST_F(ChangedContents, AreNeverShownAsTheProgramsOwn) {
+  const std::string sample = BUFSCOPE_SOURCE_DIR "/tests/samples/snapshots-1.bufscope";
+  const Words exportFirst{"export", session(),  "--format",
+                          "npy",    "--call",   report(sample)["snapshots"][0]["call"].dump(),
+                          "-o",     path("npy")};
+  for (const auto& [change, words] :
+       {std::pair("UPDATE contents SET bytes = (SELECT bytes FROM contents WHERE rowid = 1)",
+                  "is damaged"),
+        {"UPDATE contents SET bytes = substr(bytes, 1, 50)", "is damaged"},
+        {"DELETE FROM contents", "was not kept"},
+        {"DROP TABLE contents", "was not kept"}}) {
+    derive(sample);
+    alter(change);
+    EXPECT_THAT(bufscope(exportFirst).err, HasSubstr(words)) << change;
+    EXPECT_FALSE(fs::exists(path("npy")));
+    EXPECT_EQ(report()["capture"]["complete"], true);
+  }
 }
 
 // A changed frame fails its checksum, so most are changed inside and packed again.

@@ -1,5 +1,6 @@
 // usage: make_seeds FOLDER RAW_CAPTURE...
-// Writes first inputs for the entry points stream and handshake into those folders of FOLDER.
+// Writes first inputs for the entry points stream, snapshots and handshake into those folders of
+// FOLDER.
 
 #include <algorithm>
 #include <filesystem>
@@ -9,6 +10,9 @@
 #include "capture/link/message.h"
 #include "capture/link/tls.h"
 #include "capture/wire/handshake.h"
+#include "capture/wire/packing.h"
+#include "model/programs/program_filter.h"
+#include "model/remote/bundle.h"
 #include "tests/fuzz/records.h"
 
 namespace {
@@ -18,6 +22,16 @@ using namespace bufscope;
 void writeSeed(const std::filesystem::path& file, std::string_view bytes) {
   std::filesystem::create_directories(file.parent_path());
   std::ofstream(file) << bytes;
+}
+
+/// As a session has them, with their kernels' types and source.
+std::string withCode(const fuzz::Records& records) {
+  fuzz::Records all;
+  ProgramFilter filter({findHelper("bufscope-kernels")});
+  for (const std::string& frame : filter.filter(fuzz::frameOf(records)))
+    std::ranges::move(fuzz::recordsOfPlain(wire::unpackFrame(frame).value_or("")),
+                      std::back_inserter(all));
+  return fuzz::plainOf(all);
 }
 
 void writeHandshakeSeeds(const std::filesystem::path& folder) {
@@ -58,6 +72,9 @@ int main(int argc, char** argv) {
     // The end has the exit and the probe's result.
     if (records.size() > kMostRecords)
       records.erase(records.begin() + kMostRecords - 10, records.end() - 10);
-    writeSeed(folder / "stream" / capture.stem(), fuzz::plainOf(records));
+    if (std::ranges::count(records, wire::Kind::Snapshot, &fuzz::OwnedRecord::kind) != 0)
+      writeSeed(folder / "snapshots" / capture.stem(), withCode(records));
+    else
+      writeSeed(folder / "stream" / capture.stem(), fuzz::plainOf(records));
   }
 }

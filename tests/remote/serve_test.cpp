@@ -79,6 +79,21 @@ TEST_F(Serving, GivesTheReportOfALocalRunEachTime) {
   }
 }
 
+TEST_F(Serving, SnapshotsWaitForTheLinkAndCostNoCalls) {
+  Environment environment = pocl();
+  environment["VARIANT"] = "1";
+  serveWith(
+      {kTarget},
+      {"--no-probe", "--spool-limit", "2M", "--", testProgram("snapshot_programs"), "same_weights"},
+      environment);
+  const Outcome outcome = connect({"--snapshots", "all"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const Json json = report();
+  EXPECT_EQ(json["capture"]["lost_records"], 0);
+  ASSERT_EQ(json["snapshots"].size(), 8);
+  for (const Json& launch : json["snapshots"]) EXPECT_EQ(launch["buffers"][0]["before"], true);
+}
+
 TEST_F(Serving, TheDesktopPicksTheCheckLevelAndNothingElse) {
   serve(kTidyErrand, {"--check", "calls"});
   connect();

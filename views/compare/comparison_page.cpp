@@ -2,11 +2,14 @@
 
 #include <QBoxLayout>
 #include <QProgressBar>
+#include <QPushButton>
 #include <QToolButton>
 #include <algorithm>
 
 #include "model/data/wording.h"
+#include "model/diff/contents_report.h"
 #include "model/diff/diff.h"
+#include "views/contents/viewed_pair.h"
 #include "views/shared/empty_state.h"
 #include "views/shared/text.h"
 #include "views/tables/notes_pane.h"
@@ -49,6 +52,36 @@ TableCell comparedCell(const ComparedFinding& row, int column) {
   return cell;
 }
 
+std::vector<PaneNote> resultNotes(const Diff& diff) {
+  const auto placeIn = [](const Report& report, StackId stack) {
+    const Frame* frame = report.location(stack);
+    return frame != nullptr ? toQt(placeText(*frame)) : "an unknown place";
+  };
+  std::vector<PaneNote> notes;
+  if (const auto& found = diff.contents.divergence) {
+    notes = {{QString("First difference: %1, launch %2 at %3")
+                  .arg(toQt(found->launch.kernel), QString::number(found->launch.launch),
+                       placeIn(diff.after, found->launch.stack)),
+              PaneNote::Title},
+             {toQt(resultsText(*found))},
+             {toQt(inputsText(*found))}};
+    const std::optional<Cause>& cause = found->cause;
+    if (cause && !cause->role.empty())
+      notes.push_back({placeIn(cause->isOfEarlierRun ? diff.before : diff.after, cause->stack) +
+                       ": " + toQt(cause->role) + '.'});
+    if (cause && cause->finding)
+      notes.push_back({QString("The finding %1 at %2 explains it.")
+                           .arg(toQt(cause->finding->rule),
+                                placeIn(cause->isFindingOfEarlierRun ? diff.before : diff.after,
+                                        cause->finding->stack))});
+    for (const std::string& note : found->notes) notes.push_back({toQt(note), PaneNote::Warning});
+  }
+  if (diff.contents.isAsked) notes.push_back({toQt(verdictText(diff.contents)), PaneNote::Aside});
+  for (const std::string& sentence : notComparedText(diff.contents))
+    notes.push_back({"Not compared: " + toQt(sentence), PaneNote::Aside});
+  return notes;
+}
+
 }  // namespace
 
 struct ComparisonPage::Baseline {
@@ -63,11 +96,13 @@ struct ComparisonPage::Outcome {
   std::vector<ComparedFinding> findings;
   std::vector<TotalChange> totals;
   std::vector<std::string> warnings;
+  std::vector<PaneNote> results;
+  ContentsDiff contents;
   QString failure;
 };
 
 ComparisonPage::ComparisonPage(Document& document, QString name, Document::Opener before,
-                               const std::function<void()>& dismiss)
+                               const std::function<void()>& dismiss, ShowContents showContents)
     : TabPage(document),
       name_(std::move(name)),
       status_(new EmptyState),
@@ -77,10 +112,22 @@ ComparisonPage::ComparisonPage(Document& document, QString name, Document::Opene
                                                      {"Times", TableColumn::Amount},
                                                      {"Where"}})),
       notes_(new NotesPane("Totals before and after")),
+      showContents_(new QPushButton("Show both runs' contents")),
       close_(new QToolButton) {
   content().addWidget(status_, 1);
-  content().addWidget(table_, 8);
-  content().addWidget(notes_, 5);
+  content().addWidget(table_, 1);
+  auto* side = new QVBoxLayout;
+  side->addWidget(notes_, 1);
+  auto* foot = new QHBoxLayout;
+  foot->setContentsMargins(12, 4, 12, 6);
+  foot->addWidget(showContents_, 0, Qt::AlignLeft);
+  side->addLayout(foot);
+  content().addLayout(side);
+  showContents_->setAccessibleName(showContents_->text());
+  connect(showContents_, &QPushButton::clicked, this, [this, show = std::move(showContents)] {
+    show(std::make_shared<const EarlierRun>(
+        EarlierRun{name_, baseline_->session, outcome_->contents}));
+  });
   progress_->setRange(0, 0);
   progress_->setFixedSize(240, 8);
   progress_->setAccessibleName("Opening the earlier session");
@@ -106,10 +153,14 @@ ComparisonPage::ComparisonPage(Document& document, QString name, Document::Opene
 }
 
 ComparisonPage::Outcome ComparisonPage::compare(const Baseline& baseline, Session& session,
-                                                const Overview& overview) {
+                                                const Overview& overview,
+                                                const std::stop_token& stop) {
   const Report later(session);
-  const Diff diff(baseline.report, later);
-  Outcome outcome{.totals = totalChanges(diff), .warnings = diff.warnings};
+  const Diff diff(baseline.report, later, {}, stop);
+  Outcome outcome{.totals = totalChanges(diff),
+                  .warnings = diff.warnings,
+                  .results = resultNotes(diff),
+                  .contents = diff.contents};
   const auto add = [&](FindingChange change, const std::vector<Finding>& findings) {
     for (const Finding& finding : findings) {
       if (!isEarlier(change) &&
@@ -129,23 +180,28 @@ ComparisonPage::Outcome ComparisonPage::compare(const Baseline& baseline, Sessio
 
 void ComparisonPage::refresh() {
   if (!baseline_) return;
+  if (outcome_ && comparedState_ == document_.overview()) return showOutcome();
   query_.ask(
       [baseline = baseline_, overview = document_.overview()](Session& session,
-                                                              const std::stop_token&) {
+                                                              const std::stop_token& stop) {
         try {
-          return compare(*baseline, session, *overview);
+          return compare(*baseline, session, *overview, stop);
         } catch (const std::exception& error) {
           // The damage may be in the other file, so the open session must not fail with it.
           return Outcome{.failure = toQt(error.what())};
         }
       },
-      [this](Outcome outcome) { showOutcome(std::move(outcome)); });
+      [this, overview = document_.overview()](Outcome outcome) {
+        outcome_ = std::make_shared<const Outcome>(std::move(outcome));
+        comparedState_ = overview;
+        showOutcome();
+      });
 }
 
-void ComparisonPage::showOutcome(Outcome outcome) {
+void ComparisonPage::showOutcome() {
+  const Outcome& outcome = *outcome_;
   if (!outcome.failure.isEmpty()) return showFailure(outcome.failure);
-  const auto all =
-      std::make_shared<const std::vector<ComparedFinding>>(std::move(outcome.findings));
+  const std::shared_ptr<const std::vector<ComparedFinding>> all(outcome_, &outcome.findings);
   const auto countOf = [&all](FindingChange change) {
     return toQt(countText(std::ranges::count(*all, change, &ComparedFinding::change)));
   };
@@ -153,6 +209,8 @@ void ComparisonPage::showOutcome(Outcome outcome) {
                                    .arg(countOf(FindingChange::New), countOf(FindingChange::Fixed),
                                         countOf(FindingChange::Unchanged), name_),
                                PaneNote::Title}};
+  notes.insert(outcome.contents.divergence ? notes.begin() : notes.end(), outcome.results.begin(),
+               outcome.results.end());
   for (const std::string& warning : outcome.warnings)
     notes.push_back({toQt(warning), PaneNote::Warning});
   for (const TotalChange& total : outcome.totals) {
@@ -195,9 +253,14 @@ void ComparisonPage::showFailure(const QString& message) {
 
 void ComparisonPage::showResult(bool shown) {
   status_->setVisible(!shown);
-  table_->setVisible(shown);
+  const bool differs = shown && outcome_->contents.divergence;
+  // The first difference is then all that there is to say.
+  table_->setVisible(shown && !(differs && outcome_->findings.empty()));
+  content().setStretch(1, differs ? 5 : 8);
+  content().setStretch(2, !shown ? 0 : differs ? 8 : 5);
+  showContents_->setVisible(shown && !outcome_->contents.launches.empty());
   notes_->setVisible(shown);
-  setFocusProxy(shown ? static_cast<QWidget*>(table_) : close_);
+  setFocusProxy(differs ? showContents_ : shown ? static_cast<QWidget*>(table_) : close_);
 }
 
 void ComparisonPage::markSelection() { table_->mark(number(document_.selection().finding)); }

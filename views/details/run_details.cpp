@@ -35,6 +35,8 @@ QString deeperChecks(const Summary& run) {
   if (!run.emulated)
     lines << "--emulate noncoherent makes a program that is right by luck give the wrong results "
              "of a board.";
+  if (run.snapshots == 0)
+    lines << "--snapshots 2 keeps buffers' contents, to look at them and to compare two runs.";
   return lines.join('\n');
 }
 

@@ -36,7 +36,11 @@ QList<Example> installedExamples() {
        {{buggy.title, buggy.effect, {.capture = {.check = wire::CheckLevel::Access}}},
         {fixed.title,
          fixed.effect,
-         {.arguments = {"--fixed"}, .capture = {.check = wire::CheckLevel::Access}}}}}};
+         {.arguments = {"--fixed"}, .capture = {.check = wire::CheckLevel::Access}}}}},
+      {"edge_pipeline",
+       "Six kernels, of which one depends on the driver. The Contents tab shows each buffer.",
+       {{buggy.title, "Keep snapshots of it", {.capture = {.snapshots = 2}}},
+        {fixed.title, fixed.effect, {.arguments = {"--fixed"}, .capture = {.snapshots = 2}}}}}};
 
   for (Example& example : examples) {
     const QString program = QStandardPaths::findExecutable(example.name, folders);

@@ -92,7 +92,9 @@ void checkProgram(const Launch& launch) {
 
 Launch Launch::of(const Summary& summary) {
   Launch launch = launchOfCommand(summary.argv, summary.directory);
-  launch.capture = {.check = checkLevelNamed(summary.check), .emulated = summary.emulated};
+  launch.capture = {.check = checkLevelNamed(summary.check),
+                    .emulated = summary.emulated,
+                    .snapshots = summary.snapshots};
   return launch;
 }
 
@@ -159,7 +161,8 @@ Launch readLaunch(const QSettings& settings) {
           .environment = settings.value("environment").toStringList(),
           .driver = settings.value("driver").toString(),
           .capture = {.check = checkLevelNamed(settings.value("check").toString().toStdString()),
-                      .emulated = settings.value("emulated").toBool()}};
+                      .emulated = settings.value("emulated").toBool(),
+                      .snapshots = settings.value("snapshots").toUInt()}};
 }
 
 void writeLaunch(QSettings& settings, const Launch& launch) {
@@ -170,6 +173,7 @@ void writeLaunch(QSettings& settings, const Launch& launch) {
   settings.setValue("driver", launch.driver);
   settings.setValue("check", toQt(checkLevelName(launch.capture.check)));
   settings.setValue("emulated", launch.capture.emulated);
+  settings.setValue("snapshots", launch.capture.snapshots);
 }
 
 QList<Launch> launchHistory() {

@@ -16,7 +16,8 @@ struct Launch {
   QString directory;        ///< Empty for bufscope's own.
   QStringList environment;  ///< Each "NAME=value" that is added to bufscope's own.
   QString driver;           ///< Empty for those that the program would find by itself.
-  /// Dialogs show, and histories keep, the level and emulation. A command line gives the rest.
+  /// Dialogs show, and histories keep, the level, emulation and snapshots. A command line gives the
+  /// rest.
   CaptureSettings capture;
 
   /// What a session knows of its run, which leaves out the environment and the driver.

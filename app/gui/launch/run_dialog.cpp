@@ -25,6 +25,8 @@ RunDialog::RunDialog(QWidget* parent, const QString& title, const QString& cauti
       check_(new QComboBox),
       emulated_(
           new QCheckBox("E&mulate a non-coherent driver, so that bugs hidden by luck happen")),
+      keepsSnapshots_(new QCheckBox(
+          "&Keep snapshots: the session then holds buffer contents and kernel source")),
       commandLine_(codeField(4)),
       copy_(new QPushButton("Cop&y")),
       problem_(paragraphLabel(TextRole::Body)) {
@@ -33,6 +35,8 @@ RunDialog::RunDialog(QWidget* parent, const QString& title, const QString& cauti
   check_->addItem("Contents: also writes outside a map", "contents");
   check_->addItem("Access: also the line of each stray load or store; emulates", "access");
   emulated_->setAccessibleName("Emulate a non-coherent driver");
+  keepsSnapshots_->setAccessibleName("Keep snapshots");
+  connect(keepsSnapshots_, &QCheckBox::toggled, this, &RunDialog::review);
   commandLine_->setReadOnly(true);
   commandLine_->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
   copy_->setAccessibleName("Copy the command line");
@@ -137,6 +141,7 @@ QPushButton* RunDialog::folderButton(const QString& name, QLineEdit* field) {
 void RunDialog::finishForm(const QString& deed) {
   addRow("&Check", check_);
   grid_->addWidget(emulated_, rows_++, 1, 1, 2);
+  grid_->addWidget(keepsSnapshots_, rows_++, 1, 1, 2);
   grid_->setRowMinimumHeight(rows_++, 4);
   addRow("Command li&ne", commandLine_, copy_);
 
@@ -162,6 +167,7 @@ std::optional<wire::CheckLevel> RunDialog::check() const {
 CaptureSettings RunDialog::withChecks(CaptureSettings capture) const {
   capture.check = check();
   capture.emulated = emulated_->isChecked();
+  capture.snapshots = keepsSnapshots_->isChecked() ? snapshots_ : 0;
   return capture;
 }
 
@@ -170,6 +176,8 @@ void RunDialog::setChecks(const CaptureSettings& capture,
   check_->setCurrentIndex(
       check_->findData(toQt(checkLevelName(capture.check ? capture.check : otherwise))));
   emulated_->setChecked(capture.emulated || capture.check == wire::CheckLevel::Access);
+  snapshots_ = capture.snapshots != 0 ? capture.snapshots : kUsualSnapshots;
+  keepsSnapshots_->setChecked(capture.snapshots != 0);
 }
 
 bool RunDialog::review() {

@@ -42,7 +42,7 @@ class RunDialog : public QDialog {
   void finishForm(const QString& deed);
 
   QComboBox& checkLevels() const { return *check_; }
-  /// With the level and emulation that are chosen.
+  /// With the level, emulation and snapshots that are chosen.
   CaptureSettings withChecks(CaptureSettings capture) const;
   /// No level becomes `otherwise`.
   void setChecks(const CaptureSettings& capture, std::optional<wire::CheckLevel> otherwise);
@@ -57,6 +57,8 @@ class RunDialog : public QDialog {
   virtual void remember() const = 0;
 
  private:
+  static constexpr std::uint32_t kUsualSnapshots = 2;
+
   std::optional<wire::CheckLevel> check() const;
 
   QVBoxLayout* column_;
@@ -65,6 +67,8 @@ class RunDialog : public QDialog {
   QHash<QWidget*, QLabel*> labels_;
   QComboBox* check_;
   QCheckBox* emulated_;
+  QCheckBox* keepsSnapshots_;
+  std::uint32_t snapshots_ = kUsualSnapshots;
   QPlainTextEdit* commandLine_;
   QPushButton* copy_;
   QLabel* problem_;

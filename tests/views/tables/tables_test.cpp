@@ -219,7 +219,7 @@ TEST_F(TabsTest, ComparisonListsChangesAndSurvivesFailure) {
 
   tabs_.compareWith("missing", openerOf(scratch("missing.bufscope")));
   EXPECT_TRUE(shows("Could not compare with missing"));
-  EXPECT_EQ(tabs_.count(), 10);
+  EXPECT_EQ(tabs_.count(), 11);
 
   std::promise<void> begun;
   tabs_.compareWith("slow", [&begun](const std::stop_token& stop) -> std::shared_ptr<Session> {
@@ -234,7 +234,7 @@ TEST_F(TabsTest, ComparisonListsChangesAndSurvivesFailure) {
   EXPECT_EQ(rowCount(), 4);
   clickTab("Comparison");
   clickControl();
-  EXPECT_EQ(tabs_.count(), 9);
+  EXPECT_EQ(tabs_.count(), 10);
   EXPECT_EQ(rowCount(), 2);
 }
 
