@@ -87,13 +87,20 @@ PictureShape guessShape(const SnapshotInfo& snapshot, std::size_t memory, const 
   const std::vector<PixelFormat> formats =
       formatsFor(type, inLowerCase(snapshot.memories[memory].name + ' ' +
                                    (parameter ? snapshot.parameterName(*parameter) : "")));
+  std::vector<std::pair<PixelFormat, std::uint64_t>> fitting;
   for (const auto& [width, height] : extentsFor(snapshot)) {
     for (const PixelFormat format : formats) {
       if (width < 2 || width > kLongestSide || height > kLongestSide) continue;
       const std::uint64_t bytes = width * height * PixelGrid(type, {format}, 0).bytesPerPixel();
-      if ((format == Nv12 ? bytes / 2 * 3 : bytes) == kept.size) return {format, width};
+      if ((format == Nv12 ? bytes / 2 * 3 : bytes) == kept.size)
+        fitting.emplace_back(format, width);
     }
   }
+  // Bytes may be pixels of any format, but wider numbers seldom are.
+  if (type.size > 1)
+    std::ranges::stable_partition(fitting,
+                                  [&](const auto& each) { return each.first == formats[0]; });
+  if (!fitting.empty()) return {fitting[0].first, fitting[0].second};
   const std::uint64_t pixels =
       std::max<std::uint64_t>(kept.size / PixelGrid(type, {formats[0]}, 0).bytesPerPixel(), 1);
   const std::uint64_t across = snapshot.kept.sizes.global[0];

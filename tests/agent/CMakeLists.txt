@@ -1,7 +1,8 @@
 # The checkers and what they need, with stand-ins for the driver, the recorder and the page guards.
 get_target_property(sources bufscope-agent ROOM_SOURCES)
 list(FILTER sources EXCLUDE REGEX "/agent/(entry/|guard/|record/channel)")
-list(APPEND sources ${PROJECT_SOURCE_DIR}/capture/wire/api.cpp)
+list(APPEND sources 
+  ${PROJECT_SOURCE_DIR}/capture/wire/api.cpp ${PROJECT_SOURCE_DIR}/capture/wire/snapshots.cpp)
 
 if(BUFSCOPE_SANITIZER)
   # As in the agent itself.

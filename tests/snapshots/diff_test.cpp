@@ -101,7 +101,7 @@ TEST_F(FirstDifference, PairsLaunchesWhicheverThreadComesFirst) {
   EXPECT_THAT(between("threads_in_any_order", 1, 0)["contents"]["launches"], SizeIs(4));
   const Json found = between("threads_in_any_order", 2, 1, {"--snapshots", "all"})["divergence"];
   EXPECT_EQ(found["before"], 201);
-  EXPECT_EQ(found["after"], 202);
+  EXPECT_EQ(found["after"], 501);
   EXPECT_THAT(between("threads_in_any_order", 2, 0)["contents"]["not_compared"].dump(),
               HasSubstr("several threads"));
 }

@@ -365,7 +365,7 @@ static void work(void* value) {
 
 /// VARIANT 1 has the other thread first, and 2 gives one of them other data too.
 SCENARIO(threads_in_any_order) {
-  int values[] = {100, variant() == 2 ? 201 : 200};
+  int values[] = {100, variant() == 2 ? 500 : 200};
   for (int i = 0; i < 2; ++i) onOtherThread(work, &values[variant() != 0 ? 1 - i : i]);
 }
 

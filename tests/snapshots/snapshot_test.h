@@ -19,7 +19,7 @@ using testing::SizeIs;
 inline const std::string kPrograms = testProgram("snapshot_programs");
 inline const std::string kProgramsSource = BUFSCOPE_SOURCE_DIR "/tests/snapshots/programs.c";
 inline const std::string kEdges = BUFSCOPE_BUILD_DIR "/bin/edge_pipeline";
-/// One frame of that example, as an NVIDIA H100 has computed it.
+/// One frame of that example, as an NVIDIA H200 has computed it.
 inline const std::string kNvidiaSample = BUFSCOPE_SOURCE_DIR "/tests/samples/snapshots-1.bufscope";
 inline const Words kEmulation{"--emulate", "noncoherent"};
 

@@ -10,6 +10,8 @@ bufscope_sources_by_folder(views_test
   window/launch_test.cpp window/window_test.cpp window/window_user.cpp)
 target_compile_definitions(views_test PRIVATE
   EXAMPLE_PROGRAM="$<TARGET_FILE:sensor_pipeline>"
+  EDGE_PROGRAM="$<TARGET_FILE:edge_pipeline>"
+  SNAPSHOT_SAMPLE="${PROJECT_SOURCE_DIR}/tests/samples/snapshots-1.bufscope"
   SERVICE_PROGRAM="$<TARGET_FILE:service>"
   GUI_PROGRAM="$<TARGET_FILE:bufscope-gui>")
 add_dependencies(views_test edge_pipeline sensor_pipeline service bufscope-gui)

@@ -58,8 +58,7 @@ QStringList remarkLines(const Overview& overview) {
   QStringList lines;
   if (overview.summary.emulated) lines << toQt(kEmulationRemark);
   if (overview.summary.snapshots != 0)
-    lines << "This session holds the contents of buffers and the source of kernels. Share it as "
-             "you would those.";
+    lines << "This session holds buffer contents and kernel source, for anyone who gets the file.";
   // While the program runs, some call is always in progress.
   if (overview.summary.finished && !overview.summary.detached) {
     for (const UnfinishedCall& call : overview.unfinishedCalls) {

@@ -14,7 +14,7 @@
 namespace bufscope {
 namespace {
 
-const std::string kSnapshotSample = BUFSCOPE_SOURCE_DIR "/tests/samples/snapshots-1.bufscope";
+const std::string kSnapshotSample = SNAPSHOT_SAMPLE;
 
 class ContentsTab : public TabsTest {
  protected:
@@ -58,8 +58,7 @@ TEST_F(ContentsTab, ShowsEachBufferTypedAndFollowsTheSelection) {
 
 TEST_F(ContentsTab, ShowsBothRunsAtTheirFirstDifference) {
   const auto here = scratch("here.bufscope");
-  Recording recording({.command = {BUFSCOPE_BUILD_DIR "/bin/edge_pipeline", "--frames", "1"},
-                       .capture = {.snapshots = 1}},
+  Recording recording({.command = {EDGE_PROGRAM, "--frames", "1"}, .capture = {.snapshots = 1}},
                       here);
   recording.run();
   recording.keep();
