@@ -40,7 +40,8 @@ ContentsViewer::ContentsViewer()
       format_(namedControl<QComboBox>("Pixel format")),
       width_(namedControl<QSpinBox>("Width in pixels")),
       element_(namedControl<QSpinBox>("Go to element")),
-      next_(namedControl<QPushButton>("Go to the next number that differs or is not finite")),
+      nextDifference_(namedControl<QPushButton>("Go to the next number that differs")),
+      nextNonFinite_(namedControl<QPushButton>("Go to the next NaN or infinity")),
       logarithmic_(namedControl<QCheckBox>("Logarithmic counts")),
       stack_(new QStackedWidget),
       table_(new ValueTable),
@@ -77,7 +78,8 @@ QLayout* ContentsViewer::makeControls() {
   width_->setRange(1, 1'000'000);
   width_->setPrefix("width ");
   element_->setPrefix("element ");
-  next_->setText("Next mark");
+  nextDifference_->setText("Next difference");
+  nextNonFinite_->setText("Next NaN");
   logarithmic_->setText("Logarithmic");
   logarithmic_->setChecked(true);
   for (QComboBox* box : {type_, component_}) {
@@ -85,8 +87,9 @@ QLayout* ContentsViewer::makeControls() {
     box->setMinimumContentsLength(box == type_ ? 10 : 7);
   }
   row->addSpacing(10);
-  for (QWidget* control : std::initializer_list<QWidget*>{type_, format_, component_, width_,
-                                                          element_, next_, logarithmic_})
+  for (QWidget* control :
+       std::initializer_list<QWidget*>{type_, format_, component_, width_, element_,
+                                       nextDifference_, nextNonFinite_, logarithmic_})
     row->addWidget(control);
   row->addStretch();
   return row;
@@ -105,7 +108,8 @@ void ContentsViewer::connectControls() {
     connect(box, &QComboBox::activated, this, &ContentsViewer::findFigures);
   connect(width_, &QSpinBox::valueChanged, this, &ContentsViewer::showAll);
   connect(element_, &QSpinBox::valueChanged, this, [this](int element) { table_->goTo(element); });
-  connect(next_, &QPushButton::clicked, table_, &ValueTable::goToNextMark);
+  connect(nextDifference_, &QPushButton::clicked, table_, &ValueTable::goToNextDifference);
+  connect(nextNonFinite_, &QPushButton::clicked, table_, &ValueTable::goToNextNonFinite);
   connect(logarithmic_, &QCheckBox::toggled, histogram_, &HistogramView::setLogarithmic);
   connect(&runner_, &QueryRunner::failed, this, [this](const QString& message) {
     status_->setLine(asSentence(message), Severity::Error);
@@ -221,11 +225,16 @@ QString ContentsViewer::summary() const {
 
 void ContentsViewer::showAll() {
   const int view = stack_->currentIndex();
-  format_->setVisible(view != kTable);
+  format_->setVisible(view == kPicture ||
+                      (view == kHistogram && shown_.type.components.size() > 1));
   component_->setVisible(view != kTable && component() && shown_.type.components.size() > 1);
   width_->setVisible(view == kPicture);
   element_->setVisible(view == kTable);
-  next_->setVisible(view == kTable);
+  const PairMarks* marks = view == kTable ? shown_.marks.get() : nullptr;
+  const NonFinite* nonFinite = marks != nullptr ? &marks->nonFinite[shown_.pair->main()] : nullptr;
+  nextDifference_->setVisible(marks != nullptr && marks->different.elements != 0);
+  nextNonFinite_->setVisible(marks != nullptr &&
+                             !(nonFinite->nans.isEmpty() && nonFinite->infinities.isEmpty()));
   logarithmic_->setVisible(view == kHistogram);
   table_->setShown(shown_);
   picture_->setShown(shown_, shape());

@@ -50,7 +50,8 @@ class ContentsViewer : public QWidget {
   QComboBox* format_;
   QSpinBox* width_;
   QSpinBox* element_;
-  QPushButton* next_;
+  QPushButton* nextDifference_;
+  QPushButton* nextNonFinite_;
   QCheckBox* logarithmic_;
   QStackedWidget* stack_;
   ValueTable* table_;

@@ -67,17 +67,24 @@ void ValueTable::goTo(std::uint64_t element, std::size_t component) {
   verticalScrollBar()->setValue(current_ - std::min(visibleRows() / 2, 3));
 }
 
-void ValueTable::goToNextMark() {
-  if (!shown_.marks || rows_ == 0) return;
+void ValueTable::goToNextDifference() {
+  if (shown_.marks) goToNextOf({&shown_.marks->different.bytes});
+}
+
+void ValueTable::goToNextNonFinite() {
+  if (!shown_.marks) return;
+  const NonFinite& found = shown_.marks->nonFinite[shown_.pair->main()];
+  goToNextOf({&found.nans, &found.infinities});
+}
+
+void ValueTable::goToNextOf(std::initializer_list<const ByteSet*> sets) {
+  if (rows_ == 0) return;
   const ValueType& type = shown_.type;
-  const NonFinite& nonFinite = shown_.marks->nonFinite[shown_.pair->main()];
   const std::uint64_t next =
       offsetOf(current_) + type.components[current_ % type.components.size()].bytes;
   for (const std::uint64_t from : {next, std::uint64_t{0}}) {
     std::uint64_t found = UINT64_MAX;
-    for (const ByteSet* set :
-         {&shown_.marks->different.bytes, &nonFinite.nans, &nonFinite.infinities})
-      found = set->firstIn(from, found).value_or(found);
+    for (const ByteSet* set : sets) found = set->firstIn(from, found).value_or(found);
     if (found == UINT64_MAX) continue;
     const auto component =
         std::ranges::find(type.components, (found - type.start) % type.size, &Component::offset);

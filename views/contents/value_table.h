@@ -13,8 +13,9 @@ class ValueTable : public QAbstractScrollArea {
 
   void setShown(const Shown& shown);
   void goTo(std::uint64_t element, std::size_t component = 0);
-  /// To the next number that differs or is not finite, from the start after the last.
-  void goToNextMark();
+  // From the start again after the last.
+  void goToNextDifference();
+  void goToNextNonFinite();
   /// Its index, each side's value and its remark.
   QStringList cellsOf(int row) const;
   int currentRow() const { return current_; }
@@ -26,6 +27,7 @@ class ValueTable : public QAbstractScrollArea {
   void mousePressEvent(QMouseEvent* event) override;
 
  private:
+  void goToNextOf(std::initializer_list<const ByteSet*> sets);
   std::uint64_t offsetOf(int row) const;
   bool isDifferent(int row) const;
   std::array<QRectF, 4> columnsAt(int y) const;

@@ -78,7 +78,7 @@ TEST_F(ContentsTab, ShowsBothRunsAtTheirFirstDifference) {
   const ValueTable& values = *shown<ValueTable>().at(0);
   EXPECT_EQ(values.cellsOf(values.currentRow()),
             (QStringList{"[5976]", "230", "0", "differs · -230"}));
-  named<QPushButton>("Go to the next number that differs or is not finite").click();
+  named<QPushButton>("Go to the next number that differs").click();
   EXPECT_EQ(values.currentRow(), 5977);
 }
 
