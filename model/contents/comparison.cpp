@@ -32,7 +32,11 @@ class Comparer {
         left_(left),
         right_(right),
         options_(options),
-        onlyChanged_(!left.earlier.isEmpty() && !right.earlier.isEmpty()) {}
+        onlyChanged_(!left.earlier.isEmpty() && !right.earlier.isEmpty()),
+        hasUnion_(std::ranges::adjacent_find(type.components,
+                                             [](const Component& first, const Component& next) {
+                                               return next.offset < first.offset + first.bytes;
+                                             }) != type.components.end()) {}
 
   Comparison run() {
     constexpr std::uint64_t kBlockBytes = 8 * wire::kChunkBytes;
@@ -71,8 +75,8 @@ class Comparer {
         const Difference pair{first + index, each, component.bitsIn(&left[at]),
                               component.bitsIn(&right[at])};
         if (pair.left == pair.right ||
-            (onlyChanged_ && pair.left == component.bitsIn(oldLeft + at) &&
-             pair.right == component.bitsIn(oldRight + at)) ||
+            (onlyChanged_ &&
+             !isResult(pair, component.bitsIn(oldLeft + at), component.bitsIn(oldRight + at))) ||
             (options_.counts && !options_.counts(pair)) || agree(component, pair))
           continue;
         differs = true;
@@ -81,6 +85,15 @@ class Comparer {
       }
       result_.differing += differs ? 1 : 0;
     }
+  }
+
+  bool isResult(const Difference& pair, std::uint64_t oldLeft, std::uint64_t oldRight) const {
+    const std::uint64_t changed = (pair.left ^ oldLeft) | (pair.right ^ oldRight);
+    if (!hasUnion_) return changed != 0;
+    // A narrow member leaves the rest of a wide one as it was.
+    for (std::uint64_t byte = 0xff; byte != 0; byte <<= 8)
+      if ((changed & byte) != 0 && ((pair.left ^ pair.right) & byte) != 0) return true;
+    return false;
   }
 
   bool agree(const Component& component, const Difference& pair) {
@@ -93,10 +106,13 @@ class Comparer {
     bool isInherited = false;
     if (error > 1 && error != kInfinity && tolerance.forgivesCancellation()) {
       if (magnitudes_.empty()) magnitudes_ = magnitudesOf(type_, left_);
-      const auto [typicalUlp, largest] = magnitudes_[pair.component];
-      const double leastNormal = std::ldexp(1.0, formatOf(component).leastExponent);
-      error = std::min(error, std::ceil(apart / std::max(typicalUlp, leastNormal / limit)));
-      isInherited = !tolerance.ulps && apart <= std::min(options_.inheritedError, largest / 1024);
+      const auto [typicalUlp, large] = magnitudes_[pair.component];
+      const bool isFlushed =
+          apart < std::ldexp(1.0, formatOf(component).leastExponent) &&
+          (component.valueOf(pair.left) == 0 || component.valueOf(pair.right) == 0);
+      if (typicalUlp != 0) error = std::min(error, std::ceil(apart / typicalUlp));
+      if (isFlushed) error = 1;
+      isInherited = !tolerance.ulps && apart <= std::min(options_.inheritedError, large / 1024);
     }
     result_.largestError = std::max(result_.largestError, error);
     if (error > limit && !isInherited) return false;
@@ -109,6 +125,7 @@ class Comparer {
   const Side& right_;
   const ComparisonOptions& options_;
   bool onlyChanged_;
+  bool hasUnion_;
   std::array<std::string, 4> rooms_;
   std::vector<Magnitude> magnitudes_;
   Comparison result_;
@@ -130,7 +147,7 @@ std::vector<Magnitude> magnitudesOf(const ValueType& type, const Side& side) {
   constexpr std::uint64_t kPlaces = 64;
   const std::uint64_t count = type.countIn(side.values.size());
   const std::uint64_t run = std::max<std::uint64_t>(wire::kChunkBytes / type.size, 1);
-  std::vector<std::vector<int>> exponents(type.components.size());
+  std::vector<std::vector<double>> samples(type.components.size());
   std::array<std::string, 2> rooms;
   for (std::uint64_t first = 0; first < count; first += std::max(run, count / kPlaces)) {
     const std::uint64_t size = std::min(run, count - first) * type.size;
@@ -143,18 +160,21 @@ std::vector<Magnitude> magnitudesOf(const ValueType& type, const Side& side) {
         const std::uint64_t bits = component.bitsIn(&values[at]);
         const double value = component.valueOf(bits);
         if (std::isnormal(value) && (old.empty() || bits != component.bitsIn(&old[at])))
-          exponents[each].push_back(std::ilogb(value));
+          samples[each].push_back(std::abs(value));
       }
     }
   }
-  std::vector<Magnitude> magnitudes(exponents.size());
+  std::vector<Magnitude> magnitudes(samples.size());
   for (std::size_t each = 0; each < magnitudes.size(); ++each) {
-    std::vector<int>& found = exponents[each];
+    std::vector<double>& found = samples[each];
     if (found.empty()) continue;
-    const auto middle = found.begin() + (std::ssize(found) - 1) / 2;
-    std::ranges::nth_element(found, middle);
-    magnitudes[each] = {std::ldexp(1.0, *middle - formatOf(type.components[each]).fractionBits),
-                        std::ldexp(1.0, std::ranges::max(found))};
+    // Each value once, or a buffer that is mostly FLT_MAX would hide any difference.
+    std::ranges::sort(found);
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+    const FloatFormat format = formatOf(type.components[each]);
+    const int exponent = std::max(std::ilogb(found[(found.size() - 1) / 2]), format.leastExponent);
+    magnitudes[each] = {std::ldexp(1.0, exponent - format.fractionBits),
+                        found[(found.size() - 1) * 15 / 16]};
   }
   return magnitudes;
 }

@@ -53,7 +53,7 @@ struct ComparisonOptions {
   /// Told of each that is beyond the tolerance.
   std::function<void(const Difference&)> onDifference;
   /// Under the default tolerance, floats agree within this distance too, as long as that is under a
-  /// thousandth of the largest among them.
+  /// thousandth of the large ones among them.
   double inheritedError = 0;
   bool stopsAtFirst = false;
   std::stop_token stop;
@@ -65,10 +65,11 @@ Comparison compare(const ValueType& type, const Side& left, const Side& right,
 
 struct Magnitude {
   double typicalUlp = 0;  ///< That of the median.
-  double largest = 0;
+  double large = 0;       ///< All but a sixteenth are smaller.
 };
 
-/// For each component, among a sample of the results. Zeros if it has no floats.
+/// For each component, among the distinct values of a sample of the results. Zeros if it has no
+/// floats.
 std::vector<Magnitude> magnitudesOf(const ValueType& type, const Side& side);
 /// How many numbers lie between the two, plus one. 0 for two NaN, and for zeros of any sign.
 double ulpsBetween(const Component& component, std::uint64_t left, std::uint64_t right);

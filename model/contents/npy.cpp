@@ -49,7 +49,7 @@ std::vector<std::uint64_t> shapeOf(const ValueType& type, const wire::KeptMemory
   std::vector<std::uint64_t> shape{type.countIn(memory.size)};
   if (memory.isImage() && shape[0] == width * height * depth) {
     shape = {depth, height, width};
-    if (depth == 1) shape.erase(shape.begin());
+    while (shape.size() > 1 && shape.front() == 1) shape.erase(shape.begin());
   }
   if (type.members.empty() && type.components.size() > 1) shape.push_back(type.components.size());
   return shape;

@@ -115,10 +115,10 @@ bool PixelGrid::meets(const ByteSet& set, std::uint64_t x, std::uint64_t endX,
           set.meets(chromaOffsetOf(x, y), chromaOffsetOf(endX + 1, y)));
 }
 
-std::uint32_t PixelGrid::colourAt(const char* bytes, std::uint64_t x, std::uint64_t y) const {
-  const char* pixel = bytes + offsetOf(x, y);
+std::uint32_t PixelGrid::colourAt(std::string_view bytes, std::uint64_t x, std::uint64_t y) const {
+  const char* pixel = &bytes[offsetOf(x, y)];
   if (format_ == PixelFormat::Yuyv || format_ == PixelFormat::Nv12) {
-    const char* chroma = bytes + chromaOffsetOf(x, y);
+    const char* chroma = &bytes[chromaOffsetOf(x, y)];
     return colourOfYuv(*pixel, chroma[0], chroma[format_ == PixelFormat::Yuyv ? 2 : 1]);
   }
   const auto level = [&](std::size_t index) {
@@ -140,7 +140,7 @@ std::vector<std::uint32_t> drawPicture(const Contents& contents, const PixelGrid
     const std::span line(pixels.data() + y * columns.size(), columns.size());
     for (std::size_t x = 0; x < columns.size(); ++x) {
       if (columns[x].end == 0 || !grid.has(columns[x].begin, rows[y].begin)) continue;
-      line[x] = grid.colourAt(contents.bytes().data(), columns[x].begin, rows[y].begin);
+      line[x] = grid.colourAt(contents.bytes(), columns[x].begin, rows[y].begin);
       if (isFaint) line[x] = faint(line[x]);
     }
     for (auto mark = marks.rbegin(); mark != marks.rend(); ++mark)

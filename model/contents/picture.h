@@ -43,7 +43,7 @@ class PixelGrid {
 
   /// Shows numbers from `least` to `most` as black to white, unless the format has its own scale.
   void setRange(double least, double most);
-  std::uint32_t colourAt(const char* bytes, std::uint64_t x, std::uint64_t y) const;
+  std::uint32_t colourAt(std::string_view bytes, std::uint64_t x, std::uint64_t y) const;
 
  private:
   std::uint64_t chromaOffsetOf(std::uint64_t x, std::uint64_t y) const;

@@ -98,8 +98,8 @@ PictureShape guessShape(const SnapshotInfo& snapshot, std::size_t memory, const 
   }
   // Bytes may be pixels of any format, but wider numbers seldom are.
   if (type.size > 1)
-    std::ranges::stable_partition(fitting,
-                                  [&](const auto& each) { return each.first == formats[0]; });
+    std::stable_partition(fitting.begin(), fitting.end(),
+                          [&](const auto& each) { return each.first == formats[0]; });
   if (!fitting.empty()) return {fitting[0].first, fitting[0].second};
   const std::uint64_t pixels =
       std::max<std::uint64_t>(kept.size / PixelGrid(type, {formats[0]}, 0).bytesPerPixel(), 1);

@@ -38,6 +38,10 @@ class Input {
     return pair_.isComparable && !before_.snapshot.memories[pair_.before].before.empty() &&
            !after_.snapshot.memories[pair_.after].before.empty();
   }
+  /// An earlier launch has left floats there that agree, but not in their bits.
+  bool takesFloatsForIntegers() const {
+    return knownError_ != 0 && std::ranges::none_of(pair_.type.components, &Component::isFloat);
+  }
   const WriteStep* stepAt(const Difference& number, bool ofEarlier) const {
     return lastStepAt(history(ofEarlier), pair_.type.offsetOf(number.index) +
                                               pair_.type.components[number.component].offset);
@@ -146,7 +150,8 @@ constexpr std::array<StepWords, 9> kStepWords{{
     {"upload", "The host uploaded other data.", "{} is written here"},
     {"fill", "It was filled with another value.", "{} is filled here"},
     {"copy", "It was copied from a buffer that differs.", "{} is copied to here"},
-    {"map", "The host left other data in a mapped region.", "{} is mapped for writing here"},
+    {"map", "The host left other data in a mapped region, or did not replace what differed.",
+     "{} is mapped for writing here"},
     {"launch",
      "An earlier launch that was not compared may have written it. A higher --snapshots keeps "
      "more.",
@@ -155,8 +160,13 @@ constexpr std::array<StepWords, 9> kStepWords{{
 }};
 
 Cause causeOf(const Input& input, const Difference& number) {
-  const bool isOfEarlier = input.stepAt(number, false) == nullptr;
-  const WriteStep& step = *input.stepAt(number, isOfEarlier);
+  const WriteStep* earlier = input.stepAt(number, true);
+  const WriteStep* later = input.stepAt(number, false);
+  // A step that one run lacks is the likelier cause than what both began with.
+  const bool isOfEarlier =
+      later == nullptr || (earlier != nullptr && later->kind <= StepKind::HostArray &&
+                           earlier->kind > StepKind::HostArray);
+  const WriteStep& step = *(isOfEarlier ? earlier : later);
   const StepWords& words = kStepWords[bufscope::number(step.kind)];
   const DifferingNumber described = input.describe(number);
   return {
@@ -280,12 +290,17 @@ void findCause(Divergence& divergence, const RunLaunch& before, const RunLaunch&
           fmt::format("Its input {} could not be compared, and may differ.", name));
       continue;
     }
+    if (input.takesFloatsForIntegers()) continue;
     if (const auto first = input.compareWhere(true, options).first)
       blame(causeOf(input, *first), input);
   }
   for (const Input& input : inputs) {
     if (divergence.cause) return;
     if (!input.isKept()) continue;
+    if (input.takesFloatsForIntegers()) {
+      divergence.inputError = std::max(divergence.inputError, 1.0);
+      continue;
+    }
     const Comparison unwritten = input.compareWhere(false, options);
     if (!unwritten.first) {
       divergence.inputError =

@@ -7,7 +7,7 @@ namespace bufscope {
 
 /// Within the tolerance, and but for bytes that nothing has written.
 bool haveEqualInputs(const RunLaunch& before, const RunLaunch& after, const Tolerance& tolerance);
-/// Lower for launches that are more alike.
+/// Whether a scalar or a size differs, and how many elements do.
 std::pair<bool, std::uint64_t> distanceOfInputs(const RunLaunch& before, const RunLaunch& after,
                                                 const Tolerance& tolerance);
 

@@ -46,6 +46,27 @@ std::vector<std::string> compareBuilds(const RunLaunch& before, const RunLaunch&
   return sentences;
 }
 
+/// Whether it changes a buffer in place that another thread's launch has written since the host
+/// last did.
+bool updatesInTurns(const SnapshotInfo& snapshot) {
+  return std::ranges::any_of(snapshot.memories, [&](const SnapshotMemory& memory) {
+    const std::vector<WriteStep>& steps = memory.history.steps;
+    const auto last = std::find_if(steps.rbegin(), steps.rend(), [&](const WriteStep& step) {
+      return step.kind != WriteStep::Kind::Launch || step.thread != snapshot.thread;
+    });
+    return memory.history.reading != Likelihood::Never && !memory.after.empty() &&
+           memory.after != memory.before && last != steps.rend() &&
+           last->kind == WriteStep::Kind::Launch;
+  });
+}
+
+/// Then which thread came first may be all that differs.
+bool dependsOnTurns(const RunLaunch& before, const RunLaunch& after, const Tolerance& tolerance) {
+  if (!updatesInTurns(before.snapshot) && !updatesInTurns(after.snapshot)) return false;
+  const auto [hasOtherSettings, differing] = distanceOfInputs(before, after, tolerance);
+  return !hasOtherSettings && differing != 0;
+}
+
 /// A launch that was kept, but not compared, may have made the difference as any other.
 void suspectUncompared(SnapshotInfo& snapshot, const ContentsDiff& diff,
                        CallId (*callOf)(const ComparedLaunch&)) {
@@ -99,6 +120,10 @@ ContentsDiff compareContents(const Report& before, const Report& after, const To
                     after.session.snapshots().find(laterCall).value_or(SnapshotInfo())};
     const auto [build, isNew] = builds.try_emplace({earlier.snapshot.code, later.snapshot.code});
     if (isNew) build->second = compareBuilds(earlier, later);
+    if (dependsOnTurns(earlier, later, tolerance)) {
+      diff.passOver("several threads update one buffer, in an order that may vary");
+      continue;
+    }
     const auto sidesOf = [&](const MemoryPair& pair) {
       return std::pair(earlier.resultOf(pair.before), later.resultOf(pair.after));
     };

@@ -37,6 +37,11 @@ std::optional<std::pair<std::size_t, std::uint64_t>> targetOf(const SnapshotInfo
   return std::nullopt;
 }
 
+bool changesPast(const Side& side, std::uint64_t size) {
+  return side.values.size() > size &&
+         compare({.start = size}, {side.earlier}, {side.values}, {.stopsAtFirst = true}).first;
+}
+
 /// Empty if it can be compared.
 std::string obstacleTo(const SnapshotInfo& before, const SnapshotInfo& after,
                        const MemoryPair& pair) {
@@ -44,7 +49,7 @@ std::string obstacleTo(const SnapshotInfo& before, const SnapshotInfo& after,
   for (const auto& [snapshot, memory] : {std::pair(&before, pair.before), {&after, pair.after}}) {
     for (const SnapshotPart part : {SnapshotPart::Before, SnapshotPart::After})
       if (const std::string why = snapshot->whyMissing(memory, part); !why.empty())
-        return "a buffer was not kept: " + why;
+        return "a buffer of " + after.kernel + " was not kept: " + why;
     const SnapshotMemory& kept = snapshot->memories[memory];
     if (kept.history.isRaced && kept.before != kept.after)
       return "another command may have written a buffer at the same time";
@@ -133,6 +138,8 @@ bool addResults(ContentsDiff& diff, const SnapshotInfo& before, const SnapshotIn
     double& known = errors[after.kept.memories[pair.after].storage];
     if (!result.first) known = std::max(known, result.largestDistance);
     comparedAny = true;
+    if (changesPast(left, right.values.size()) || changesPast(right, left.values.size()))
+      obstacles.insert(after.kernel + " writes more of a buffer than the other run has");
     compared.error = std::max(compared.error, result.largestError);
     compared.differing += result.differing;
     if (!result.first || divergence) continue;

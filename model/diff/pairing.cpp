@@ -16,6 +16,8 @@ struct Series {
   std::vector<std::pair<std::uint64_t, CallId>> kept;  ///< With the number of each.
   std::uint64_t launches = 0;
   bool hasSeveralThreads = false;
+  bool isOfWorker =
+      false;  ///< A thread other than the main one, which may be handed jobs in any order.
 };
 
 struct SiteSeries : Series {
@@ -56,11 +58,17 @@ std::map<std::string, KernelSeries> seriesOf(Session& session) {
     kernel.launches += site.launches;
     kernel.hasSeveralThreads |= site.hasSeveralThreads;
   }
+  std::set<ThreadId> workers;
+  const std::vector<ProcessInfo> processes = session.processes();
+  for (const ThreadInfo& thread : session.threads())
+    if (std::ranges::count(processes, thread.tid, &ProcessInfo::pid) == 0)
+      workers.insert(thread.id);
   std::map<std::string, ThreadId> threads;
   for (const SnapshotEntry& entry : session.snapshots().all()) {
     KernelSeries& kernel = kernels[entry.kernel];
     const auto place = places.find(entry.site);
     if (place == places.end() || place->second >= kernel.sites.size()) continue;
+    kernel.isOfWorker = kernel.sites[place->second].isOfWorker = workers.contains(entry.thread);
     kernel.kept.emplace_back(entry.kernelLaunch, entry.call);
     kernel.sites[place->second].kept.emplace_back(entry.launch, entry.call);
     kernel.hasSeveralThreads |=
@@ -72,7 +80,7 @@ std::map<std::string, KernelSeries> seriesOf(Session& session) {
 using SitePairs = std::vector<std::pair<const SiteSeries*, const SiteSeries*>>;
 
 /// Each likeness pairs the sites of which both runs have equally many alike, in their order.
-SitePairs pairSites(const KernelSeries& before, const KernelSeries& after) {
+SitePairs pairSites(const KernelSeries& before, const KernelSeries& after, bool& restsOnOrder) {
   using Key = std::string (*)(const SiteSeries&);
   constexpr std::array<Key, 5> kSiteKeys{
       [](const SiteSeries& site) { return site.places + site.texts; },
@@ -90,6 +98,7 @@ SitePairs pairSites(const KernelSeries& before, const KernelSeries& after) {
     for (const auto& [key, sides] : groups) {
       for (std::size_t i = 0;
            !key.empty() && sides[0].size() == sides[1].size() && i < sides[0].size(); ++i) {
+        restsOnOrder |= i > 0;
         pairs.emplace_back(sides[0][i], sides[1][i]);
         taken.insert({sides[0][i], sides[1][i]});
       }
@@ -126,7 +135,10 @@ class Pairing {
   static constexpr std::size_t kMostTried = 64;
 
   void pairKernel(const KernelSeries& before, const KernelSeries& after) {
-    const SitePairs sites = pairSites(before, after);
+    bool restsOnOrder = false;
+    const SitePairs sites = pairSites(before, after, restsOnOrder);
+    if (restsOnOrder && (before.hasSeveralThreads || after.hasSeveralThreads))
+      return pairSeries(before, after);
     const bool areAllPaired = sites.size() == std::min(before.sites.size(), after.sites.size());
     const bool areAsLong = std::ranges::all_of(
         sites, [](const auto& pair) { return pair.first->launches == pair.second->launches; });
@@ -149,14 +161,20 @@ class Pairing {
     for (const auto& [number, call] : before.kept)
       if (isThreaded) earlier.push_back(call);
 
-    // One thread too may take its jobs in any order, which shows in that all of them match.
+    // That one thread has taken its jobs in another order shows in that all of them match.
     const Calls given = later;
     const Calls partners = earlier;
-    std::map<CallId, CallId> matched = matchByInputs(earlier, later, isThreaded);
+    std::map<CallId, CallId> matched;
+    if (isThreaded || after.isOfWorker) matched = matchByInputs(earlier, later, isThreaded);
     if (!isThreaded && !later.empty()) {
       for (std::size_t i = 0; i < given.size(); ++i) partners_[given[i]] = partners[i];
       return;
     }
+    for (std::size_t i = 0; !isThreaded && i < given.size(); ++i)
+      if (matched[given[i]] != partners[i])
+        diff_.remark(
+            "A thread has launched on the same inputs in another order. They are paired by their "
+            "inputs.");
     partners_.merge(matched);
     // With none left out, the rest differ whatever the threads' timing was.
     if (before.kept.size() == before.launches && after.kept.size() == after.launches &&

@@ -18,6 +18,7 @@ void forEachNumberOfStep(auto& step, auto visit) {
   forEachNumberOfBox(step.region, visit);
   visit(step.call);
   visit(step.stack);
+  visit(step.thread);
   visit(step.source);
   visit(step.isKept);
 }

@@ -27,6 +27,7 @@ struct WriteStep {
   wire::Box region;  ///< In the bytes of the buffer's root.
   CallId call{};
   StackId stack{};
+  ThreadId thread{};
   BufferId source{};    ///< Of a copy.
   bool isKept = false;  ///< A launch that has a snapshot.
 };

@@ -3,8 +3,8 @@ add_library(bufscope_replay_job STATIC job.cpp)
 bufscope_headers(bufscope_replay_job job.h)
 target_link_libraries(bufscope_replay_job PUBLIC bufscope_wire bufscope_posix)
 
-file(READ reproducer_main.c REPRODUCER_MAIN)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS reproducer_main.c)
+file(READ reproducer_main.c.in REPRODUCER_MAIN)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS reproducer_main.c.in)
 file(CONFIGURE OUTPUT reproducer_main.inc CONTENT "R\"c(@REPRODUCER_MAIN@)c\"\n" @ONLY)
 
 bufscope_part(bufscope_replay STATIC

@@ -17,7 +17,8 @@ bool covers(const Region& outer, const Region& inner) {
 }
 
 WriteStep stepOf(const Command& command, const Use& use, bool isKept) {
-  WriteStep step{StepKind::Upload, use.region, command.call.call, command.call.stack};
+  WriteStep step{StepKind::Upload, use.region, command.call.call, command.call.stack,
+                 command.call.thread};
   const auto source = std::ranges::find(command.uses, Access::Read, &Use::access);
   if (command.action() == wire::Action::Map) {
     step.kind = StepKind::Map;
@@ -54,8 +55,8 @@ void WriteHistory::add(const Command& command, const Use& use, bool isKept) {
   // A kernel, or the host through a map, may leave any byte as it was.
   const bool isSure = step.kind != StepKind::Launch && step.kind != StepKind::Map;
   std::erase_if(steps_, [&](const WriteStep& old) {
-    const bool isAlike =
-        old.kind == step.kind && old.stack == step.stack && old.isKept == step.isKept;
+    const bool isAlike = old.kind == step.kind && old.stack == step.stack &&
+                         old.isKept == step.isKept && old.thread == step.thread;
     return (isSure || isAlike) && covers(step.region, old.region);
   });
   // Row after row from one line.

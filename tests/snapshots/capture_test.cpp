@@ -88,6 +88,14 @@ TEST_F(Keeping, NewBuffersHoldPoisonUnderEmulation) {
             flags + " ffb5c0de\n");
 }
 
+TEST_F(Keeping, DoesNotHangADriverThatWorksInsideAFlush) {
+  NEEDS(isAvailable(oclgrind()), "Oclgrind");
+  const std::string file =
+      keep(scenario("many_behind_a_user_event"), 0, {"--snapshots", "all"}, oclgrind());
+  EXPECT_EQ(valuesIn<int>(file, 1, 0)[0], 2);
+  EXPECT_EQ(valuesIn<int>(file, 51, 0)[0], 52);
+}
+
 /// Each adds 1 to 10, once or twice.
 class InAnyOrder : public SnapshotTest, public testing::WithParamInterface<const char*> {};
 

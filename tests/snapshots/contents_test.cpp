@@ -28,6 +28,20 @@ TEST(Numbers, AgreeAsHonestDriversDo) {
   EXPECT_EQ(compareFloats({3e38F, 1}, {INFINITY, NAN}, {{UINT64_MAX}}).differing, 2);
 }
 
+TEST(Numbers, AreNotHiddenBySentinelsOrByBeingTiny) {
+  EXPECT_TRUE(compareFloats({3e38F, 3e38F, 3e38F, 2}, {3e38F, 3e38F, 3e38F, -5000}).first);
+  EXPECT_TRUE(compareFloats({std::bit_cast<float>(7)}, {std::bit_cast<float>(123456)}).first);
+}
+
+TEST(Numbers, OfAUnionCountOnlyWhereTheyWereWritten) {
+  const ValueType type = typeFrom("u", {4, {{"narrow", {}, 1}, {"wide", {}, 4}}});
+  const auto side = [](std::uint32_t now, std::uint32_t was) {
+    return Side{contentsOf<std::uint32_t>({now}), contentsOf<std::uint32_t>({was})};
+  };
+  EXPECT_FALSE(compare(type, side(0xaa01, 0xaa00), side(0xbb01, 0xbb00), {}).first);
+  EXPECT_TRUE(compare(type, side(0xaa01, 0xaa00), side(0xbb02, 0xbb00), {}).first);
+}
+
 TEST(Numbers, InheritOnlyASmallError) {
   EXPECT_FALSE(compareFloats({1, 2}, {1.0001F, 2}, {.inheritedError = 1}).first);
   EXPECT_TRUE(compareFloats({1, 2}, {1.01F, 2}, {.inheritedError = 1}).first);

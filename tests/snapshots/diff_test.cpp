@@ -106,6 +106,16 @@ TEST_F(FirstDifference, PairsLaunchesWhicheverThreadComesFirst) {
               HasSubstr("several threads"));
 }
 
+TEST_F(FirstDifference, OnlyThreadsExcuseAnotherOrder) {
+  const Json turns = between("threads_add_in_turns", 1, 0, {}, {"--allow-incomplete"});
+  EXPECT_THAT(turns["contents"]["not_compared"].dump(), HasSubstr("several threads"));
+  between("frames_swapped", 1, 1);
+}
+
+TEST_F(FirstDifference, TellsOfAStepThatOneRunLacks) {
+  EXPECT_EQ(between("upload_left_out", 1, 1)["divergence"]["cause"]["kind"], "unwritten");
+}
+
 TEST_F(FirstDifference, PairsBySiteWhereOneRunHasMore) {
   const Json contents = between("warmed_up", 1, 0)["contents"];
   EXPECT_THAT(contents["launches"], SizeIs(1));

@@ -388,3 +388,46 @@ SCENARIO(halves_on_two_queues) {
   if (variant() == 1) usleep(50000);
   clSetUserEventStatus(gate, CL_COMPLETE);
 }
+
+static void addSome(void* data) {
+  ADD(queue, data, NULL, NULL);
+  clFinish(queue);
+}
+
+static void addMore(void* data) {
+  const int amount = 2;
+  bindAdd(data);
+  clSetKernelArg(add, 1, sizeof amount, &amount);
+  LAUNCH(queue, add, NULL, NULL);
+  clFinish(queue);
+}
+
+SCENARIO(threads_add_in_turns) {
+  cl_mem data = holding(0);
+  onOtherThread(variant() == 0 ? addSome : addMore, data);
+  onOtherThread(variant() == 0 ? addMore : addSome, data);
+  require(holds(data, 3));
+}
+
+SCENARIO(frames_swapped) {
+  for (volatile int i = 0; i < 2; ++i) ADD(queue, holding(variant() == 0 ? i : 1 - i), NULL, NULL);
+}
+
+SCENARIO(upload_left_out) {
+  cl_mem data = named("data", kBytes, NULL);
+  if (variant() == 0)
+    clEnqueueWriteBuffer(queue, data, CL_TRUE, 0, kBytes, setAll(host, 1234), 0, NULL, NULL);
+  ADD(queue, data, NULL, NULL);
+}
+
+SCENARIO(many_behind_a_user_event) {
+  cl_mem data = holding(0);
+  cl_event gate = newUserEvent();
+  ADD(queue, data, NULL, newEvent());
+  cl_event* done = newEvent();
+  ADD(queue, data, NULL, done);
+  clWaitForEvents(1, done);
+  for (int i = 0; i < 50; ++i) ADD(queue, data, &gate, NULL);
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  require(holds(data, 52));
+}

@@ -58,7 +58,7 @@ class SnapshotTest : public ProductTest {
         findBuffer(*session, snapshot, snapshot.memories.at(memory).buffer, isBefore, "")
             .contents.loaded();
     std::vector<T> values(contents.size() / sizeof(T));
-    std::memcpy(values.data(), contents.bytes().data(), contents.size());
+    contents.bytes().copy(reinterpret_cast<char*>(values.data()), contents.size());
     return values;
   }
 

@@ -20,8 +20,9 @@ void saveBy(const QString& name, const std::function<bool(QSaveFile&)>& write) {
 void saveNpy(const QString& file, const Contents& contents, const ValueType& type,
              const wire::KeptMemory& memory) {
   saveBy(file, [&](QSaveFile& output) {
-    writeNpy(contents, type, memory,
-             [&output](std::string_view bytes) { output.write(bytes.data(), std::ssize(bytes)); });
+    writeNpy(contents, type, memory, [&output](std::string_view bytes) {
+      output.write(bytes.data(), static_cast<qint64>(bytes.size()));
+    });
     return true;
   });
 }

@@ -21,6 +21,11 @@ bool pollUntil(const std::function<bool()>& isDone) {
   return true;
 }
 
+/// Oclgrind runs the commands inside a flush, and would wait there for the user event.
+void flushIfSafe(const ReadQueue& queue) {
+  if (!hasUnsetUserEvents()) BUFSCOPE_REAL(queue.route, clFlush)(queue.queue);
+}
+
 }  // namespace
 
 PendingReads::PendingReads()
@@ -28,8 +33,9 @@ PendingReads::PendingReads()
           std::uint64_t{1} * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4,
           sizeof(void*) == 8 ? 2 * wire::kMaxKeptBytes : wire::kMaxKeptBytes / 2)) {}
 
-void PendingReads::add(std::shared_ptr<MemoryReads> reads, const EventPtr& last, cl_event launch) {
-  const auto entry = std::make_shared<Entry>(Entry{std::move(reads), last, launch});
+void PendingReads::add(std::shared_ptr<MemoryReads> reads, const EventPtr& last, cl_event launch,
+                       bool isNext) {
+  const auto entry = std::make_shared<Entry>(Entry{std::move(reads), last, launch, isNext});
   {
     const std::lock_guard lock(mutex_);
     entries_.push_back(entry);
@@ -43,8 +49,20 @@ void PendingReads::add(std::shared_ptr<MemoryReads> reads, const EventPtr& last,
     for (const auto& then : entry->continuations) then();
   });
   // So that makeRoom() has something to wait for.
-  if (bytes_ > mostBytes_ / 4 || count_ > kMostPendingReads / 4)
-    BUFSCOPE_REAL(queue.route, clFlush)(queue.queue);
+  if (bytes_ > mostBytes_ / 4 || count_ > kMostPendingReads / 4) flushIfSafe(queue);
+  if (!entry->reads->hasCopies()) return;
+  process_ = getpid();
+  // A program may make its last calls in callbacks. This runs before the driver's own clean-up.
+  static PendingReads* const kOnly = this;
+  [[maybe_unused]] static const int kIsRegistered = std::atexit([] { kOnly->collectAtExit(); });
+}
+
+void PendingReads::collectAtExit() {
+  if (process_ != getpid() || threadState().activeFrame != 0) return;
+  const auto all = entries();
+  if (all.empty()) return;
+  const OwnCalls own(all.front().first->reads->queue().route);
+  collect(true);
 }
 
 std::vector<std::pair<PendingReads::EntryPtr, EventPtr>> PendingReads::entries() {
@@ -95,7 +113,7 @@ bool PendingReads::makeRoom(std::uint64_t bytes, const ReadQueue& queue) {
   const auto hasRoom = [&] { return bytes_ + bytes <= mostBytes_ && count_ < kMostPendingReads; };
   if (hasRoom()) return true;
   if (bytes > mostBytes_ || isStalled_ || threadState().callbackDepth != 0) return false;
-  BUFSCOPE_REAL(queue.route, clFlush)(queue.queue);
+  flushIfSafe(queue);
   isStalled_ = !pollUntil([&] {
     collect(true);
     return hasRoom();
@@ -121,7 +139,7 @@ void PendingReads::waitBehind(std::span<const cl_event> launches) {
         std::ranges::count(launches, entry->launch) == 0)
       continue;
     // Another thread may have put a command that waits for a user event in front of the reads.
-    if (!hasUnsetUserEvents())
+    if (entry->isNext || !hasUnsetUserEvents())
       BUFSCOPE_REAL(entry->reads->queue().route, clWaitForEvents)(1, &last);
     if (!pollUntil([&] { return endIfDone(entry, last); })) entry->reads->discard();
   }

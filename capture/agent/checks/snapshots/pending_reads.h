@@ -14,8 +14,10 @@ class PendingReads {
   PendingReads();
 
   bool isEmpty() const { return count_ == 0; }
-  /// `launch` is the event that they follow, or null for those that come before it.
-  void add(std::shared_ptr<MemoryReads> reads, const EventPtr& last, cl_event launch);
+  /// `launch` is the event that they follow, or null for those that come before it. With
+  /// `isNext`, no other command lies between that launch and them.
+  void add(std::shared_ptr<MemoryReads> reads, const EventPtr& last, cl_event launch = nullptr,
+           bool isNext = false);
   /// Waits a while for earlier reads, if these would take too much memory beside them.
   bool makeRoom(std::uint64_t bytes, const ReadQueue& queue);
   /// Sends what has ended. With `asks`, also what the driver has not yet told of.
@@ -32,6 +34,7 @@ class PendingReads {
     std::shared_ptr<MemoryReads> reads;
     EventPtr last;  ///< Null once it has ended: some drivers keep a buffer as long as its events.
     cl_event launch = nullptr;
+    bool isNext = false;
     std::vector<std::function<void()>> continuations;
   };
   using EntryPtr = std::shared_ptr<Entry>;
@@ -41,8 +44,10 @@ class PendingReads {
   bool endIfDone(const EntryPtr& entry, cl_event last);
   void end(const EntryPtr& entry, bool succeeded);
   bool remove(const EntryPtr& entry);
+  void collectAtExit();
 
   std::uint64_t mostBytes_;
+  std::atomic<pid_t> process_ = 0;  ///< The one whose reads these are.
   std::mutex mutex_;
   std::vector<EntryPtr> entries_;
   std::atomic<std::size_t> count_ = 0;

@@ -16,6 +16,7 @@ struct PlannedSnapshot {
   std::uint64_t build = 0;
   std::uint32_t* quota = nullptr;
   bool isTaken = false;
+  std::uint64_t number = 0;  ///< Among all enqueues, or 0 if another was in progress.
 };
 
 /// On any enqueue: the agent's events in its wait list.
@@ -92,6 +93,8 @@ void SnapshotChecker::beforeEnqueue(Enqueue& enqueue) {
 }
 
 void SnapshotChecker::beforeForward(Enqueue& enqueue) {
+  const std::uint64_t number = ++begun_;
+  const bool isAlone = ended_ + 1 == number;
   if (hasPending() && !enqueue.waits.empty())
     for (EventPtr& event : pending_.behind(enqueue.waits, enqueue.queue.context))
       addWait(enqueue, std::move(event));
@@ -115,21 +118,23 @@ void SnapshotChecker::beforeForward(Enqueue& enqueue) {
   // Before the launch is forwarded, since its kernel may crash the program.
   sendLaunch(id, snapshot->build, encode(launch));
   snapshot->isTaken = true;
+  snapshot->number = isAlone ? number : 0;
   if (!last) return;
-  pending_.add(std::move(reads), last, nullptr);
+  pending_.add(std::move(reads), last);
   addWait(enqueue, std::move(last));
 }
 
 void SnapshotChecker::afterForward(Enqueue& enqueue) {
   if (auto* added = enqueue.attached.find<AddedWaits>()) added->clear();
   auto* snapshot = enqueue.attached.find<PlannedSnapshot>();
-  if (snapshot == nullptr || !snapshot->isTaken || !enqueue.call.succeeded() ||
-      enqueue.event == nullptr)
-    return;
-  auto reads =
-      std::make_shared<MemoryReads>(readQueueOf(enqueue), enqueue.command->id, SnapshotPart::After);
-  if (const EventPtr last = reads->enqueue(snapshot->launch, {&enqueue.event, 1}))
-    pending_.add(std::move(reads), last, enqueue.event);
+  if (snapshot != nullptr && snapshot->isTaken && enqueue.call.succeeded() &&
+      enqueue.event != nullptr) {
+    auto reads = std::make_shared<MemoryReads>(readQueueOf(enqueue), enqueue.command->id,
+                                               SnapshotPart::After);
+    if (const EventPtr last = reads->enqueue(snapshot->launch, {&enqueue.event, 1}))
+      pending_.add(std::move(reads), last, enqueue.event, begun_ == snapshot->number);
+  }
+  ++ended_;
 }
 
 void SnapshotChecker::afterEnqueue(Enqueue& enqueue) {

@@ -36,6 +36,9 @@ class SnapshotChecker : public Checker {
   std::size_t kept_ = 0;
   LaunchDescriber describer_;
   PendingReads pending_;
+  // Of all enqueues.
+  std::atomic<std::uint64_t> begun_ = 0;
+  std::atomic<std::uint64_t> ended_ = 0;
   std::atomic<bool> sawCommandBuffer_ = false;
   bool isForkedChild_ = false;
 };
