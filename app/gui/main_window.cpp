@@ -20,6 +20,7 @@
 #include "app/gui/paths.h"
 #include "app/gui/prompts.h"
 #include "app/gui/top_bar.h"
+#include "model/data/wording.h"
 #include "model/session/open.h"
 #include "views/inspector.h"
 #include "views/shared/labels.h"
@@ -339,9 +340,13 @@ void MainWindow::runAgain() {
 }
 
 QString MainWindow::sessionName() {
-  const QString name = workspace_.file().empty() ? programText(*document().overview())
-                                                 : fromPath(workspace_.file().stem());
-  return name.isEmpty() ? "session" : name;
+  QString name = workspace_.file().empty() ? programText(*document().overview())
+                                           : fromPath(workspace_.file().stem());
+  if (!name.isEmpty()) return name;
+  // The window has not read the session yet.
+  const auto& options = workspace_.options();
+  return options && !options->command.empty() ? toQt(baseName(options->command.front()))
+                                              : "session";
 }
 
 bool MainWindow::saveAs() {

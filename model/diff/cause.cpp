@@ -169,9 +169,17 @@ Cause causeOf(const Input& input, const Difference& number) {
   const WriteStep& step = *(isOfEarlier ? earlier : later);
   const StepWords& words = kStepWords[bufscope::number(step.kind)];
   const DifferingNumber described = input.describe(number);
-  return {
-      words.kind, fmt::format("{}. {}", valuesText(described), words.text), described,  step.call,
-      step.stack, fmt::format(fmt::runtime(words.role), described.name),    isOfEarlier};
+  const bool isInBoth = earlier != nullptr && later != nullptr;
+  const std::string why = isInBoth ? words.text
+                                   : fmt::format("Nothing has written it in the {} run.",
+                                                 isOfEarlier ? "later" : "earlier");
+  return {isInBoth ? words.kind : "unwritten",
+          fmt::format("{}. {}", valuesText(described), why),
+          described,
+          step.call,
+          step.stack,
+          fmt::format(fmt::runtime(words.role), described.name),
+          isOfEarlier};
 }
 
 /// Mistakes that give a buffer other values, the most telling first.

@@ -314,7 +314,8 @@ std::shared_ptr<Object> ObjectTracker::ownerFor(const Call& call, const wire::Re
   const auto type = call.fields.empty() ? std::nullopt : typeOf(call.fields[0]);
   if (!type || call.values[0] == 0) return nullptr;
   Object& first = objects.findOrAdopt(*type, call.values[0], call);
-  return call.api == Api::clCloneKernel ? first.owner : first.shared_from_this();
+  // A kernel holds its arguments, so nothing may hold it in turn. Its clone is its program's.
+  return *type == ObjectType::Kernel ? first.owner : first.shared_from_this();
 }
 
 void ObjectTracker::describeQueue(Queue& queue, const Call& call) {

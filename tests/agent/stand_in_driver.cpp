@@ -60,9 +60,10 @@ const agent::Route& standInRoute() {
       route.functions[wire::indexOf(api)] = reinterpret_cast<void*>(+function);
     };
     set(Api::clCreateCommandQueue, [](State* context) { return context; });
-    set(Api::clCreateBuffer, [](State* context, cl_mem_flags, std::size_t size, char* array) {
+    set(Api::clCreateBuffer, [](State* context, cl_mem_flags flags, std::size_t size, char* array) {
       Buffer& made = context->buffers.emplace_back(Buffer{Bytes(size)});
-      made.data = array != nullptr ? array : made.own.data();
+      made.data = (flags & CL_MEM_USE_HOST_PTR) != 0 ? array : made.own.data();
+      if ((flags & CL_MEM_COPY_HOST_PTR) != 0) std::copy_n(array, size, made.data);
       return &made;
     });
     set(Api::clSetMemObjectDestructorCallback, [](Buffer* buffer, void (*callback)(cl_mem, void*)) {

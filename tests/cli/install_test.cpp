@@ -47,7 +47,8 @@ TEST_F(Installation, AnExampleShowsItsInstalledSource) {
 }
 
 TEST_F(Installation, TheManualAndTheCompletionHaveEveryOption) {
-  ASSERT_EQ(completions("bufscope", {""}), "run record check report diff explain probe export ");
+  ASSERT_EQ(completions("bufscope", {""}),
+            "run record check report diff replay explain probe export ");
   ASSERT_EQ(completions("bufscope-target", {""}), "record serve probe ");
   std::vector<Words> commands{{"bufscope"}, {"bufscope-target", "serve"}};
   std::istringstream names(completions("bufscope", {""}));

@@ -99,7 +99,9 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id on,
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host,
                       cl_int* status) {
-  return make(size, host, status);
+  Thing* made = make(size, (flags & CL_MEM_USE_HOST_PTR) != 0 ? host : NULL, status);
+  if ((flags & CL_MEM_COPY_HOST_PTR) != 0) memcpy(made + 1, host, size);
+  return (cl_mem)made;
 }
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** sources,
