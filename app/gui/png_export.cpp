@@ -1,7 +1,6 @@
 #include "app/gui/png_export.h"
 
 #include <QFile>
-#include <QSaveFile>
 
 #include "model/contents/lookup.h"
 #include "model/data/error.h"
@@ -35,16 +34,11 @@ void exportPng(const Invocation& invocation) {
   const std::shared_ptr<Session> session =
       openSession(invocation.session, {.symbols = invocation.record.symbols});
   const ExportOptions& options = invocation.exported;
-  if (options.call)
-    return exportBuffer(*session, *options.call, options,
-                        QFile::decodeName(invocation.output.c_str()));
+  const QString file = QFile::decodeName(invocation.output.c_str());
+  if (options.call) return exportBuffer(*session, *options.call, options, file);
   const Overview overview = loadOverview(*session);
   const ImagePlan plan = planImage(*session, overview, {options.buffer, options.from, options.to});
-  const QImage image = renderImage(*session, overview, plan, lightTheme());
-
-  QSaveFile file(QFile::decodeName(invocation.output.c_str()));
-  if (!file.open(QIODevice::WriteOnly) || !image.save(&file, "PNG") || !file.commit())
-    throw Error("cannot write " + invocation.output + ": " + file.errorString().toStdString());
+  savePng(file, renderImage(*session, overview, plan, lightTheme()));
 }
 
 }  // namespace bufscope

@@ -61,8 +61,6 @@ class PixelGrid {
 
 /// The part of a picture that is drawn.
 struct PictureView {
-  bool operator==(const PictureView&) const = default;
-
   double x = 0;  ///< Of its top left corner.
   double y = 0;
   double scale = 1;  ///< Pixels drawn for each of the picture's.

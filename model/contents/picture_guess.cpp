@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "model/contents/picture.h"
+#include "model/data/wording.h"
 
 namespace bufscope {
 namespace {
@@ -10,12 +11,6 @@ using enum PixelFormat;
 using Extent = std::pair<std::uint64_t, std::uint64_t>;
 
 constexpr std::uint64_t kLongestSide = 1 << 16;
-
-std::string inLowerCase(std::string text) {
-  for (char& letter : text)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
 
 /// The likeliest first.
 std::vector<PixelFormat> formatsFor(const ValueType& type, const std::string& names) {

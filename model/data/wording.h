@@ -27,6 +27,8 @@ std::string copiesText(const ZeroCopy& copies);
 std::string countText(std::uint64_t count);
 /// "1 error", "2 errors".
 std::string counted(std::uint64_t count, std::string_view noun);
+/// Only ASCII letters change.
+std::string inLowerCase(std::string text);
 /// "a", "a and b", "a, b and c".
 std::string listText(const std::vector<std::string>& items);
 /// "CL_INVALID_VALUE", or "error -1234".

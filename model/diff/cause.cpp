@@ -80,9 +80,10 @@ class Input {
 /// Those that it is sure to read come first.
 std::vector<Input> inputsOf(const RunLaunch& before, const RunLaunch& after,
                             const KnownErrors& errors = {}) {
+  const std::vector<MemoryPair> pairs = pairMemories(before.snapshot, after.snapshot);
   std::vector<Input> inputs;
   for (const Likelihood reading : {Likelihood::Certain, Likelihood::Possible})
-    for (const MemoryPair& pair : pairMemories(before.snapshot, after.snapshot))
+    for (const MemoryPair& pair : pairs)
       if (const Input input(before, after, pair, errors); input.reading() == reading)
         inputs.push_back(input);
   return inputs;
@@ -104,7 +105,7 @@ bool areEqualValues(const ValueLayout& layout, const std::string& before, const 
 std::optional<Cause> findOtherSetting(const SnapshotInfo& before, const SnapshotInfo& after,
                                       const Tolerance& tolerance) {
   const auto cause = [&after](const char* kind, std::string text) {
-    return Cause{.kind = kind, .text = std::move(text), .call = after.call, .stack = after.stack};
+    return Cause{.kind = kind, .text = std::move(text), .stack = after.stack};
   };
   const WorkSizes& earlier = before.kept.sizes;
   const WorkSizes& later = after.kept.sizes;
@@ -176,7 +177,6 @@ Cause causeOf(const Input& input, const Difference& number) {
   return {isInBoth ? words.kind : "unwritten",
           fmt::format("{}. {}", valuesText(described), why),
           described,
-          step.call,
           step.stack,
           fmt::format(fmt::runtime(words.role), described.name),
           isOfEarlier};
@@ -324,11 +324,8 @@ void findCause(Divergence& divergence, const RunLaunch& before, const RunLaunch&
       continue;
     }
     const auto buffer = later.buffers.find(number.buffer);
-    blame({"unwritten",
-           valuesText(number) + ". Nothing has written it, and the kernel reads it.",
-           number,
-           {},
-           buffer != later.buffers.end() ? buffer->second.createdAt : StackId{},
+    blame({"unwritten", valuesText(number) + ". Nothing has written it, and the kernel reads it.",
+           number, buffer != later.buffers.end() ? buffer->second.createdAt : StackId{},
            number.name + " is created here, with no contents"},
           input);
   }

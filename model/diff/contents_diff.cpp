@@ -114,10 +114,8 @@ ContentsDiff compareContents(const Report& before, const Report& after, const To
   KnownErrors errors;
   for (const auto& [earlierCall, laterCall] :
        pairLaunches(before.session, after.session, diff, stop)) {
-    RunLaunch earlier{before.session,
-                      before.session.snapshots().find(earlierCall).value_or(SnapshotInfo())};
-    RunLaunch later{after.session,
-                    after.session.snapshots().find(laterCall).value_or(SnapshotInfo())};
+    RunLaunch earlier{before.session, before.session.snapshots().at(earlierCall)};
+    RunLaunch later{after.session, after.session.snapshots().at(laterCall)};
     const auto [build, isNew] = builds.try_emplace({earlier.snapshot.code, later.snapshot.code});
     if (isNew) build->second = compareBuilds(earlier, later);
     if (dependsOnTurns(earlier, later, tolerance)) {

@@ -26,11 +26,10 @@ struct DifferingNumber {
 
 /// What made the inputs of two launches differ.
 struct Cause {
-  std::string kind;  ///< As docs/ci.md lists them.
+  std::string kind;  ///< As docs/snapshots.md lists them.
   std::string text;  ///< Sentences.
   std::optional<DifferingNumber> number;
   // The step, if it is a call.
-  CallId call{};
   StackId stack{};
   std::string role;
   bool isOfEarlierRun = false;
@@ -43,7 +42,6 @@ struct Divergence {
   SnapshotEntry launch;  ///< In the later run.
   CallId earlierCall{};
   std::size_t memory = 0;
-  std::size_t earlierMemory = 0;
   DifferingNumber number;
   std::uint64_t differing = 0;
   std::uint64_t elements = 0;

@@ -5,7 +5,7 @@
 
 namespace bufscope {
 
-/// "divergence" and "contents", as docs/ci.md describes them.
+/// "divergence" and "contents", as docs/snapshots.md describes them.
 Json contentsAsJson(const ContentsDiff& diff, const Report& before, const Report& after);
 
 }  // namespace bufscope

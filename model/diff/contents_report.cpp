@@ -12,10 +12,6 @@
 namespace bufscope {
 namespace {
 
-std::string launchesText(std::uint64_t count) {
-  return countText(count) + (count == 1 ? " launch" : " launches");
-}
-
 std::string divergenceText(const Divergence& found, const Report& before, const Report& after,
                            bool colour) {
   std::string text =
@@ -88,8 +84,7 @@ std::string inputsText(const Divergence& found) {
   if (found.inputError != 0)
     return fmt::format(
         "Its inputs were equal within the tolerance, but not exactly ({} apart). It may only "
-        "magnify "
-        "that: `bufscope replay` runs it on the very same inputs.",
+        "magnify that: `bufscope replay` runs it on the very same inputs.",
         errorText(found.inputError));
   return found.isBuiltAlike
              ? "Its inputs were equal, so the difference arises in this kernel: it depends on the "
@@ -101,9 +96,10 @@ std::string verdictText(const ContentsDiff& diff) {
   if (!diff.isAsked) return "";
   if (diff.launches.empty()) return "No launch could be compared.";
   const auto differing = std::ranges::count_if(diff.launches, &ComparedLaunch::differing);
-  return (differing == 0 ? fmt::format("Results agree in {}", launchesText(diff.launches.size()))
-                         : fmt::format("Results differ in {} of {}", countText(differing),
-                                       launchesText(diff.launches.size()))) +
+  return (differing == 0
+              ? fmt::format("Results agree in {}", counted(diff.launches.size(), "launch"))
+              : fmt::format("Results differ in {} of {}", countText(differing),
+                            counted(diff.launches.size(), "launch"))) +
          (diff.notCompared.empty() ? "." : ", and some were not compared.");
 }
 
@@ -111,8 +107,8 @@ std::vector<std::string> notComparedText(const ContentsDiff& diff) {
   std::vector<std::string> sentences;
   sentences.reserve(diff.notCompared.size());
   for (const auto& [reason, count] : diff.notCompared)
-    sentences.push_back(
-        fmt::format("{}: {}{}", launchesText(count), reason, reason.ends_with('.') ? "" : "."));
+    sentences.push_back(fmt::format("{}: {}{}", counted(count, "launch"), reason,
+                                    reason.ends_with('.') ? "" : "."));
   return sentences;
 }
 

@@ -146,7 +146,6 @@ bool addResults(ContentsDiff& diff, const SnapshotInfo& before, const SnapshotIn
     divergence = {after,
                   before.call,
                   pair.after,
-                  pair.before,
                   {after, pair.after, pair.type, *result.first},
                   result.differing,
                   pair.type.countIn(std::min(left.values.size(), right.values.size())),

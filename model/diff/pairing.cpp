@@ -16,8 +16,8 @@ struct Series {
   std::vector<std::pair<std::uint64_t, CallId>> kept;  ///< With the number of each.
   std::uint64_t launches = 0;
   bool hasSeveralThreads = false;
-  bool isOfWorker =
-      false;  ///< A thread other than the main one, which may be handed jobs in any order.
+  /// A thread other than the main one, which may be handed jobs in any order.
+  bool isOfWorker = false;
 };
 
 struct SiteSeries : Series {
@@ -185,9 +185,7 @@ class Pairing {
 
   RunLaunch launchOf(Session& session, CallId call) const {
     if (stop_.stop_requested()) throw Cancelled();
-    auto snapshot = session.snapshots().find(call);
-    if (!snapshot) throw Error("the session is damaged: a snapshot is missing");
-    return {session, std::move(*snapshot)};
+    return {session, session.snapshots().at(call)};
   }
 
   /// The same for launches with the very same inputs.

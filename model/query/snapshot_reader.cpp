@@ -43,6 +43,10 @@ std::string SnapshotReader::ifWhole(std::string hashes, std::uint64_t chunks) {
   return hashes;
 }
 
+bool SnapshotReader::has(CallId call) {
+  return database_.value<bool>("SELECT 1 FROM snapshots WHERE call = ?", call).has_value();
+}
+
 std::optional<SnapshotInfo> SnapshotReader::find(CallId call) {
   SnapshotInfo snapshot;
   KernelId kernel{};
@@ -79,6 +83,12 @@ std::optional<SnapshotInfo> SnapshotReader::find(CallId call) {
       *hashes = ifWhole(row.take<std::string>(), wire::chunksIn(kept.size));
   }
   return snapshot;
+}
+
+SnapshotInfo SnapshotReader::at(CallId call) {
+  auto snapshot = find(call);
+  if (!snapshot) database_.refuse("a snapshot is missing");
+  return std::move(*snapshot);
 }
 
 std::uint64_t SnapshotReader::storedBytes() {

@@ -16,7 +16,10 @@ class SnapshotReader {
   std::vector<SnapshotEntry> all();
   /// Also those with no kept launch, in the order of their first launches.
   std::map<std::uint32_t, SnapshotSite> sites();
+  bool has(CallId call);
   std::optional<SnapshotInfo> find(CallId call);
+  /// For one that all() has listed. Throws Error if it is not there.
+  SnapshotInfo at(CallId call);
   /// Of the distinct chunks, as they are stored.
   std::uint64_t storedBytes();
 

@@ -29,6 +29,7 @@ struct ReplayJob {
 
   /// Whether the memory is all that there is in its allocation.
   bool isAlone(std::size_t memory) const;
+  bool isSvm(std::size_t memory) const { return allocations[places[memory].allocation].isSvm; }
 
   wire::KeptLaunch launch;
   std::vector<Unit> units;

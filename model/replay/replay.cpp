@@ -26,8 +26,7 @@ class Replayer {
     for (std::size_t index = 0; index < entries.size(); ++index) {
       if (options_.progress)
         options_.progress(static_cast<double>(index) / static_cast<double>(entries.size()));
-      const RunLaunch launch{
-          session_, session_.snapshots().find(entries[index].call).value_or(SnapshotInfo())};
+      const RunLaunch launch{session_, session_.snapshots().at(entries[index].call)};
       const auto device = std::ranges::find(devices, launch.snapshot.device, &DeviceInfo::id);
       if (device != devices.end())
         result_.contents.remark(

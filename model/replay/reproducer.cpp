@@ -68,10 +68,6 @@ class LaunchWriter {
   void line(fmt::format_string<Values...> format, Values&&... values) {
     text_ += "  " + fmt::format(format, std::forward<Values>(values)...) + '\n';
   }
-  bool isSvm(std::size_t memory) const {
-    return job_.allocations[job_.places[memory].allocation].isSvm;
-  }
-
   void addHead() {
     const bool isIl = std::ranges::any_of(job_.units, &ReplayJob::Unit::isIl);
     const bool hasSvm = std::ranges::any_of(job_.allocations, &ReplayJob::Allocation::isSvm);
@@ -114,7 +110,7 @@ class LaunchWriter {
     const std::string input = literalOf(ReplayJob::inputFile(allocation));
     text_ += '\n';
     line("/* {} */", withoutMarkup(snapshot_.memories[index].name));
-    if (isSvm(index)) {
+    if (job_.isSvm(index)) {
       addAllocation(allocation);
       return line("char *memory{} = whole{} + {};", index, allocation, offset);
     }
@@ -154,7 +150,7 @@ class LaunchWriter {
     using enum wire::KeptArgument::Kind;
     const wire::KeptArgument& argument = job_.launch.arguments[index];
     const std::string name = withoutMarkup(snapshot_.parameterName(index));
-    if (argument.kind == Memory && isSvm(argument.memory)) {
+    if (argument.kind == Memory && job_.isSvm(argument.memory)) {
       line("CHECK(clSetKernelArgSVMPointer(kernel, {}, memory{} + {})); /* {} */", index,
            argument.memory, argument.offset, name);
     } else if (argument.kind == Memory) {
@@ -202,7 +198,7 @@ class LaunchWriter {
     writeFile(folder_ / file, recorded.values);
     text_ += '\n';
     line("char *here{} = malloc({});", index, memory.size);
-    if (isSvm(index))
+    if (job_.isSvm(index))
       line("CHECK(clEnqueueSVMMemcpy(queue, CL_TRUE, here{0}, memory{0}, {1}, 0, NULL, NULL));",
            index, memory.size);
     else if (memory.isImage())

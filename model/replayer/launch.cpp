@@ -52,10 +52,6 @@ class Launch {
   cl_mem hold(cl_mem memory) {
     return hold(memory, BUFSCOPE_CL(clReleaseMemObject), "creating a buffer or an image");
   }
-  bool isSvm(std::size_t memory) const {
-    return job_.allocations[job_.places[memory].allocation].isSvm;
-  }
-
   /// A cl_mem, or SVM.
   void* allocationAt(std::uint32_t index, cl_mem_flags flags = 0) {
     void*& made = allocations_[index];
@@ -99,7 +95,7 @@ class Launch {
     const wire::KeptMemory& memory = job_.launch.memories[index];
     const auto [allocation, offset] = job_.places[index];
     const cl_mem_flags flags = memory.flags & wire::kKernelAccess;
-    if (isSvm(index)) return static_cast<char*>(allocationAt(allocation)) + offset;
+    if (job_.isSvm(index)) return static_cast<char*>(allocationAt(allocation)) + offset;
     if (memory.isImage()) return createImage(memory, allocation, flags);
     if (job_.isAlone(index)) return allocationAt(allocation, flags);
     const cl_buffer_region region{static_cast<std::size_t>(offset),
@@ -112,7 +108,7 @@ class Launch {
     using enum wire::KeptArgument::Kind;
     const wire::KeptArgument& argument = job_.launch.arguments[index];
     const auto set = BUFSCOPE_CL(clSetKernelArg);
-    if (argument.kind == Memory && isSvm(argument.memory))
+    if (argument.kind == Memory && job_.isSvm(argument.memory))
       return BUFSCOPE_CL(clSetKernelArgSVMPointer)(
           kernel, index, static_cast<char*>(memories_[argument.memory]) + argument.offset);
     if (argument.kind == Memory)
@@ -133,8 +129,8 @@ class Launch {
     auto* handle = static_cast<cl_mem>(memories_[index]);
     cl_command_queue queue = device_.queue();
     std::string bytes(memory.size, '\0');
-    check(isSvm(index) ? BUFSCOPE_CL(clEnqueueSVMMemcpy)(queue, CL_TRUE, bytes.data(), handle,
-                                                         bytes.size(), 0, nullptr, nullptr)
+    check(job_.isSvm(index) ? BUFSCOPE_CL(clEnqueueSVMMemcpy)(queue, CL_TRUE, bytes.data(), handle,
+                                                              bytes.size(), 0, nullptr, nullptr)
           : memory.isImage()
               ? BUFSCOPE_CL(clEnqueueReadImage)(queue, handle, CL_TRUE, Sizes().data(),
                                                 sizesOf(memory.extent).data(), 0, 0, bytes.data(),

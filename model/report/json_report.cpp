@@ -18,11 +18,6 @@ Json toJson(const Frame& frame) {
           {"offset", isScriptFrame(frame) ? Json() : Json(frame.offset)}};
 }
 
-Json locationOf(const Report& report, StackId stack) {
-  const Frame* frame = report.location(stack);
-  return toJson(frame != nullptr ? *frame : Frame());
-}
-
 Json toJson(const ZeroCopy& answer) {
   return {{"verdict", nameOf(answer.verdict)},
           {"evidence", answer.evidence ? nameOf(*answer.evidence) : "none"},
@@ -42,7 +37,7 @@ Json toJson(const Report& report, const BufferInfo& buffer) {
           {"flags", flagNames(buffer.flags)},
           {"parent", buffer.parent == BufferId{} ? Json() : Json(buffer.parent)},
           {"adopted", buffer.adopted},
-          {"created_at", locationOf(report, buffer.createdAt)},
+          {"created_at", locationAsJson(report, buffer.createdAt)},
           {"released", buffer.released != kOpenEnd},
           {"maps", buffer.maps},
           {"map_pointer_stable", buffer.mapPointerStable},
@@ -56,11 +51,11 @@ Json toJson(const Report& report, const Finding& finding) {
   Json related = Json::array();
   for (const Step& step : finding.related) {
     related.push_back({{"role", step.role}});
-    related.back().update(locationOf(report, step.stack));
+    related.back().update(locationAsJson(report, step.stack));
   }
   Json callers = Json::array();
   for (const Finding& caller : finding.callers)
-    callers.push_back({{"location", locationOf(report, caller.stack)},
+    callers.push_back({{"location", locationAsJson(report, caller.stack)},
                        {"count", caller.count},
                        {"buffers", caller.buffers}});
   return {{"rule", finding.rule},
@@ -74,7 +69,7 @@ Json toJson(const Report& report, const Finding& finding) {
           {"drivers", finding.drivers},
           {"spec", finding.spec},
           {"fingerprint", report.identities.at(finding.id).fingerprint},
-          {"location", locationOf(report, finding.stack)},
+          {"location", locationAsJson(report, finding.stack)},
           {"stack", stack},
           {"related", related},
           {"callers", callers}};
@@ -86,7 +81,7 @@ Json captureOf(const Report& report) {
   for (const UnfinishedCall& call : report.session.unfinishedCalls())
     unfinished.push_back({{"call", call.function},
                           {"thread", call.thread},
-                          {"location", locationOf(report, call.stack)}});
+                          {"location", locationAsJson(report, call.stack)}});
   Json unjudged = Json::array();
   for (const Unjudged& each : summary.unjudged)
     unjudged.push_back({{"subject", each.subject},
@@ -133,7 +128,10 @@ Json toJson(const Suppression& entry) {
 
 }  // namespace
 
-Json locationAsJson(const Report& report, StackId stack) { return locationOf(report, stack); }
+Json locationAsJson(const Report& report, StackId stack) {
+  const Frame* frame = report.location(stack);
+  return toJson(frame != nullptr ? *frame : Frame());
+}
 
 Json runAsJson(const Report& report) {
   return {
@@ -171,10 +169,12 @@ std::string jsonReport(const Report& report) {
                                {"timed_commands", device.timedCommands},
                                {"estimated_commands", device.estimatedCommands}});
   for (const auto& [id, buffer] : report.buffers) json["buffers"].push_back(toJson(report, buffer));
-  json["memory"] = memoryAsJson(report, [&](StackId stack) { return locationOf(report, stack); });
-  json["kernels"] = kernelsAsJson(report, [&](StackId stack) { return locationOf(report, stack); });
+  json["memory"] =
+      memoryAsJson(report, [&](StackId stack) { return locationAsJson(report, stack); });
+  json["kernels"] =
+      kernelsAsJson(report, [&](StackId stack) { return locationAsJson(report, stack); });
   json["snapshots"] = snapshotsAsJson(report);
-  json["time"] = timeAsJson(report, [&](StackId stack) { return locationOf(report, stack); });
+  json["time"] = timeAsJson(report, [&](StackId stack) { return locationAsJson(report, stack); });
   json["findings"] = findingsAsJson(report, report.findings);
   json.update(suppressionsAsJson(report));
   return jsonText(json) + '\n';

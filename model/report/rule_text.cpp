@@ -61,10 +61,8 @@ their source or documentation, and not from runs.
 }  // namespace
 
 std::string explainRule(const std::string& id) {
-  std::string wanted = id;
-  for (char& letter : wanted)
-    letter =
-        letter == '_' ? '-' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  std::string wanted = inLowerCase(id);
+  std::ranges::replace(wanted, '_', '-');
   const RuleKind* rule = findRule(wanted);
   if (rule == nullptr) {
     std::vector<std::string> near;

@@ -22,7 +22,7 @@ std::string snapshotSection(const Report& report) {
        std::span(entries).first(std::min(entries.size(), kMostListed))) {
     std::string about = fmt::format("{} at {}", entry.kernel, reportedPlace(report, entry.stack));
     const char* separator = ": ";
-    const SnapshotInfo snapshot = reader.find(entry.call).value_or(SnapshotInfo());
+    const SnapshotInfo snapshot = reader.at(entry.call);
     for (const SnapshotMemory& memory : snapshot.memories)
       about += fmt::format("{}#{} {}", std::exchange(separator, ", "), number(memory.buffer),
                            memory.name);
@@ -39,7 +39,7 @@ Json snapshotsAsJson(const Report& report) {
   SnapshotReader reader = report.session.snapshots();
   Json list = Json::array();
   for (const SnapshotEntry& entry : reader.all()) {
-    const SnapshotInfo snapshot = reader.find(entry.call).value_or(SnapshotInfo());
+    const SnapshotInfo snapshot = reader.at(entry.call);
     Json buffers = Json::array();
     for (std::size_t index = 0; index < snapshot.memories.size(); ++index) {
       const SnapshotMemory& memory = snapshot.memories[index];

@@ -68,8 +68,10 @@ bool Analysis::add(std::string_view frame) {
     feed(record);
   });
   if (!isWhole) damage_ = damageOf(frame);
-  hasChunks&& isWhole && !stopped_ ? writer_.addFrame(withoutChunks(frame))
-                                   : writer_.addFrame(frame);
+  if (hasChunks && isWhole && !stopped_)
+    writer_.addFrame(withoutChunks(frame));
+  else
+    writer_.addFrame(frame);
   copies_.reconsider(false);
   findings_.reconsider({tracker_.now()});
   writer_.trimmer().notePlace(tracker_.now(), writer_.timeline().lastCall());

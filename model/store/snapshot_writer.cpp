@@ -172,10 +172,9 @@ void SnapshotWriter::appendRemarks(std::vector<std::string>& remarks) const {
     remarks.push_back(
         why == SizeLimit || why == TooMany
             ? fmt::format("Snapshots were no longer kept from some point on: {}.", reasonOf(why))
-        : why == CommandBuffer
-            ? "Launches in command buffers have no snapshots."
-            : fmt::format("No snapshot was kept of {} launch{}: {}.", countText(count),
-                          count == 1 ? "" : "es", reasonOf(why)));
+        : why == CommandBuffer ? "Launches in command buffers have no snapshots."
+                               : fmt::format("No snapshot was kept of {}: {}.",
+                                             counted(count, "launch"), reasonOf(why)));
 }
 
 }  // namespace bufscope

@@ -50,7 +50,6 @@ WriteHistory::WriteHistory(const Memory& root) {
 
 void WriteHistory::add(const Command& command, const Use& use, bool isKept) {
   constexpr std::size_t kMostSteps = 64;
-  if (!mayChange(command, use)) return;
   WriteStep step = stepOf(command, use, isKept);
   // A kernel, or the host through a map, may leave any byte as it was.
   const bool isSure = step.kind != StepKind::Launch && step.kind != StepKind::Map;

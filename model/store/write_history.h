@@ -10,7 +10,7 @@ class WriteHistory {
  public:
   explicit WriteHistory(const Memory& root);
 
-  /// Does nothing for a use that changes no byte.
+  /// For a use that mayChange().
   void add(const Command& command, const Use& use, bool isKept);
   /// Those that concern it.
   MemoryHistory of(const Memory& memory) const;

@@ -23,12 +23,6 @@ constexpr std::array<std::pair<std::string_view, std::string Suppression::*>, 5>
      {"module", &Suppression::module},
      {"buffer", &Suppression::buffer}}};
 
-std::string lowered(std::string text) {
-  for (char& letter : text)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
-
 class LineParser {
  public:
   LineParser(std::string_view line, const std::string& origin, int number)
@@ -90,7 +84,7 @@ class LineParser {
           fmt::format("expected KEY=PATTERN, as in rule=event-leak, but found '{}'; "
                       "a pattern with spaces needs quotes",
                       key));
-    const std::string name = lowered(key);
+    const std::string name = inLowerCase(key);
     const auto* const known =
         std::ranges::find_if(kKeys, [&name](const auto& each) { return each.first == name; });
     if (known == kKeys.end())
@@ -144,7 +138,7 @@ class LineParser {
   /// A misspelt id and one from a later version look alike, so the author has to say which it is.
   void checkRule() {
     std::string& rule = entry_.rule;
-    rule = lowered(rule);
+    rule = inLowerCase(rule);
     std::ranges::replace(rule, '_', '-');
     if (rule.empty() || rule.find_first_of("*?[") != std::string::npos || findRule(rule) != nullptr)
       return;

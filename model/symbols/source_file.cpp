@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "model/data/unicode.h"
+#include "model/data/wording.h"
 #include "model/symbols/regular_file.h"
 
 namespace bufscope {
@@ -55,9 +56,7 @@ bool isSourceFile(const std::string& path) {
       ".cl .cu .cuh .hip .m .mm .s .rs .go .zig .d .nim .swift .vala .adb .pas .f .for .f90 .f95 "
       ".f03 .f08 .py .pyx .pxd .l .y ";
   std::error_code error;
-  std::string extension = std::filesystem::canonical(path, error).extension();
-  for (char& letter : extension)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string extension = inLowerCase(std::filesystem::canonical(path, error).extension());
   return kExtensions.find(" " + extension + " ") != std::string_view::npos;
 }
 

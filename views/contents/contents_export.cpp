@@ -27,10 +27,13 @@ void saveNpy(const QString& file, const Contents& contents, const ValueType& typ
   });
 }
 
+void savePng(const QString& file, const QImage& image) {
+  saveBy(file, [&image](QSaveFile& output) { return image.save(&output, "PNG"); });
+}
+
 void savePng(const QString& file, const Contents& contents, const ValueType& type,
              const PictureShape& shape) {
-  const QImage image = wholePicture(contents, type, shape);
-  saveBy(file, [&image](QSaveFile& output) { return image.save(&output, "PNG"); });
+  savePng(file, wholePicture(contents, type, shape));
 }
 
 }  // namespace bufscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QImage>
 #include <QString>
 
 #include "model/contents/picture.h"
@@ -9,6 +10,7 @@ namespace bufscope {
 
 void saveNpy(const QString& file, const Contents& contents, const ValueType& type,
              const wire::KeptMemory& memory);
+void savePng(const QString& file, const QImage& image);
 /// Of contents that are in memory.
 void savePng(const QString& file, const Contents& contents, const ValueType& type,
              const PictureShape& shape);

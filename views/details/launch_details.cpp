@@ -62,7 +62,7 @@ bool describeLaunch(DetailsBuilder& page, CallId call) {
         stop.note = dotted({toQt(accessText(argument)), type, stop.note});
         return stop;
       });
-  if (page.session.snapshots().find(call))
+  if (page.session.snapshots().has(call))
     page.add({"Snapshot", QString("The Contents tab (Alt+C) shows its buffers before and after. "
                                   "For bufscope export, it is call %1.")
                               .arg(number(call))});

@@ -89,8 +89,8 @@ struct Storage : std::enable_shared_from_this<Storage> {
   wire::Limit limit{};  ///< Why it is not.
   /// The driver never sees its host memory: a checker makes the copies.
   bool shadowed = false;
-  bool poisoned =
-      false;  ///< The driver was given CL_MEM_COPY_HOST_PTR, which the program must not see.
+  /// The driver was given CL_MEM_COPY_HOST_PTR, which the program must not see.
+  bool poisoned = false;
   bool isSvm = false;  ///< Coarse-grained. Its array is the allocation, which kernels may work on.
   PagesPtr privateCopy;  ///< What the driver was given for the array.
 

@@ -86,6 +86,7 @@ void learnOfEvents(std::span<const cl_event> events) {
 }
 
 void learnByCallback(cl_event event, bool succeeded, const std::function<void()>& callback) {
+  if (!followsMemory()) return callback();
   const std::function<void()> learn = [event, callback] {
     completeEvents({&event, 1});
     callback();

@@ -102,8 +102,7 @@ class AliasedArguments : public Rule {
                       ? "It writes bytes through one that it also uses through the other, which is "
                         "undefined."
                       : "If it writes bytes through one that it also uses through the other, that "
-                        "is "
-                        "undefined."),
+                        "is undefined."),
               .fix = "Remove restrict from the kernel's parameters, or pass separate buffers.",
               .related = {{fmt::format("{} is created here", named(*first.memory)),
                            first.memory->created}}};

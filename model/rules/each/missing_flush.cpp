@@ -165,8 +165,7 @@ class MissingFlush : public Rule {
                              : "The host waits for the callback of a command that is not flushed",
               .message =
                   fmt::format("The host {} {}, but nothing has flushed {}, and {} does not. A "
-                              "driver that submits "
-                              "only at a flush never starts the command.",
+                              "driver that submits only at a flush never starts the command.",
                               polls ? "keeps asking for the status of" : "waits for a callback on",
                               named(command), named(*command.queue), wait.function()),
               .fix = fmt::format("Call clFlush on {} after this enqueue.", named(*command.queue)),

@@ -60,7 +60,7 @@ bool SnapshotChecker::postponesCallback(cl_event event, const std::function<void
 
 void SnapshotChecker::onForkedChild() {
   // One that has inherited nothing is a program like any other.
-  isForkedChild_ = kept_ != 0;
+  isForkedChild_ = !sites_.empty();
   if (isForkedChild_) stopKeeping(wire::NotKept::None);
 }
 
@@ -86,7 +86,6 @@ void SnapshotChecker::beforeEnqueue(Enqueue& enqueue) {
   std::uint32_t* quota = quotaAt(command.stack, kernel->name);
   if (quota == nullptr) return;
   ++*quota;
-  ++kept_;
   enqueue.attached.get<PlannedSnapshot>(
       PlannedSnapshot{describer_.describe(*kernel, sizes), kernel->build, quota});
   enqueue.needsEvent = enqueue.callsDriver = true;
@@ -100,8 +99,7 @@ void SnapshotChecker::beforeForward(Enqueue& enqueue) {
       addWait(enqueue, std::move(event));
   auto* snapshot = enqueue.attached.find<PlannedSnapshot>();
   if (snapshot == nullptr) return;
-  static constinit std::atomic<std::size_t> taken = 0;
-  if (++taken > wire::kMaxSnapshots) return stopKeeping(wire::NotKept::TooMany);
+  if (++taken_ > wire::kMaxSnapshots) return stopKeeping(wire::NotKept::TooMany);
 
   wire::KeptLaunch& launch = snapshot->launch;
   const ReadQueue queue = readQueueOf(enqueue);

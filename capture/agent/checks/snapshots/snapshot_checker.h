@@ -33,7 +33,7 @@ class SnapshotChecker : public Checker {
 
   std::uint32_t perSite_;
   std::map<std::pair<std::uint32_t, std::string>, Site> sites_;
-  std::size_t kept_ = 0;
+  std::atomic<std::size_t> taken_ = 0;
   LaunchDescriber describer_;
   PendingReads pending_;
   // Of all enqueues.
