@@ -29,6 +29,11 @@ struct ReplayJob {
 
   /// Whether the memory is all that there is in its allocation.
   bool isAlone(std::size_t memory) const;
+  /// Then it is the others' parent. NVIDIA keeps sub-buffers in step with that, but not with one
+  /// another.
+  bool isWhole(std::size_t memory) const {
+    return launch.memories[memory].size == allocations[places[memory].allocation].size;
+  }
   bool isSvm(std::size_t memory) const { return allocations[places[memory].allocation].isSvm; }
 
   wire::KeptLaunch launch;

@@ -137,6 +137,7 @@ class LaunchWriter {
           index, flags, memory.size, input);
     } else {
       addAllocation(allocation);
+      if (job_.isWhole(index)) return line("cl_mem memory{} = whole{};", index, allocation);
       line("const cl_buffer_region region{} = {{{}, {}}};", index, offset, memory.size);
       line(
           "cl_mem memory{0} = clCreateSubBuffer(whole{1}, {2}, CL_BUFFER_CREATE_TYPE_REGION, "

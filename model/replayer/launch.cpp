@@ -21,6 +21,11 @@ class Launch {
   Launch(Device& device, const ReplayJob& job)
       : device_(device), job_(job), allocations_(job.allocations.size()) {}
 
+  /// The latest first: NVIDIA's driver crashes if all go in the order of their creation.
+  ~Launch() {
+    while (!held_.empty()) held_.pop_back();
+  }
+
   void run() {
     cl_kernel kernel = hold(BUFSCOPE_CL(clCreateKernel)(device_.programOf(job_.units),
                                                         job_.launch.kernel.c_str(), &status_),
@@ -98,6 +103,7 @@ class Launch {
     if (job_.isSvm(index)) return static_cast<char*>(allocationAt(allocation)) + offset;
     if (memory.isImage()) return createImage(memory, allocation, flags);
     if (job_.isAlone(index)) return allocationAt(allocation, flags);
+    if (job_.isWhole(index)) return allocationAt(allocation);
     const cl_buffer_region region{static_cast<std::size_t>(offset),
                                   static_cast<std::size_t>(memory.size)};
     return hold(BUFSCOPE_CL(clCreateSubBuffer)(static_cast<cl_mem>(allocationAt(allocation)), flags,

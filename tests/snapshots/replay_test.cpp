@@ -92,6 +92,15 @@ TEST_F(Replaying, NumPyReadsEachType) {
             "(4, 6, 4) [36.0, 37.0, 38.0, 39.0]\n");
 }
 
+TEST_F(Replaying, KeepsABufferTheParentOfItsSubBuffer) {
+  const std::string file = keep(scenario("every_kind"));
+  const Json call = compared({"replay", file}, 0)["contents"]["launches"].at(0)["call"];
+  EXPECT_EQ(reproduce(file, call).status, 0);
+  const std::string launch = readFile(path("reproducer-" + call.dump() + "/launch.h"));
+  EXPECT_THAT(launch, testing::ContainsRegex("cl_mem memory3 = whole[0-9];"));
+  EXPECT_THAT(launch, HasSubstr("cl_mem memory4 = clCreateSubBuffer("));
+}
+
 class EachKindOfLaunch : public Replaying, public testing::WithParamInterface<const char*> {};
 
 TEST_P(EachKindOfLaunch, IsRepeatedExactly) {
