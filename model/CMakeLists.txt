@@ -1,6 +1,9 @@
 find_package(SQLite3 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+# Without it, all but --check kernels works.
+find_library(OCLGRIND oclgrind)
+find_path(OCLGRIND_HEADERS oclgrind/Plugin.h)
 
 # -O3 makes the analysis no faster, and the build slower.
 add_compile_options($<$<CONFIG:Release>:-O2> -fno-semantic-interposition)
@@ -26,4 +29,8 @@ add_subdirectory(report)
 add_subdirectory(diff)
 add_subdirectory(replay)
 add_subdirectory(replayer)
+if(OCLGRIND)
+  add_subdirectory(simulator)
+endif()
+add_subdirectory(simulation)
 add_subdirectory(export)

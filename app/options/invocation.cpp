@@ -103,9 +103,16 @@ void addRemoteOptions(CLI::App& command, RecordOptions& record) {
 
 void addCaptureOptions(CLI::App& command, RecordOptions& record) {
   CaptureSettings& capture = record.capture;
-  addChoice(command, "--check", {"calls", "contents", "access"},
-            "Check the calls alone, memory contents too (default), or each load and store",
+  addChoice(command, "--check", {"calls", "contents", "access", "kernels"},
+            "Check the calls alone, memory contents too (default), and then also the host's or the "
+            "kernels' loads and stores",
             [&capture](const std::string& level) { capture.check = checkLevelNamed(level); });
+  addQuantity(command, "--kernel-time", "TIME",
+              "How long --check kernels may simulate one launch (default 10s)",
+              [&record](const std::string& text) {
+                record.kernelTime =
+                    std::chrono::nanoseconds(posix::parseDuration(text, "--kernel-time"));
+              });
   addChoice(command, "--emulate", {"noncoherent"},
             "Act like the least forgiving driver; --check access implies it",
             [&capture](const std::string& /*driver*/) { capture.emulated = true; });

@@ -78,7 +78,7 @@ bufscope_room(checks/guards USES memory
 bufscope_room(checks/pointers USES hashing
   SOURCES pointer_checker.cpp)
 bufscope_room(checks/snapshots USES memory
-  SOURCES chunk_sender.cpp kept_launch.cpp memory_reads.cpp pending_reads.cpp snapshot_checker.cpp)
+  SOURCES chunk_sender.cpp kept_launch.cpp memory_reads.cpp pending_reads.cpp simulated_sites.cpp snapshot_checker.cpp)
 bufscope_room(checks/uploads USES hashing
   SOURCES upload_checker.cpp)
 bufscope_room(pipeline USES bounds contents dmabuf effects emulation guards pointers snapshots uploads

@@ -48,6 +48,7 @@ enum Job : std::uint8_t {
   kProbe = 8,  ///< In place of the program. The stream is one frame, with a probe::Survey.
   kRefresh = 16,
   kThorough = 32,
+  kKernels = 64,  ///< Stands for that level, which the mask has no room for.
 };
 /// Above those bits: 0 for the board's own choice, or else wire::Checks::budget plus 1.
 inline constexpr unsigned kBudgetShift = 8;

@@ -215,6 +215,7 @@ void Server::record(std::uint64_t job, int stream) {
   wire::Checks& checks = capture.checks;
   if (const std::uint64_t level = job & link::kLevelMask)
     checks.level = static_cast<wire::CheckLevel>(level - 1);
+  if ((job & link::kKernels) != 0) checks.level = wire::CheckLevel::Kernels;
   checks.emulated |= (job & link::kEmulate) != 0;
   checks.thorough |= (job & link::kThorough) != 0;
   if (const std::uint32_t budget = static_cast<std::uint32_t>(job) >> link::kBudgetShift)

@@ -21,7 +21,7 @@ Usage: bufscope-target record [OPTIONS] -o FILE -- PROGRAM [ARGUMENTS...]
        bufscope-target probe [--refresh]
 
 Options:
-  --check calls|contents|access
+  --check calls|contents|access|kernels
                        what to check (default contents)
   --budget PERCENT     the share of the run that comparing contents may take (default 1.5)
   --emulate noncoherent
@@ -100,8 +100,8 @@ void takeOption(int key, Request& request) {
   CaptureOptions& capture = request.capture;
   if (key == 'o') request.output = optarg;
   if (key == 'c')
-    capture.checks.level =
-        static_cast<wire::CheckLevel>(choose("--check", {"calls", "contents", "access"}));
+    capture.checks.level = static_cast<wire::CheckLevel>(
+        choose("--check", {"calls", "contents", "access", "kernels"}));
   if (key == 'e') capture.checks.emulated = choose("--emulate", {"noncoherent"}) == 0;
   if (key == 'b') capture.checks.budget = posix::parsePercent(optarg, "--budget");
   if (key == 'B') capture.checks.thorough = true;

@@ -60,7 +60,8 @@ Injection::Injection(WayIn way, const std::string& channel, const std::string& c
   // A kernel that comes from one of these caches has no source to be replayed from.
   for (const auto& [variable, value] :
        {std::pair("PYOPENCL_NO_CACHE", "1"), {"OPENCV_OPENCL_CACHE_ENABLE", "0"}})
-    if (checks.snapshots != 0 && std::getenv(variable) == nullptr) edit(Edit::Set, variable, value);
+    if (checks.takesSnapshots() && std::getenv(variable) == nullptr)
+      edit(Edit::Set, variable, value);
   if (deviceTimes != "auto") edit(Edit::Set, wire::kDeviceTimesVariable, deviceTimes);
   if (!profilingHabits.empty()) edit(Edit::Set, wire::kSerialisingVariable, profilingHabits);
   if (way == WayIn::Auto || way == WayIn::Preload) {

@@ -7,9 +7,10 @@
 
 namespace bufscope::wire {
 
-/// What --check takes. Each level includes those before it. The numbers are in the file format.
-enum class CheckLevel : std::uint8_t { Calls = 0, Contents = 1, Access = 2 };
-inline constexpr std::array<std::string_view, 3> kCheckLevelNames{"calls", "contents", "access"};
+/// What --check takes. The last two each include Contents. The numbers are in the file format.
+enum class CheckLevel : std::uint8_t { Calls = 0, Contents = 1, Access = 2, Kernels = 3 };
+inline constexpr std::array<std::string_view, 4> kCheckLevelNames{"calls", "contents", "access",
+                                                                  "kernels"};
 
 /// The budget with which everything is compared, whatever that costs.
 inline constexpr std::uint32_t kWholeBudget = 10'000;
@@ -18,6 +19,8 @@ inline constexpr std::uint32_t kAllSnapshots = UINT32_MAX;
 inline constexpr std::uint64_t kDefaultSnapshotLimit = std::uint64_t{2} << 30;
 
 struct Checks {
+  bool takesSnapshots() const { return snapshots != 0 || level == CheckLevel::Kernels; }
+
   CheckLevel level = CheckLevel::Contents;
   bool emulated = false;  ///< Always so under CheckLevel::Access.
   /// --budget: the share of the run that content checks may take, in hundredths of a percent.

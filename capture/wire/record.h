@@ -69,7 +69,7 @@ enum class Kind : std::uint8_t {
   // Written into a session, in their place.
   KernelFacts = 43,  ///< Id. Text: see model/kernels/facts.h. It belongs to no process.
 
-  // Of launches that are kept with their contents. See snapshots.h.
+  // Of launches that are kept with their contents, with Flags (SnapshotFlags). See snapshots.h.
   Chunk = 44,  ///< Text: its bytes. A session has these in a table of their own.
   /// Id (of the snapshot), Type (SnapshotPart), Index (of the memory), Offset (of the first chunk).
   /// Text: the hashes of chunks that have come before. Code that is unknown has Value
@@ -78,6 +78,9 @@ enum class Kind : std::uint8_t {
   /// Within the launch's call: Id, and Build until the code has been added. Text: a KeptLaunch.
   /// Or only Type (NotKept).
   Snapshot = 46,
+  /// Written into a session, for a snapshot that is to be simulated: Id, and Parent (its process).
+  /// Text: see model/kernels/trace.h. It belongs to no process.
+  Trace = 47,
 };
 
 /// What a value is. A field that repeats is a list, or x, y and z.

@@ -26,6 +26,11 @@ constexpr std::uint64_t chunksIn(std::uint64_t bytes) {
 /// What a Contents record holds.
 enum class SnapshotPart : std::uint8_t { Before = 0, After = 1, Code = 2 };
 
+enum SnapshotFlags : std::uint8_t {
+  kTransient = 1,  ///< Only --check kernels needs it, and no session keeps its contents.
+  kSimulated = 2,
+};
+
 /// Why a launch, or one of its arguments, was not kept.
 enum class NotKept : std::uint8_t {
   None = 0,
@@ -35,6 +40,7 @@ enum class NotKept : std::uint8_t {
   TooLarge = 4,
   Unreadable = 5,  ///< A pipe, USM, or memory that the driver would not read.
   CommandBuffer = 6,
+  ManySizes = 7,
 };
 
 struct WorkSizes {

@@ -1,6 +1,10 @@
 #include "model/compiler/clang.h"
 
 #include <fcntl.h>
+#include <llvm/IR/DiagnosticHandler.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/raw_ostream.h>
 #include <nlohmann/json.hpp>
 
@@ -20,6 +24,7 @@ namespace {
 namespace fs = std::filesystem;
 using wire::UnknownCode;
 
+constexpr const char* kBitcodeFile = "unit.bc";
 constexpr const char* kMessageFile = "messages";
 // In the virtual file system.
 constexpr std::string_view kOwnFolder = "/.bufscope";
@@ -100,9 +105,8 @@ std::optional<UnknownCode> translate(std::string_view il) {
                  UnknownCode::NoTranslator);
 }
 
-}  // namespace
-
-std::optional<UnknownCode> compileToBitcode(const BuildUnit& unit) {
+/// Writes kBitcodeFile, or says why not.
+std::optional<UnknownCode> compileToBitcode(const BuildUnit& unit, Addresses addresses) {
   if (unit.isIl) return translate(unit.code);
   const std::optional<Prelude> prelude = preludeFor(unit);
   if (!prelude) return UnknownCode::Option;
@@ -114,35 +118,37 @@ std::optional<UnknownCode> compileToBitcode(const BuildUnit& unit) {
   // Clang crashes if it cannot find its working directory.
   overlay.add(fs::current_path() / "empty", "");
   overlay.add(own / "prelude.h", prelude->text);
-  overlay.add(own / "program.cl", unit.code);
+  overlay.add(fs::path("/") / kProgramFile, unit.code);
   for (const BuildUnit::File& file : unit.files)
     overlay.add(file.isHeader ? own / "headers" / file.path : fs::path(file.path), file.contents);
 
   // It is not optimised here, since that would move accesses across their conditions.
-  std::vector<std::string> command{BUFSCOPE_CLANG,
-                                   "-cc1",
-                                   "-triple",
-                                   prelude->has32BitAddresses ? "spir" : "spir64",
-                                   "-emit-llvm-bc",
-                                   "-O1",
-                                   "-disable-llvm-passes",
-                                   "-cl-kernel-arg-info",
-                                   "-debug-info-kind=limited",
-                                   "-ferror-limit",
-                                   "1",
-                                   "-w",
-                                   "-Wno-everything",
-                                   "-nostdsysteminc",
-                                   "-nobuiltininc",
-                                   "-ivfsoverlay",
-                                   overlay.write(),
-                                   "-finclude-default-header",
-                                   "-isystem",
-                                   own / "clang",
-                                   "-I" + (own / "headers").string()};
+  std::vector<std::string> command{
+      BUFSCOPE_CLANG,
+      "-cc1",
+      "-triple",
+      prelude->has32BitAddresses && addresses == Addresses::OfDevice ? "spir" : "spir64",
+      "-emit-llvm-bc",
+      "-O1",
+      "-disable-llvm-passes",
+      "-cl-kernel-arg-info",
+      "-debug-info-kind=limited",
+      "-ferror-limit",
+      "1",
+      "-w",
+      "-Wno-everything",
+      "-nostdsysteminc",
+      "-nobuiltininc",
+      "-ivfsoverlay",
+      overlay.write(),
+      "-finclude-default-header",
+      "-isystem",
+      own / "clang",
+      "-I" + (own / "headers").string()};
   command.insert(command.end(), prelude->options.begin(), prelude->options.end());
-  command.insert(command.end(), {"-I" + (fs::path("/") / unit.directory).string(), "-include",
-                                 own / "prelude.h", "-o", "-", "-x", "cl", own / "program.cl"});
+  command.insert(command.end(),
+                 {"-I" + (fs::path("/") / unit.directory).string(), "-include", own / "prelude.h",
+                  "-o", "-", "-x", "cl", fs::path("/") / kProgramFile});
   const auto attempt = [&](const char* version, bool readsWholeHeader) {
     std::vector<std::string> words = command;
     if (!prelude->choosesVersion) words.emplace_back(version);
@@ -152,6 +158,28 @@ std::optional<UnknownCode> compileToBitcode(const BuildUnit& unit) {
   // The second is slower. It has more vendors' functions, and some drivers' default version.
   const auto failure = attempt("-cl-std=CL1.2", false);
   return failure == UnknownCode::DoesNotCompile ? attempt("-cl-std=CL2.0", true) : failure;
+}
+
+/// Without it, a failed link ends the process.
+struct Silence : llvm::DiagnosticHandler {
+  bool handleDiagnostics(const llvm::DiagnosticInfo&) override { return true; }
+};
+
+}  // namespace
+
+CompiledProgram compileProgram(const std::vector<BuildUnit>& units, llvm::LLVMContext& context,
+                               Addresses addresses) {
+  context.setDiagnosticHandler(std::make_unique<Silence>());
+  std::unique_ptr<llvm::Module> program;
+  for (const BuildUnit& unit : units) {
+    if (const auto failure = compileToBitcode(unit, addresses)) return {nullptr, *failure};
+    llvm::SMDiagnostic ignored;
+    std::unique_ptr<llvm::Module> module = llvm::parseIRFile(kBitcodeFile, ignored, context);
+    if (!module || (program && llvm::Linker::linkModules(*program, std::move(module))))
+      return {nullptr, UnknownCode::DoesNotCompile};
+    if (!program) program = std::move(module);
+  }
+  return {std::move(program), UnknownCode::NotRecorded};
 }
 
 }  // namespace bufscope

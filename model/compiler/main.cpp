@@ -2,12 +2,7 @@
 // input may be anyone's, so this is a process of its own, with limits. It works in its working
 // directory.
 
-#include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/LLVMContext.h>
-#include <llvm/IR/Module.h>
-#include <llvm/IRReader/IRReader.h>
-#include <llvm/Linker/Linker.h>
-#include <llvm/Support/SourceMgr.h>
 #include <unistd.h>
 
 #include "capture/posix/files.h"
@@ -18,25 +13,11 @@
 namespace bufscope {
 namespace {
 
-/// Without it, a failed link ends the process.
-struct Silence : llvm::DiagnosticHandler {
-  bool handleDiagnostics(const llvm::DiagnosticInfo&) override { return true; }
-};
-
 ProgramFacts readProgram(std::string_view input) {
   llvm::LLVMContext context;
-  context.setDiagnosticHandler(std::make_unique<Silence>());
-  std::unique_ptr<llvm::Module> program;
-  for (const BuildUnit& unit : unitsOf(input)) {
-    if (const auto failure = compileToBitcode(unit)) return {failure};
-    llvm::SMDiagnostic ignored;
-    std::unique_ptr<llvm::Module> module = llvm::parseIRFile(kBitcodeFile, ignored, context);
-    if (!module || (program && llvm::Linker::linkModules(*program, std::move(module))))
-      return {wire::UnknownCode::DoesNotCompile};
-    if (!program) program = std::move(module);
-  }
-  if (!program) return {wire::UnknownCode::NotRecorded};
-  return {.kernels = readKernels(*program)};
+  const CompiledProgram program = compileProgram(unitsOf(input), context, Addresses::OfDevice);
+  if (!program.module) return {program.failure};
+  return {.kernels = readKernels(*program.module)};
 }
 
 }  // namespace

@@ -19,6 +19,10 @@ struct Unjudged {
   bool callsMissing = false;  ///< Then the run cannot pass.
 };
 
+// Subjects under --check kernels, whose reasons name the kernel.
+inline constexpr const char* kNotSimulated = "kernels not simulated";
+inline constexpr const char* kPartlySimulated = "kernels simulated in part";
+
 /// Why the analysis has left something unjudged. wire::Limit has the agent's reasons.
 enum class Omission : std::uint8_t {
   LostRecords,

@@ -121,6 +121,10 @@ CREATE {0} TABLE snapshot_buffers(call INTEGER, position INTEGER, buffer INTEGER
   history BLOB, before BLOB, after BLOB, UNIQUE(call, position));
 CREATE {0} TABLE snapshot_sites(id INTEGER PRIMARY KEY, name TEXT, stack INTEGER, launches INTEGER,
   several_threads INTEGER);
+CREATE {0} TABLE traces(call INTEGER PRIMARY KEY, kernel INTEGER, name TEXT, stack INTEGER,
+  time INTEGER, groups INTEGER, groups_done INTEGER, gap TEXT);
+CREATE {0} TABLE trace_buffers(buffer INTEGER, call INTEGER, read_bytes INTEGER,
+  written_bytes INTEGER, read TEXT, written TEXT, PRIMARY KEY(buffer, call)) WITHOUT ROWID;
 )";
 
 /// The first release left only the wording of a name to go by.

@@ -15,7 +15,7 @@ inline constexpr std::int64_t kApplicationId = 0x62667363;
 inline constexpr std::int64_t kFormatVersion = 1;
 /// Raise it with any change to the derived tables or to what the analysis concludes: sessions
 /// with another are analysed afresh when they are opened.
-inline constexpr std::int64_t kAnalysisVersion = 9;
+inline constexpr std::int64_t kAnalysisVersion = 10;
 
 void create(Database& database);
 

@@ -23,8 +23,16 @@ void sortBy(const Finding& finding, Condition holds, std::vector<Finding>& yes,
     (holds(callers.empty() ? finding : callers.front()) ? yes : no).push_back(finding);
 }
 
-int rankOf(const Summary& run) {
-  return run.check == "access" ? 2 : run.check == "contents" ? 1 : 0;
+int rankOf(const Summary& run) { return run.check == "access" ? 2 : run.check == "calls" ? 0 : 1; }
+
+bool restsOnSimulation(const Finding& finding) {
+  return finding.evidence == Evidence::Measured &&
+         (finding.rule == "kernel-out-of-bounds" || finding.rule == "kernel-data-race" ||
+          finding.rule == "read-before-write" || finding.rule == "unread-transfer");
+}
+
+std::ptrdiff_t countOmissions(const Summary& run, std::string_view subject) {
+  return std::ranges::count(run.unjudged, subject, &Unjudged::subject);
 }
 
 /// Whether the later run would have shown the finding, had the mistake still been there.
@@ -36,6 +44,9 @@ bool wouldShow(const Finding& finding, const Summary& before, const Summary& aft
   if ((finding.rule.ends_with("-leak") || finding.rule == "alive-at-exit") &&
       newlyOmits(Omission::NoOrderlyExit))
     return false;
+  if (restsOnSimulation(finding))
+    return after.check == "kernels" &&
+           countOmissions(after, kNotSimulated) <= countOmissions(before, kNotSimulated);
   if (finding.evidence != Evidence::Measured && finding.rule != "host-memory-freed") return true;
   return rankOf(after) >= rankOf(before) && (after.emulated || !before.emulated) &&
          (!newlyOmits(Omission::SampledContents) || finding.severity == Severity::Note);

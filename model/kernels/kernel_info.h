@@ -50,6 +50,9 @@ struct KernelInfo {
   std::uint64_t timedLaunches = 0;
   Time duration = 0;
   Time median = 0;
+  // Under --check kernels.
+  std::uint64_t simulatedWhole = 0;
+  std::uint64_t simulatedInPart = 0;
   std::vector<Site> sites;  ///< The busiest first.
 };
 
@@ -66,6 +69,25 @@ struct LaunchInfo {
   KernelId kernel{};
   WorkSizes sizes;
   std::vector<Argument> arguments;
+};
+
+/// A launch that --check kernels has simulated, or has tried to.
+struct TraceInfo {
+  CallId call{};
+  std::string kernel;
+  StackId stack{};
+  Time time = 0;
+  std::uint64_t groups = 0;
+  std::uint64_t groupsDone = 0;
+  std::string gap;  ///< A clause on why not all were.
+};
+
+/// What one of those has done with one buffer.
+struct TracedUse {
+  TraceInfo launch;
+  BufferId buffer{};
+  std::string read;
+  std::string written;
 };
 
 /// "reads", "reads and may write", "not used".

@@ -101,6 +101,8 @@ std::string_view reasonOf(wire::NotKept why) {
       return "there was not enough memory for a copy";
     case wire::NotKept::TooLarge:
       return "an argument may have at most 1 GiB, and the values together 64 KiB";
+    case wire::NotKept::ManySizes:
+      return "their call site had had 64 other sizes, and larger ones";
     case wire::NotKept::CommandBuffer:
       return "a command buffer holds the launch";
     default:

@@ -191,22 +191,29 @@ void ProgramFilter::addCode(const wire::Record& snapshot, Output& output) {
   };
   const std::uint64_t id = snapshot.get(Field::Id);
   constexpr auto kCode = static_cast<std::uint64_t>(wire::SnapshotPart::Code);
-  add(Kind::Snapshot, {Field::Id}, {id}, snapshot.text);
+  const std::uint64_t flags = snapshot.get(Field::Flags);
+  add(Kind::Snapshot, {Field::Id, Field::Flags}, {id, flags}, snapshot.text);
 
   Build& build = use(snapshot, snapshot.get(Field::Build));
   const auto failure = factsOf(build)->failure;
-  if (build.input.empty() || failure == UnknownCode::Specialized || !options_.keepsSource) {
-    const UnknownCode why =
-        !options_.keepsSource ? UnknownCode::Omitted : failure.value_or(UnknownCode::Binary);
-    return add(Kind::Contents, {Field::Id, Field::Type, Field::Value},
-               {id, kCode, static_cast<std::uint64_t>(why)}, "");
-  }
-  if (build.hashes.empty()) {
+  const auto addUnknown = [&](UnknownCode why, std::uint64_t own) {
+    add(Kind::Contents, {Field::Id, Field::Type, Field::Flags, Field::Value},
+        {id, kCode, own, static_cast<std::uint64_t>(why)}, "");
+  };
+  const bool keeps = (flags & wire::kTransient) == 0 && options_.keepsSource;
+  if ((flags & wire::kTransient) == 0 && !keeps) addUnknown(UnknownCode::Omitted, 0);
+  if (!keeps && (flags & wire::kSimulated) == 0) return;
+  const std::uint64_t own = keeps ? flags : flags | wire::kTransient;
+  if (build.input.empty() || failure == UnknownCode::Specialized)
+    return addUnknown(failure.value_or(UnknownCode::Binary), own);
+  if (build.hashes.empty() || (keeps && !build.isKept)) {
     build.hashes = wire::hashesOf(build.input);
+    build.isKept = keeps;
     for (std::size_t offset = 0; offset < build.input.size(); offset += wire::kChunkBytes)
-      add(Kind::Chunk, {}, {}, std::string_view(build.input).substr(offset, wire::kChunkBytes));
+      add(Kind::Chunk, {Field::Flags}, {own},
+          std::string_view(build.input).substr(offset, wire::kChunkBytes));
   }
-  add(Kind::Contents, {Field::Id, Field::Type}, {id, kCode}, build.hashes);
+  add(Kind::Contents, {Field::Id, Field::Type, Field::Flags}, {id, kCode, own}, build.hashes);
 }
 
 void ProgramFilter::link(const wire::Record& record, Build& build) {

@@ -36,7 +36,8 @@ class ProgramFilter {
     std::vector<std::pair<wire::ProgramPart, std::string>> parts;  ///< Until it is whole.
     std::string input;
     ProgramFactsPtr facts;
-    std::string hashes;  ///< Of `input`, once its chunks are in the stream.
+    std::string hashes;   ///< Of `input`, once its chunks are in the stream.
+    bool isKept = false;  ///< They are not only transient.
     bool isFromSource = false;
     std::size_t bytes = 0;
     std::uint64_t lastUse = 0;

@@ -10,6 +10,7 @@ namespace bufscope {
 
 std::string checkLevelText(const Summary& summary) {
   if (summary.check == "access") return "calls, contents and accesses";
+  if (summary.check == "kernels") return "calls, contents and kernels";
   return summary.check == "contents" ? "calls and contents" : "calls only";
 }
 

@@ -7,6 +7,19 @@
 #include "model/query/collect.h"
 
 namespace bufscope {
+namespace {
+
+void readTrace(Rows& row, TraceInfo& trace) {
+  row.into(trace.call, trace.kernel, trace.stack, trace.time, trace.groups, trace.groupsDone,
+           trace.gap);
+}
+
+void readTracedUse(Rows& row, TracedUse& use) {
+  readTrace(row, use.launch);
+  row.into(use.buffer, use.read, use.written);
+}
+
+}  // namespace
 
 std::vector<KernelInfo> KernelReader::all() {
   auto kernels = collect<KernelInfo>(
@@ -22,6 +35,12 @@ std::vector<KernelInfo> KernelReader::all() {
     kernel.parameters = parametersOf(kernel.id);
     kernel.sites = sitesOf(kernel.id);
   }
+  for (Rows rows = database_.query("SELECT kernel, sum(gap IS NULL), sum(gap IS NOT NULL) FROM "
+                                   "traces WHERE groups_done > 0 GROUP BY kernel");
+       rows.next();)
+    if (const auto kernel = std::ranges::find(kernels, rows.take<KernelId>(), &KernelInfo::id);
+        kernel != kernels.end())
+      rows.into(kernel->simulatedWhole, kernel->simulatedInPart);
   return kernels;
 }
 
@@ -77,6 +96,33 @@ std::optional<LaunchInfo> KernelReader::launch(CallId call) {
        rows.next();)
     if (auto launch = readLaunch(rows.take<std::string>(), call)) return launch;
   return std::nullopt;
+}
+
+std::optional<TraceInfo> KernelReader::trace(CallId call) {
+  const auto found =
+      collect<TraceInfo>(database_.query("SELECT call, name, stack, time, groups, groups_done, "
+                                         "ifnull(gap, '') FROM traces WHERE call = ?",
+                                         call),
+                         readTrace);
+  return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
+std::vector<TracedUse> KernelReader::tracedUses(CallId call) {
+  return collect<TracedUse>(
+      database_.query(
+          "SELECT call, name, stack, time, groups, groups_done, ifnull(gap, ''), buffer, read, "
+          "written FROM traces JOIN trace_buffers USING(call) WHERE call = ? ORDER BY buffer",
+          call),
+      readTracedUse);
+}
+
+std::vector<TracedUse> KernelReader::tracedUses(BufferId buffer) {
+  return collect<TracedUse>(
+      database_.query(
+          "SELECT call, name, stack, time, groups, groups_done, ifnull(gap, ''), buffer, read, "
+          "written FROM traces JOIN trace_buffers USING(call) WHERE buffer = ? ORDER BY call",
+          buffer),
+      readTracedUse);
 }
 
 }  // namespace bufscope

@@ -25,6 +25,9 @@ class KernelReader {
   std::string unknownBecause(KernelId kernel);
   /// Empty if the call launched nothing, or --max-size has dropped it.
   std::optional<LaunchInfo> launch(CallId call);
+  std::optional<TraceInfo> trace(CallId call);
+  std::vector<TracedUse> tracedUses(CallId call);
+  std::vector<TracedUse> tracedUses(BufferId buffer);
 
  private:
   std::vector<KernelInfo::Site> sitesOf(KernelId kernel);

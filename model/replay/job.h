@@ -22,6 +22,8 @@ struct ReplayJob {
     std::uint64_t offset = 0;
   };
 
+  /// For the simulator, in place of units: what the program was built from.
+  static constexpr const char* kBuildFile = "build.bin";
   /// Of an allocation, before the launch.
   static std::string inputFile(std::size_t allocation);
   /// Of a memory, after it.

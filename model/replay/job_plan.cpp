@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "capture/posix/files.h"
 #include "model/kernels/build_input.h"
@@ -13,61 +12,15 @@ namespace bufscope {
 namespace {
 
 namespace fs = std::filesystem;
-using ArgumentKind = wire::KeptArgument::Kind;
 
-void checkReplayable(const SnapshotInfo& snapshot) {
+void checkKept(const SnapshotInfo& snapshot) {
   if (snapshot.code.empty())
     throw NotReplayable("the kernel's source was not kept. " +
                         std::string(reasonOf(snapshot.unknownCode)));
-  for (std::size_t index = 0; index < snapshot.memories.size(); ++index) {
+  for (std::size_t index = 0; index < snapshot.memories.size(); ++index)
     if (const std::string why = snapshot.whyMissing(index, wire::SnapshotPart::Before);
         !why.empty())
       throw NotReplayable("a buffer was not kept: " + why);
-    if (!snapshot.parameterOf(index) ||
-        (snapshot.followsPointers && snapshot.kept.memories[index].address != 0))
-      throw NotReplayable("the kernel follows pointers that lie in memory");
-  }
-  for (std::size_t index = 0; index < snapshot.kept.arguments.size(); ++index) {
-    const wire::KeptArgument& argument = snapshot.kept.arguments[index];
-    const ParameterKind kind = index < snapshot.parameters.size() ? snapshot.parameters[index].kind
-                                                                  : ParameterKind::Unknown;
-    const bool isHandle = argument.kind == ArgumentKind::Value &&
-                          (isMemory(kind) || kind == ParameterKind::Opaque) &&
-                          argument.bytes.find_first_not_of('\0') != std::string::npos;
-    if (argument.kind == ArgumentKind::Unset || argument.kind == ArgumentKind::ForeignPointer ||
-        isHandle)
-      throw NotReplayable("an argument is a host pointer, a queue or an unknown object");
-  }
-}
-
-void placeMemories(ReplayJob& job) {
-  const std::vector<wire::KeptMemory>& memories = job.launch.memories;
-  std::vector<std::size_t> order(memories.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t index) {
-    return std::pair(memories[index].storage, memories[index].origin);
-  });
-  job.places.resize(memories.size());
-  const wire::KeptMemory* first = nullptr;
-  for (const std::size_t index : order) {
-    const wire::KeptMemory& memory = memories[index];
-    const bool overlaps = first != nullptr && first->storage == memory.storage &&
-                          memory.origin < first->origin + job.allocations.back().size;
-    const bool hasImage = overlaps && (memory.isImage() || first->isImage());
-    if (hasImage && !(memory.isDeclaredInput && first->isDeclaredInput))
-      throw NotReplayable("an image shares its bytes with another argument");
-    if (!overlaps || hasImage) {
-      first = &memory;
-      job.allocations.emplace_back();
-    }
-    job.places[index] = {static_cast<std::uint32_t>(job.allocations.size() - 1),
-                         memory.origin - first->origin};
-    job.allocations.back().size =
-        std::max(job.allocations.back().size, job.places[index].offset + memory.size);
-  }
-  for (const wire::KeptArgument& argument : job.launch.arguments)
-    if (argument.kind == ArgumentKind::Memory && argument.offset != 0)
-      job.allocations[job.places[argument.memory].allocation].isSvm = true;
 }
 
 /// Gives the files of one unit names in one folder.
@@ -153,9 +106,10 @@ void writeFile(const fs::path& file, const Contents& contents, std::uint64_t off
 }
 
 ReplayJob writeJob(Session& session, const SnapshotInfo& snapshot, const fs::path& folder) {
-  checkReplayable(snapshot);
-  ReplayJob job{snapshot.kept};
-  placeMemories(job);
+  checkKept(snapshot);
+  std::vector<ParameterKind> kinds;
+  std::ranges::transform(snapshot.parameters, std::back_inserter(kinds), &ParameterInfo::kind);
+  ReplayJob job = layOutJob(snapshot.kept, kinds, snapshot.followsPointers);
   writeCode(job, session.snapshots().buildInputOf(snapshot), folder);
   for (std::size_t index = 0; index < job.places.size(); ++index)
     writeFile(folder / ReplayJob::inputFile(job.places[index].allocation),

@@ -3,16 +3,9 @@
 #include <filesystem>
 
 #include "model/contents/contents.h"
-#include "model/data/error.h"
-#include "model/replay/job.h"
+#include "model/replay/job_layout.h"
 
 namespace bufscope {
-
-/// Its text is a clause that says why.
-class NotReplayable : public Error {
- public:
-  using Error::Error;
-};
 
 /// Writes the launch's code and inputs into `folder`, which exists. The code's #include lines then
 /// name files of that folder. Throws NotReplayable, or Error.

@@ -4,16 +4,16 @@
 #include <fmt/format.h>
 #include <poll.h>
 
-#include <climits>
 #include <csignal>
 
 #include "capture/posix/spawn.h"
 #include "model/data/wording.h"
-#include "model/replay/job_plan.h"
+#include "model/replay/job_layout.h"
 
 namespace bufscope {
 
-ReplayProcess::ReplayProcess(std::vector<std::string> command) : command_(std::move(command)) {
+ReplayProcess::ReplayProcess(std::vector<std::string> command, std::function<bool()> isToStop)
+    : command_(std::move(command)), isToStop_(std::move(isToStop)) {
   start();
 }
 
@@ -50,12 +50,15 @@ const std::filesystem::path& ReplayProcess::clearFolder() const {
 }
 
 std::string ReplayProcess::answer(std::chrono::milliseconds limit) {
-  pollfd waiting{socket_.get(), POLLIN};
-  if (TEMP_FAILURE_RETRY(poll(
-          &waiting, 1, static_cast<int>(std::min<std::int64_t>(limit.count(), INT_MAX)))) <= 0) {
+  constexpr int kPollMilliseconds = 50;
+  const auto start = std::chrono::steady_clock::now();
+  for (pollfd waiting{socket_.get(), POLLIN}; poll(&waiting, 1, kPollMilliseconds) <= 0;) {
+    const bool isStopped = isToStop_ && isToStop_();
+    if (!isStopped && std::chrono::steady_clock::now() - start < limit) continue;
     end();
-    throw NotReplayable("it did not end within " +
-                        durationText(std::chrono::nanoseconds(limit).count()));
+    throw NotReplayable(isStopped ? "the analysis was stopped"
+                                  : "it did not end within " +
+                                        durationText(std::chrono::nanoseconds(limit).count()));
   }
   const std::string message = receiveMessage(socket_.get()).value_or("");
   if (message.empty()) {

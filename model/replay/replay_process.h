@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 
 #include "capture/posix/files.h"
 #include "model/replay/job.h"
@@ -12,7 +13,7 @@ namespace bufscope {
 class ReplayProcess {
  public:
   /// Throws Error if it cannot start, with what it says. Otherwise it greets with a few words.
-  explicit ReplayProcess(std::vector<std::string> command);
+  explicit ReplayProcess(std::vector<std::string> command, std::function<bool()> isToStop = {});
   ReplayProcess(const ReplayProcess&) = delete;
   ~ReplayProcess() { end(); }
 
@@ -29,6 +30,7 @@ class ReplayProcess {
   std::string answer(std::chrono::milliseconds limit);
 
   std::vector<std::string> command_;
+  std::function<bool()> isToStop_;
   posix::TemporaryDirectory folder_;
   posix::Descriptor socket_;
   pid_t child_ = 0;

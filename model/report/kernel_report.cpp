@@ -82,6 +82,8 @@ Json kernelsAsJson(const Report& report, const std::function<Json(StackId)>& loc
          {"median_ns", timed(kernel.median)},
          {"location", locationOf(kernel.sites.empty() ? StackId{} : kernel.sites.front().stack)},
          {"sites", sites},
+         {"simulated_launches", kernel.simulatedWhole},
+         {"partly_simulated_launches", kernel.simulatedInPart},
          {"unknown_because", orNull(kernel.unknownBecause)},
          {"arguments", arguments}});
   }

@@ -22,7 +22,9 @@ set(RULES
   host_write_outside_map
   image_format_mismatch
   invalidate_discards_data
+  kernel_data_race
   kernel_on_mapped_buffer
+  kernel_out_of_bounds
   managed_fallback
   managed_memory_mapped
   map_copies_unused_data
@@ -50,6 +52,7 @@ set(RULES
   transfer_on_mapped_buffer
   undeclared_svm_pointer
   unordered_access
+  unread_transfer
   use_after_fork
   use_after_release
   used_while_camera_owns
@@ -63,7 +66,7 @@ file(CONFIGURE OUTPUT rule_list.inc CONTENT "${RULES}\n")
 bufscope_part(bufscope_rules STATIC
   blame.cpp evidence.cpp findings.cpp grouping.cpp growth.cpp holding_events.cpp leak_rule.cpp
   mapped_use.cpp object_leak_rule.cpp phrases.cpp recent_uses.cpp rule_kind.cpp shadowed.cpp
-  silent_waits.cpp
+  silent_waits.cpp trace_phrases.cpp
   ${RULE_SOURCES})
 target_include_directories(bufscope_rules PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bufscope_rules PUBLIC bufscope_sharing bufscope_time)

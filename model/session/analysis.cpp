@@ -1,5 +1,6 @@
 #include "model/session/analysis.h"
 
+#include "capture/wire/frame_codec.h"
 #include "model/data/error.h"
 #include "model/stream/frames.h"
 #include "model/stream/without_chunks.h"
@@ -28,6 +29,7 @@ Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchiv
   observers.subscribe(writer_.links(), Observers::Role::Recorder);
   observers.subscribe(writer_.kernels(), Observers::Role::Recorder);
   observers.subscribe(snapshots_, Observers::Role::Recorder);
+  observers.subscribe(traces_, Observers::Role::Recorder);
   observers.subscribe(memory_, Observers::Role::Recorder);
   observers.subscribe(copies_, Observers::Role::Recorder);
   observers.subscribe(writer_.times(), Observers::Role::Recorder);
@@ -41,6 +43,9 @@ void Analysis::feed(const wire::Record& record) {
   if (stopped_) return;
   limits_.admit(record);
   if (work_) work_->check(stacks_.lookUpTime());
+  lastTime_ = record.time;
+  if (simulation_ && tracker_.traces() != nullptr) simulation_->inputs().add(record);
+  if (isTransient(record)) return;
   if (record.kind == wire::Kind::Chunk) return writer_.chunks().add(record.text);
   started_ |= record.kind == wire::Kind::ProcessStart || record.kind == wire::Kind::RunEnd;
   if (record.kind == wire::Kind::Output) {
@@ -55,23 +60,60 @@ void Analysis::feed(const wire::Record& record) {
   tracker_.feed(record);
 }
 
+/// False if it is damaged.
+bool Analysis::store(std::string_view frame) {
+  bool hasChunks = false;
+  const bool isWhole = wire::decodeFrame(frame, [&](const wire::Record& record) {
+    hasChunks |= record.kind == wire::Kind::Chunk || isTransient(record);
+    feed(record);
+  });
+  if (!isWhole && !stopped_) damage_ = damageOf(frame);
+  if (hasChunks && isWhole)
+    writer_.addFrame(withoutChunks(frame, stopped_));
+  else
+    writer_.addFrame(frame);
+  return isWhole;
+}
+
+void Analysis::simulate(bool isLast) {
+  const TraceQueue* queue = tracker_.traces();
+  if (!simulation_ || queue == nullptr) return;
+  const auto isReady = [&](const auto& launch) {
+    return isLast || launch->isCutOff || simulation_->inputs().areIn(*launch);
+  };
+  while (!stopped_ && damage_.empty()) {
+    const auto due = queue->due();
+    const auto next = std::ranges::find_if(due, isReady);
+    if (next == due.end()) return;
+    const TracedLaunch& launch = **next;
+    const std::string trace = simulation_->trace(launch, queue->undefinedIn(launch));
+    // It joins the stream, so that a later analysis needs neither inputs nor simulator.
+    const std::array fields{wire::Field::Parent, wire::Field::Id};
+    const std::array<std::uint64_t, 2> values{launch.key.first, launch.key.second};
+    wire::FrameEncoder encoder;
+    encoder.add({.kind = wire::Kind::Trace,
+                 .time = lastTime_,
+                 .fields = fields,
+                 .values = values,
+                 .text = trace});
+    store(wire::FramePacker().pack(encoder.take()));
+    if (afterTrace_) afterTrace_();
+  }
+}
+
+void Analysis::finishSimulation() {
+  simulate(true);
+  simulation_.reset();
+}
+
 bool Analysis::add(std::string_view frame) {
   if (!stopped_) limits_.admitFrame(frame);
   if (work_) work_->addBytes(frame.size());
-  if (stopped_) {
+  if (stopped_ && tracker_.traces() == nullptr)
     writer_.addFrame(frame);
-    return true;
-  }
-  bool hasChunks = false;
-  const bool isWhole = wire::decodeFrame(frame, [&](const wire::Record& record) {
-    hasChunks |= record.kind == wire::Kind::Chunk;
-    feed(record);
-  });
-  if (!isWhole) damage_ = damageOf(frame);
-  if (hasChunks && isWhole && !stopped_)
-    writer_.addFrame(withoutChunks(frame));
-  else
-    writer_.addFrame(frame);
+  else if (store(frame))
+    simulate(false);
+  if (stopped_) return true;
   copies_.reconsider(false);
   findings_.reconsider({tracker_.now()});
   writer_.trimmer().notePlace(tracker_.now(), writer_.timeline().lastCall());
@@ -101,6 +143,10 @@ bool Analysis::publish(std::chrono::milliseconds period) {
 Summary Analysis::finish() {
   if (!tracker_.failure().empty()) throw Error(tracker_.failure());
   tracker_.finish(stopped_);
+  if (TraceQueue* queue = tracker_.traces()) {
+    tracker_.observers().muteRules(false);
+    queue->close();
+  }
   copies_.reconsider(true);
   findings_.reconsider({tracker_.now(), true});
   Summary summary = summarise();

@@ -4,9 +4,11 @@
 
 #include "model/rules/rule.h"
 #include "model/sharing/copy_ledger.h"
+#include "model/simulation/simulation.h"
 #include "model/store/memory_writer.h"
 #include "model/store/session_writer.h"
 #include "model/store/snapshot_writer.h"
+#include "model/store/trace_writer.h"
 #include "model/stream/limits.h"
 #include "model/stream/work_limit.h"
 
@@ -28,6 +30,12 @@ class Analysis {
   /// Asked before each record. Once it gives true, frames are stored and no longer analysed.
   void stopWhen(std::function<bool()> isToStop) { isToStop_ = std::move(isToStop); }
 
+  /// For a stream that has its launches' inputs. `afterEach` may publish.
+  void simulateWith(Simulation::Options options, std::function<void()> afterEach = {}) {
+    simulation_.emplace(std::move(options));
+    afterTrace_ = std::move(afterEach);
+  }
+
   /// False if the frame is damaged. Nothing after it can be trusted. Throws Error past a limit.
   bool add(std::string_view frame);
   /// For the stream of a session, which has its chunks apart. Throws Damaged.
@@ -39,6 +47,8 @@ class Analysis {
   /// Commits, if `period` has passed and commits would not take more than a fifth of the time.
   /// Says whether an error or a warning has come or gone while the program runs.
   bool publish(std::chrono::milliseconds period);
+  /// Simulates the launches that are left, from the thread that has called add().
+  void finishSimulation();
   /// Throws Error if the stream has no calls to show.
   Summary finish();
 
@@ -52,16 +62,22 @@ class Analysis {
 
  private:
   void feed(const wire::Record& record);
+  bool store(std::string_view frame);
+  void simulate(bool isLast);
   Summary summarise();
 
   SessionWriter writer_;
   StackCatalog stacks_;
   MemoryWriter memory_{writer_.database(), stacks_};
   SnapshotWriter snapshots_{writer_.database(), stacks_, writer_.kernels()};
+  TraceWriter traces_{writer_.database(), writer_.kernels()};
   Findings findings_;
   std::vector<std::unique_ptr<Rule>> rules_;
   Tracker tracker_;
   CopyLedger copies_;
+  std::optional<Simulation> simulation_;
+  std::function<void()> afterTrace_;
+  std::uint64_t lastTime_ = 0;
   std::function<void(int, std::string_view)> onOutput_;
   std::string lastOutput_;
   bool started_ = false;

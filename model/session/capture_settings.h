@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,6 +8,9 @@
 #include "capture/wire/checks.h"
 
 namespace bufscope {
+
+/// How long --check kernels may simulate one launch.
+inline constexpr std::chrono::seconds kDefaultKernelTime(10);
 
 /// What --budget takes.
 class CheckBudget {

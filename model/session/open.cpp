@@ -14,6 +14,7 @@
 #include "model/programs/program_filter.h"
 #include "model/remote/bundle.h"
 #include "model/session/analysis.h"
+#include "model/session/capture_settings.h"
 #include "model/session/temporary_session.h"
 #include "model/stream/frames.h"
 
@@ -32,6 +33,7 @@ struct FrameSource {
   std::function<double()> fraction;
   std::string damage;  ///< Why `next` gave no more, if that was not the end.
   std::vector<std::string> remarks;
+  bool isRaw = false;
   Database* chunks = nullptr;  ///< The session that has them, if they are not in the frames.
 };
 
@@ -62,12 +64,17 @@ std::shared_ptr<Session> analyse(const FrameSource& source, std::optional<Symbol
     if (source.chunks != nullptr && !survives([&] { analysis.takeChunksOf(*source.chunks); }))
       analysis.remark("Damage to the session file has cost contents of snapshots.");
     analysis.limitWork();
-    analysis.stopWhen([&options] { return options.stop.stop_requested(); });
+    const auto isToStop = [&options] { return options.stop.stop_requested(); };
+    analysis.stopWhen(isToStop);
+    if (source.isRaw)
+      analysis.simulateWith({findHelper("bufscope-simulator"), kDefaultKernelTime, isToStop});
     for (auto frame = source.next(); frame && analysis.add(*frame); frame = source.next()) {
       if (options.stop.stop_requested()) throw Cancelled();
       if (options.progress) options.progress(source.fraction());
       analysis.publish(kCommitPeriod);
     }
+    analysis.finishSimulation();
+    if (options.stop.stop_requested()) throw Cancelled();
     if (!source.damage.empty()) analysis.endAtDamage(source.damage);
     for (const std::string& remark : source.remarks) analysis.remark(remark);
     analysis.finish();
@@ -98,7 +105,8 @@ std::shared_ptr<Session> openRaw(const fs::path& file, int descriptor, off_t siz
     ready.pop_front();
     return frame;
   };
-  return analyse({reader.version(), next, fraction}, std::nullopt, options);
+  return analyse({.version = reader.version(), .next = next, .fraction = fraction, .isRaw = true},
+                 std::nullopt, options);
 }
 
 /// Text from a file, made unable to move the cursor or recolour a terminal.

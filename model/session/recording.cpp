@@ -38,7 +38,10 @@ RemoteJob jobOf(const RecordOptions& options) {
   job.arguments.insert(job.arguments.end(), given.begin(), given.end());
   job.arguments.emplace_back("--");
   job.arguments.insert(job.arguments.end(), options.command.begin(), options.command.end());
-  if (capture.check) job.bits |= static_cast<std::uint64_t>(*capture.check) + 1;
+  if (capture.check == wire::CheckLevel::Kernels)
+    job.bits |= link::kKernels;
+  else if (capture.check)
+    job.bits |= static_cast<std::uint64_t>(*capture.check) + 1;
   if (capture.emulated) job.bits |= link::kEmulate;
   if (capture.thorough) job.bits |= link::kThorough;
   if (capture.budget) job.bits |= std::uint64_t{capture.budget->share() + 1} << link::kBudgetShift;
@@ -62,10 +65,13 @@ struct Recording::State {
   State(const RecordOptions& options, const fs::path& destination)
       : period(options.live ? milliseconds(150) : milliseconds(500)),
         niceness(options.live ? 3 : 15),
+        kernelTime(options.kernelTime),
         onCatchingUp(options.onCatchingUp),
         onFindings(options.onFindings),
         output(destination.empty() ? temporary.emplace().file() : destination,
                posix::OutputFile::IfBusy::TakeAnotherName) {
+    if (options.capture.check == wire::CheckLevel::Kernels)
+      Simulation::checkInstalled(findHelper("bufscope-simulator"));
     removeLogs(output.path());
     if (!temporary && RawCopy::isNeededFor(output.path())) {
       raw.emplace(output);
@@ -112,13 +118,17 @@ struct Recording::State {
     fs::remove(file(), ignored);
   }
 
+  void publish() {
+    if (analysis && analysis->publish(period) && onFindings) onFindings(file());
+  }
+
   /// False if nothing after it can be trusted.
   bool take(const std::string& frame) {
     if (raw) raw->add(frame);
     try {
       if (!analysis) return true;
       if (!analysis->add(frame)) return false;
-      if (analysis->publish(period) && onFindings) onFindings(file());
+      publish();
     } catch (const Error& error) {
       if (!raw) throw;
       giveUpAnalysis(error);
@@ -143,6 +153,9 @@ struct Recording::State {
     if (analysis) {
       analysis->setStreamVersion(reader.version());
       analysis->stopWhen([&] { return isToStop(spool); });
+      analysis->simulateWith({findHelper("bufscope-simulator"), kernelTime,
+                              [&] { return isToStop(spool); }, keepsSource},
+                             [this] { publish(); });
     }
     const auto work = [&] {
       // The stream is spooled, so where cores are short the program can come first.
@@ -157,6 +170,7 @@ struct Recording::State {
         if (const auto fraction = spool.caughtUp(); fraction && onCatchingUp)
           onCatchingUp(*fraction);
       }
+      if (analysis) analysis->finishSimulation();
     };
     // On a thread of its own, since its priority cannot be raised again.
     std::async(std::launch::async, work).get();
@@ -171,6 +185,7 @@ struct Recording::State {
 
   milliseconds period;
   int niceness;
+  std::chrono::nanoseconds kernelTime;
   std::function<void(double)> onCatchingUp;
   std::function<void(const fs::path&)> onFindings;
   std::optional<TemporarySession> temporary;

@@ -30,6 +30,7 @@ struct RecordOptions {
   RemoteOptions remote;
   LinkListener onLinkStatus;
   SymbolOptions symbols;
+  std::chrono::nanoseconds kernelTime = kDefaultKernelTime;
   bool omitsOutput = false;   ///< Whatever the above say, the session gets none of it.
   std::uint64_t maxSize = 0;  ///< Of the session, in bytes. 0 for no limit.
   /// Called while the analysis catches up with a program that has ended.

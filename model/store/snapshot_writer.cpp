@@ -19,7 +19,7 @@ void SnapshotWriter::onChange(Memory& memory) {
 
 void SnapshotWriter::onSnapshot(const Process& process, const wire::Record& record,
                                 const CommandPtr& command) {
-  if (!isOn_) return;
+  if (!isOn_ || (record.get(Field::Flags) & wire::kTransient) != 0) return;
   if (record.kind == wire::Kind::Contents)
     addContents(process, record);
   else if (!record.has(Field::Id))

@@ -51,7 +51,8 @@ void Trimmer::dropBuffersBefore(Time time) {
       "gone "
       "HAVING count(*) > 0;"
       "DELETE FROM buffers WHERE id IN gone; DELETE FROM buffer_kernels WHERE buffer IN gone;"
-      "DELETE FROM unnamed_buffers WHERE buffer IN gone");
+      "DELETE FROM unnamed_buffers WHERE buffer IN gone; DELETE FROM trace_buffers WHERE buffer IN "
+      "gone");
   database_.run(
       "DELETE FROM span_chunks WHERE (1 << (track >> 32)) & ? AND (track & 0xffffffff) IN gone",
       kBufferTracks);

@@ -3,9 +3,14 @@
 #include <string>
 #include <string_view>
 
+#include "capture/wire/record.h"
+
 namespace bufscope {
 
-/// The frame, which must be whole, as a session stores it: chunks have a table of their own.
-std::string withoutChunks(std::string_view frame);
+/// Whether it holds contents that no session keeps.
+bool isTransient(const wire::Record& record);
+
+/// The frame without its transient records, and without its other chunks unless it `keepsChunks`.
+std::string withoutChunks(std::string_view frame, bool keepsChunks);
 
 }  // namespace bufscope

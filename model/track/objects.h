@@ -212,6 +212,7 @@ struct Use {
   std::shared_ptr<const SeenEffect> seen;
   /// Where a kernel's pointer leads into an allocation. `region` is then all of that.
   std::optional<std::uint64_t> pointsAt;
+  bool isProvenUnread = false;  ///< By a whole trace.
 };
 
 struct KernelSignature {
@@ -297,6 +298,7 @@ struct Command : OrderNode, std::enable_shared_from_this<Command> {
   bool hasWaitList = false;
   bool hasFreeCallback = false;  ///< A queued free that leaves the freeing to the program.
   bool waitsUnknown = false;     ///< It waits for something that the capture does not show.
+  bool awaitsTrace = false;
   bool awaitsTimes = false;
   bool timesUnread = false;
   bool timed = false;

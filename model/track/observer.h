@@ -16,7 +16,10 @@ struct CameraFrame;
 struct CameraHold;
 struct Offload;
 struct Process;
+struct TracedLaunch;
+struct TraceStep;
 struct UndeclaredUse;
+struct UnwrittenRead;
 struct WrongOwnerUse;
 
 /// What the tracker tells rules and the store. To override an event is to subscribe to it.
@@ -90,6 +93,13 @@ class Observer {
   virtual void onCameraFrame(const CameraFrame&) {}
   /// A Snapshot or Contents record, with the command of the call that its thread is in, if any.
   virtual void onSnapshot(const Process&, const wire::Record&, const CommandPtr&) {}
+  // Under --check kernels. They come late, since a launch is simulated once its inputs have come.
+  virtual void onTrace(const TracedLaunch&) {}
+  /// In the order of onAdmit.
+  virtual void onTraceStep(const TraceStep&) {}
+  /// Again if more becomes of it.
+  virtual void onUnwrittenRead(const UnwrittenRead&) {}
+
   virtual void onFrameMark(Time) {}
   virtual void onLoss(Interval, std::uint64_t /*records*/) {}
 };
@@ -102,7 +112,8 @@ class Observer {
   X(onFree) X(onInteriorFree) X(onWrongOwnerUse) X(onOffload) X(onChange) X(onDriverCount) \
   X(onSetArgument) X(onEnqueue) X(onAdmit) X(onComplete) X(onTimed) X(onFlush) X(onWait) \
   X(onObservation) X(onCacheRequest) X(onCameraHold) X(onCameraFrame) X(onFrameMark) X(onLoss) \
-  X(onCallback) X(onPoll) X(onUndeclaredUse) X(onSnapshot)
+  X(onCallback) X(onPoll) X(onUndeclaredUse) X(onSnapshot) X(onTrace) X(onTraceStep) \
+  X(onUnwrittenRead)
 // clang-format on
 
 /// Calls each observer for the events that its class overrides, in the order of subscription.

@@ -89,6 +89,8 @@ void Tracker::feedRun(const wire::Record& record) {
     summary_.keepsOutput = (record.get(Field::Flags) & wire::kKeepsOutput) != 0;
     checks_ = {static_cast<wire::CheckLevel>(level), summary_.emulated};
     checks_.snapshots = summary_.snapshots = static_cast<std::uint32_t>(record.get(Field::Count));
+    if (checks_.level == wire::CheckLevel::Kernels && !traces_)
+      observers_.subscribe(traces_.emplace(observers_), Observers::Role::Rule);
     summary_.host = parts[0];
     summary_.directory = parts[1];
     summary_.argv.assign(parts.begin() + 2, parts.end());
@@ -106,6 +108,9 @@ void Tracker::feedRun(const wire::Record& record) {
     for (const auto& [number, running] : running_) interrupt(*running.process);
   } else if (record.kind == Kind::KernelFacts) {
     kernels_.addFacts(record);
+  } else if (record.kind == Kind::Trace && traces_) {
+    observers_.muteRules(false);
+    traces_->addTrace(record);
   } else if (record.kind == Kind::Probe) {
     devices_.addProbeResult(record);
   } else if (record.kind == Kind::Output) {
@@ -479,6 +484,7 @@ Summary Tracker::summary() const {
     else
       addUnjudged(summary.unjudged, describe(Omission::StaleCaches));
   }
+  if (traces_) traces_->coverage().appendTo(summary);
   devices_.appendRemarks(summary.remarks);
   return summary;
 }

@@ -9,6 +9,7 @@
 #include "model/track/fact_tracker.h"
 #include "model/track/kernel_signature.h"
 #include "model/track/openmp_tracker.h"
+#include "model/track/trace_queue.h"
 
 namespace bufscope {
 
@@ -26,6 +27,8 @@ class Tracker {
   /// Ends the processes that the stream has not.
   void finish(bool isStopped = false);
 
+  /// Null unless the run checks kernels.
+  TraceQueue* traces() { return traces_ ? &*traces_ : nullptr; }
   Time now() const { return summary_.duration; }
   Summary summary() const;
   /// Why the stream has nothing in it, in the words of bufscope-target. Empty if it has.
@@ -75,6 +78,7 @@ class Tracker {
   Observers observers_;
   std::map<std::uint32_t, Running> running_;
   std::map<std::uint32_t, std::shared_ptr<const Process>> endedParents_;
+  std::optional<TraceQueue> traces_;
   DeviceCatalog devices_;
   KernelCatalog kernels_;
   /// Compared, if the probe finds that caches hide nothing.

@@ -20,6 +20,7 @@ constexpr const char* kUsage = R"(usage: ./dev bench [--runs N] [PART...]
   calls launch camera    what a capture costs the program, in N interleaved runs (default 11)
   arguments              the same for setting a scalar argument
   python                 the same for calls from python3, under 2 and under 12 of its frames
+  kernels                --check kernels on 300 frames of 1080p, beside oclgrind on one
   scale                  time, size and memory at a million and ten million calls
   shapes                 the same for programs that are hard on the analysis, at two sizes
   window                 the first picture, pans and zooms in ten million calls
@@ -89,6 +90,21 @@ class Bench {
                    time.median - spreadOf(times[0]).median, ratio.median, ratio.low, ratio.high);
       fmt::print("\n");
     }
+  }
+
+  void kernels() const {
+    constexpr long kFrames = 300;
+    const double plain = measure(load("filters", kFrames)).seconds;
+    const double checked =
+        measure(recording({"--check", "kernels"}) + load("filters", kFrames)).seconds;
+    fmt::print(
+        "\n{} frames of 1080p, through three kernels\n  plain: {:.1f} s\n  --check kernels: {:.1f} "
+        "s\n",
+        kFrames, plain, checked);
+    if (!isOnPath("oclgrind")) return;
+    const double frame = resultOf(measure(Words{"oclgrind"} + load("filters", 1))).seconds;
+    fmt::print("  oclgrind: {:.1f} s for one frame, so {:.0f} times as long for all\n", frame,
+               frame * kFrames / checked);
   }
 
   void scale() const {
@@ -164,7 +180,8 @@ int run(Words parts) {
     runs = std::atoi(parts[1].c_str());
     parts.erase(parts.begin(), parts.begin() + 2);
   }
-  const Words all{"calls", "arguments", "launch", "camera", "python", "scale", "shapes", "window"};
+  const Words all{"calls",   "arguments", "launch", "camera", "python",
+                  "kernels", "scale",     "shapes", "window"};
   if (runs < 1 || std::ranges::any_of(parts, [&](const auto& part) {
         return std::ranges::count(all, part) == 0;
       })) {
@@ -182,6 +199,7 @@ int run(Words parts) {
     if (part == "python")
       for (const char* name : {"python 2", "python 12"})
         bench.overhead(name, 500'000, "ns a call", 1e9);
+    if (part == "kernels") bench.kernels();
     if (part == "scale") bench.scale();
     if (part == "shapes") bench.shapes();
     if (part == "window") bench.window();

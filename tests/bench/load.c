@@ -121,6 +121,33 @@ static void camera(long count) {
   free(array);
 }
 
+/// 1080p frames through three kernels: to grey, a blur, and a threshold.
+static void filters(long count) {
+  const size_t size[2] = {1920, 1080};
+  const size_t group[2] = {16, 8};
+  const size_t pixels = size[0] * size[1];
+  const char* names[] = {"grey", "blur", "threshold"};
+  unsigned char* frame = malloc(4 * pixels);
+  cl_mem stages[4];
+  cl_kernel kernels[3];
+  for (int i = 0; i < 4; i++)
+    stages[i] = clCreateBuffer(context, 0, i == 0 ? 4 * pixels : pixels, NULL, NULL);
+  for (int i = 0; i < 3; i++) {
+    kernels[i] = clCreateKernel(program, names[i], NULL);
+    bindCopy(kernels[i], stages[i], stages[i + 1]);
+  }
+  for (long round = 0; round < count; round++) {
+    memset(frame, (int)round, 4 * pixels);
+    clEnqueueWriteBuffer(queue, stages[0], CL_TRUE, 0, 4 * pixels, frame, 0, NULL, NULL);
+    for (int i = 0; i < 3; i++)
+      clEnqueueNDRangeKernel(queue, kernels[i], 2, NULL, size, group, 0, NULL, NULL);
+    clEnqueueReadBuffer(queue, stages[3], CL_TRUE, 0, pixels, frame, 0, NULL, NULL);
+  }
+  for (int i = 0; i < 4; i++) clReleaseMemObject(stages[i]);
+  for (int i = 0; i < 3; i++) clReleaseKernel(kernels[i]);
+  free(frame);
+}
+
 static void* oneOfManyThreads(void* count) {
   cl_command_queue own = clCreateCommandQueue(context, device, 0, NULL);
   cl_kernel kernel = clCreateKernel(program, "copy", NULL);
@@ -185,7 +212,15 @@ static void setUp(void) {
       "kernel void copy(global const int* from, global int* to) {"
       " to[get_global_id(0)] = from[get_global_id(0)]; }"
       "kernel void shift(global int* data, int size, int4 step) {"
-      " if (get_global_id(0) < size) data[get_global_id(0)] += step.x; }";
+      " if (get_global_id(0) < size) data[get_global_id(0)] += step.x; }"
+      "size_t at(int x, int y) { return clamp((int)get_global_id(1) + y, 0, 1079) * 1920 +"
+      " clamp((int)get_global_id(0) + x, 0, 1919); }"
+      "kernel void grey(global const uchar4* from, global uchar* to) {"
+      " size_t i = at(0, 0); uchar4 p = from[i]; to[i] = (77 * p.x + 150 * p.y + 29 * p.z) >> 8; }"
+      "kernel void blur(global const uchar* from, global uchar* to) { to[at(0, 0)] ="
+      " (from[at(-1, 0)] + from[at(1, 0)] + from[at(0, -1)] + from[at(0, 1)]) / 4; }"
+      "kernel void threshold(global const uchar* from, global uchar* to) {"
+      " size_t i = at(0, 0); to[i] = from[i] > 100; }";
   cl_platform_id platform = NULL;
   if (clGetPlatformIDs(1, &platform, NULL) != CL_SUCCESS ||
       clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) != CL_SUCCESS)
@@ -203,13 +238,13 @@ int main(int argc, char** argv) {
   const struct {
     const char* name;
     void (*run)(long);
-  } loads[] = {LOAD(calls),    LOAD(launch),  LOAD(camera),   LOAD(buffers),
-               LOAD(leaks),    LOAD(threads), LOAD(queues),   LOAD(maps),
-               LOAD(findings), LOAD(scalars), LOAD(arguments)};
+  } loads[] = {LOAD(calls),    LOAD(launch),  LOAD(camera),    LOAD(buffers),
+               LOAD(leaks),    LOAD(threads), LOAD(queues),    LOAD(maps),
+               LOAD(findings), LOAD(scalars), LOAD(arguments), LOAD(filters)};
   for (size_t i = 0; argc == 3 && i < sizeof loads / sizeof *loads; i++) {
     if (strcmp(argv[1], loads[i].name) != 0) continue;
     setUp();
-    loads[i].run(4);  // Lets the driver compile for these sizes.
+    if (loads[i].run != filters) loads[i].run(4);  // Lets the driver compile for these sizes.
     const double start = seconds();
     loads[i].run(strtol(argv[2], NULL, 10));
     printf("%.6f %ld\n", seconds() - start, peakKibibytes());

@@ -32,6 +32,7 @@ class BufferPage {
     addLifetime();
     addFamily();
     addKernels();
+    describeTracedUses(page_, buffer_.id);
     addPointers();
     if (!isAllocation(buffer_)) {
       addReferenceSites();

@@ -50,6 +50,9 @@ void describeRun(DetailsBuilder& page);
 /// Adds a launch's sizes and arguments. False if the call is none.
 bool describeLaunch(DetailsBuilder& page, CallId call);
 
+/// Adds what --check kernels has seen of the buffer.
+void describeTracedUses(DetailsBuilder& page, BufferId buffer);
+
 /// "Queue 1".
 QString queueTitle(QueueId queue);
 

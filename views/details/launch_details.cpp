@@ -32,7 +32,45 @@ std::string givenText(const ParameterInfo& parameter, const ArgumentValue& value
   return value.bytes.find_first_not_of('\0') == std::string::npos ? "null" : "a host pointer";
 }
 
+QString bytesUsedText(const TracedUse& use) {
+  return QString("Read %1. Wrote %2.").arg(toQt(use.read), toQt(use.written));
+}
+
+QString groupsText(const TraceInfo& trace) {
+  return toQt(countText(trace.groupsDone) + " of " + counted(trace.groups, "work-group"));
+}
+
+void addTrace(DetailsBuilder& page, const TraceInfo& trace) {
+  const std::vector<TracedUse> uses = page.session.kernels().tracedUses(trace.call);
+  QString text = trace.groupsDone == 0 ? "Not simulated" : "Simulated for " + groupsText(trace);
+  if (!trace.gap.empty()) text += ", since " + toQt(trace.gap);
+  if (!text.endsWith('.')) text += '.';
+  page.addPaged({"Bytes read and written", text}, uses.size(), [&](std::size_t i) {
+    const BufferInfo* buffer = page.overview.buffer(uses[i].buffer);
+    Stop stop = buffer ? page.bufferLink(*buffer) : Stop{"a buffer"};
+    stop.frame.reset();
+    stop.tone = Tone::Kernel;
+    stop.note = bytesUsedText(uses[i]);
+    return stop;
+  });
+}
+
 }  // namespace
+
+void describeTracedUses(DetailsBuilder& page, BufferId buffer) {
+  const std::vector<TracedUse> uses = page.session.kernels().tracedUses(buffer);
+  if (uses.empty()) return;
+  page.addPaged({"Bytes that kernels read and wrote", "In the launches that were simulated."},
+                uses.size(), [&](std::size_t i) {
+                  const TraceInfo& launch = uses[i].launch;
+                  const QString part =
+                      launch.groupsDone < launch.groups ? " In " + groupsText(launch) + '.' : "";
+                  return page.stepStop(
+                      {launch.kernel + ": " + (bytesUsedText(uses[i]) + part).toStdString(),
+                       launch.stack, launch.call, launch.time},
+                      Tone::Kernel);
+                });
+}
 
 bool describeLaunch(DetailsBuilder& page, CallId call) {
   KernelReader kernels = page.session.kernels();
@@ -62,6 +100,7 @@ bool describeLaunch(DetailsBuilder& page, CallId call) {
         stop.note = dotted({toQt(accessText(argument)), type, stop.note});
         return stop;
       });
+  if (const auto trace = kernels.trace(call)) addTrace(page, *trace);
   if (page.session.snapshots().has(call))
     page.add({"Snapshot", QString("The Contents tab (Alt+C) shows its buffers before and after. "
                                   "For bufscope export, it is call %1.")

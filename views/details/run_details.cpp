@@ -27,11 +27,14 @@ QString answerFor(const Overview& overview) {
 }
 
 QString deeperChecks(const Summary& run) {
-  if (run.check == "access" || run.calls == 0) return {};
+  if (run.calls == 0) return {};
   QStringList lines;
-  if (run.check != "contents")
+  if (run.check == "calls")
     lines << "--check contents also finds writes outside a map, and host memory that was freed.";
-  lines << "--check access also finds stray loads, and gives the line of each load or store.";
+  if (run.check != "access")
+    lines << "--check access also finds stray loads, and gives the line of each load or store.";
+  if (run.check != "kernels")
+    lines << "--check kernels finds kernels that go out of bounds, race, or read unwritten bytes.";
   if (!run.emulated)
     lines << "--emulate noncoherent makes a program that is right by luck give the wrong results "
              "of a board.";

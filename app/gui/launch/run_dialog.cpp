@@ -34,6 +34,7 @@ RunDialog::RunDialog(QWidget* parent, const QString& title, const QString& cauti
   check_->addItem("Calls: what the calls alone prove", "calls");
   check_->addItem("Contents: also writes outside a map", "contents");
   check_->addItem("Access: also the line of each stray load or store; emulates", "access");
+  check_->addItem("Kernels: contents, and the kernels' own loads and stores", "kernels");
   emulated_->setAccessibleName("Emulate a non-coherent driver");
   keepsSnapshots_->setAccessibleName("Keep snapshots");
   connect(keepsSnapshots_, &QCheckBox::toggled, this, &RunDialog::review);

@@ -60,7 +60,7 @@ void addCheckers(const wire::Checks& asked) {
   if (access) list.add<GuardChecker>();
   if (access) list.add<FrameGuardChecker>();
   if (asked.emulated) list.add<Emulation>();
-  if (asked.snapshots != 0) list.add<SnapshotChecker>(asked);
+  if (asked.takesSnapshots()) list.add<SnapshotChecker>(asked);
 }
 
 }  // namespace

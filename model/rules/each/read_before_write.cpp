@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "model/rules/rule.h"
+#include "model/rules/trace_phrases.h"
 #include "model/track/allocation_events.h"
 
 namespace bufscope::rules {
@@ -87,6 +88,16 @@ class ReadBeforeWrite : public Rule {
     }
   }
 
+  void onUnwrittenRead(const UnwrittenRead& read) override {
+    if (isBlamed(read.launch->call)) return;
+    const bool matters = read.fate != UnwrittenRead::Fate::Unknown;
+    report({matters ? Severity::Warning : Severity::Note,
+            read.launch->call,
+            {read.memory.get()},
+            Evidence::Measured},
+           [&] { return explain(read); });
+  }
+
  private:
   /// Set once something that a read has spoilt reaches the host.
   using Sequel = std::shared_ptr<bool>;
@@ -123,6 +134,7 @@ class ReadBeforeWrite : public Rule {
     spoilResults(command, sequel);
     postpone(command.call, [this, launch = command.shared_from_this(), &use, untouched,
                             sequel](const EvidenceWait& waited) {
+      if (launch->awaitsTrace || use.isProvenUnread) return use.isProvenUnread;
       if (!*sequel && sequel.use_count() > 1 && !waited.over) return false;
       report({*sequel ? Severity::Warning : Severity::Note, launch->call, {use.memory.get()}}, [&] {
         Explanation text = explain(*launch, use, untouched);
@@ -163,8 +175,13 @@ class ReadBeforeWrite : public Rule {
     if (use.reads() && use.code && !isDeclaredInput)
       awaitSequel(command, use, found->second.isEmpty());
     else
-      report({use.reads() ? Severity::Warning : Severity::Note, command.call, {use.memory.get()}},
-             [&] { return explain(command, use, found->second.isEmpty()); });
+      postpone(command.call, [this, reader = command.shared_from_this(), &use,
+                              untouched = found->second.isEmpty()](const EvidenceWait&) {
+        if (reader->awaitsTrace || use.isProvenUnread) return use.isProvenUnread;
+        report({use.reads() ? Severity::Warning : Severity::Note, reader->call, {use.memory.get()}},
+               [&] { return explain(*reader, use, untouched); });
+        return true;
+      });
     if (use.reads()) found->second.add(use.region);
   }
 
@@ -190,6 +207,28 @@ class ReadBeforeWrite : public Rule {
     return text;
   }
 
+  static Explanation explain(const UnwrittenRead& read) {
+    using enum UnwrittenRead::Fate;
+    const Memory& memory = *read.memory;
+    Explanation text{
+        .title = "A kernel reads bytes that nothing has written",
+        .message = fmt::format(
+            "{} reads bytes of {} that nothing has written: {}. One that does is {}, at {}. {}",
+            capitalised(named(*read.launch)), named(memory), read.bytes,
+            itemText(read.access, read.dimensions), kernelLineText(read.access),
+            read.fate == ReachesHost     ? "What it makes of them reaches the host."
+            : read.fate == DecidesBranch ? "A condition in a kernel depends on them."
+                                         : "Whether that reaches a result is not known."),
+        .fix = "Write or fill those bytes first, or keep the kernel away from them.",
+        .related = {
+            {fmt::format("{} is created here, with no contents", named(memory)), memory.created}}};
+    if (read.sequel.call != read.launch->call.call)
+      text.related.push_back(
+          {read.fate == ReachesHost ? "the host gets the result here" : "this may take it further",
+           read.sequel});
+    return text;
+  }
+
   /// For each storage that is not yet written all over.
   std::unordered_map<BufferId, Written> written_;
   std::unordered_map<BufferId, std::set<Sequel>> spoilt_;
@@ -203,17 +242,19 @@ RuleKind read_before_write() {
   return {
       .id = "read-before-write",
       .severity = Severity::Warning,
-      .summary = "A command reads a buffer, or a transfer a range, that nothing has written.",
+      .summary = "A command reads a buffer, or a part of it, that nothing has written.",
       .explanation =
           "A buffer made without a host pointer has no defined contents. This fires when a kernel "
           "or a transfer reads memory of which nothing may have written one byte. It is a note "
           "where the read depends on data, where the kernel's code is unknown and the argument is "
-          "const, or where it is not const and nothing of the result reaches the host.",
+          "const, or where it is not const and nothing of the result reaches the host. Under "
+          "--check kernels it is exact to the byte: it also fires when a kernel reads an unwritten "
+          "part, and that decides a branch or reaches the host. That is a note if it goes into a "
+          "launch that was not simulated.",
       .lookAlikes =
           "A write through a map, a parent or a sub-buffer. A read that the launch's scalar "
-          "arguments switch off. A kernel that writes its scratch buffer and then reads it. A "
-          "range "
-          "that is partly written. Imported memory.",
+          "arguments switch off. A kernel that writes its scratch buffer and then reads it. "
+          "Padding that is only copied, or whose results the host never reads. Imported memory.",
       .fix = "Fill or write the buffer before its first use.",
       .drivers =
           "Memory fresh from the system is zero, so it works at first. Drivers that reuse freed "

@@ -19,7 +19,10 @@ constinit std::atomic<bool> stoppedKeeping = false;
 constinit std::atomic<std::int64_t> bytesLeft = 0;
 
 using ChunkHash = std::array<char, kHashBytes>;
-struct SentChunks : std::set<ChunkHash> {};
+struct SentChunks {
+  std::set<ChunkHash> kept;
+  std::set<ChunkHash> transient;
+};
 
 bool spendOnSnapshot(std::size_t bytes) {
   // So that tiny chunks too reach the limit before the set of them grows large.
@@ -34,29 +37,33 @@ bool spendOnSnapshot(std::size_t bytes) {
 void setSnapshotLimit(std::uint64_t bytes) { bytesLeft = static_cast<std::int64_t>(bytes); }
 
 void stopKeeping(wire::NotKept why) {
-  if (!stoppedKeeping.exchange(true) && why != wire::NotKept::None) sendNotKept(why);
+  if (!stoppedKeeping.exchange(true) && why != wire::NotKept::None)
+    sendNotKept(why, wire::kSimulated);
 }
 
 bool hasStoppedKeeping() { return stoppedKeeping; }
 
-void sendNotKept(wire::NotKept why) {
+void sendNotKept(wire::NotKept why, std::uint8_t flags) {
   RecordBuilder record;
+  record.add(Field::Flags, flags);
   record.add(Field::Type, why);
   record.emit(wire::Kind::Snapshot);
 }
 
-void sendLaunch(std::uint64_t snapshot, std::uint64_t build, std::string_view launch) {
+void sendLaunch(SnapshotId snapshot, std::uint64_t build, std::string_view launch) {
   RecordBuilder record;
-  record.add(Field::Id, snapshot);
+  record.add(Field::Id, snapshot.number);
+  record.add(Field::Flags, snapshot.flags);
   record.add(Field::Build, build);
   record.setText(launch);
   record.emit(wire::Kind::Snapshot);
 }
 
-void sendContents(std::uint64_t snapshot, wire::SnapshotPart part, std::uint32_t memory,
+void sendContents(SnapshotId snapshot, wire::SnapshotPart part, std::uint32_t memory,
                   std::string_view bytes) {
   const std::string hashes = wire::hashesOf(bytes);
   const std::lock_guard lock(sendingMutex);
+  auto& sent = immortal<SentChunks>();
   std::set<ChunkHash> fresh;
   std::vector<std::string_view> inOrder;
   std::size_t cost = hashes.size();
@@ -64,20 +71,24 @@ void sendContents(std::uint64_t snapshot, wire::SnapshotPart part, std::uint32_t
     ChunkHash hash;
     hashes.copy(hash.data(), kHashBytes, index * kHashBytes);
     const std::string_view chunk = bytes.substr(index * kChunkBytes, kChunkBytes);
-    if (immortal<SentChunks>().contains(hash) || !fresh.insert(hash).second) continue;
+    if (sent.kept.contains(hash) || (snapshot.isTransient() && sent.transient.contains(hash)) ||
+        !fresh.insert(hash).second)
+      continue;
     inOrder.push_back(chunk);
     cost += chunk.size();
   }
   if (!spendOnSnapshot(cost)) return;
 
-  immortal<SentChunks>().merge(fresh);
+  (snapshot.isTransient() ? sent.transient : sent.kept).merge(fresh);
   RecordBuilder record;
   for (const std::string_view chunk : inOrder) {
+    record.add(Field::Flags, snapshot.flags);
     record.setText(chunk);
     record.emit(wire::Kind::Chunk);
   }
   for (std::size_t offset = 0; offset < hashes.size(); offset += kChunkBytes) {
-    record.add(Field::Id, snapshot);
+    record.add(Field::Id, snapshot.number);
+    record.add(Field::Flags, snapshot.flags);
     record.add(Field::Type, part);
     record.add(Field::Index, memory);
     record.add(Field::Offset, offset / kHashBytes);

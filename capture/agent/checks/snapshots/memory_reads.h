@@ -4,6 +4,7 @@
 #include <span>
 
 #include "capture/agent/base/opencl.h"
+#include "capture/agent/checks/snapshots/chunk_sender.h"
 #include "capture/agent/driver/route.h"
 #include "capture/agent/memory/pages.h"
 #include "capture/wire/snapshots.h"
@@ -24,7 +25,7 @@ struct ReadQueue {
 /// member waits for a command of the program's. None may be called under a lock of the agent's.
 class MemoryReads {
  public:
-  MemoryReads(const ReadQueue& queue, std::uint64_t snapshot, wire::SnapshotPart part)
+  MemoryReads(const ReadQueue& queue, SnapshotId snapshot, wire::SnapshotPart part)
       : queue_(queue), snapshot_(snapshot), part_(part) {}
   MemoryReads(const MemoryReads&) = delete;
   ~MemoryReads();
@@ -64,7 +65,7 @@ class MemoryReads {
   void send(Piece& piece);
 
   ReadQueue queue_;
-  std::uint64_t snapshot_;
+  SnapshotId snapshot_;
   wire::SnapshotPart part_;
   cl_device_id device_ = nullptr;
   std::mutex sending_;

@@ -14,10 +14,15 @@ constexpr std::size_t kMostThreadsAtSite = 16;
 struct PlannedSnapshot {
   wire::KeptLaunch launch;
   std::uint64_t build = 0;
-  std::uint32_t* quota = nullptr;
+  std::uint32_t* quota = nullptr;  ///< Null if it is transient.
+  SimulatedSites::Candidate simulated;
+  SnapshotId id;
   bool isTaken = false;
   std::uint64_t number = 0;  ///< Among all enqueues, or 0 if another was in progress.
 };
+
+/// On a launch whose sizes are new, and one too many to be simulated.
+struct PassedOver {};
 
 /// On any enqueue: the agent's events in its wait list.
 struct AddedWaits : std::vector<EventPtr> {};
@@ -35,6 +40,7 @@ ReadQueue readQueueOf(const Enqueue& enqueue) {
 
 SnapshotChecker::SnapshotChecker(const wire::Checks& asked) : perSite_(asked.snapshots) {
   checkers().needEveryLaunch = checkers().needArgumentValues = true;
+  if (asked.level == wire::CheckLevel::Kernels) simulated_.emplace();
   setSnapshotLimit(asked.snapshotLimit);
 }
 
@@ -44,7 +50,7 @@ void SnapshotChecker::afterCall(const Call& call) {
   if (action == wire::Action::Create || action == wire::Action::Allocate)
     describer_.afterCall(call);
   if (action == wire::Action::RecordLaunch && !sawCommandBuffer_.exchange(true))
-    sendNotKept(wire::NotKept::CommandBuffer);
+    sendNotKept(wire::NotKept::CommandBuffer, wire::kSimulated);
   // The program may exit before the driver has run the agent's callbacks.
   if (hasPending()) pending_.collect(call.blocks() || call.api() == wire::Api::clFinish);
 }
@@ -60,7 +66,7 @@ bool SnapshotChecker::postponesCallback(cl_event event, const std::function<void
 
 void SnapshotChecker::onForkedChild() {
   // One that has inherited nothing is a program like any other.
-  isForkedChild_ = !sites_.empty();
+  isForkedChild_ = hasSeenLaunch_;
   if (isForkedChild_) stopKeeping(wire::NotKept::None);
 }
 
@@ -83,11 +89,19 @@ void SnapshotChecker::beforeEnqueue(Enqueue& enqueue) {
   if (kernel == nullptr || sizes.dimensions == 0 || wire::launchesNothing(command.api, inputs) ||
       enqueue.queue.version < 110)
     return;
-  std::uint32_t* quota = quotaAt(command.stack, kernel->name);
-  if (quota == nullptr) return;
-  ++*quota;
-  enqueue.attached.get<PlannedSnapshot>(
-      PlannedSnapshot{describer_.describe(*kernel, sizes), kernel->build, quota});
+  hasSeenLaunch_ = true;
+  using enum SimulatedSites::Choice;
+  std::uint32_t* quota = perSite_ != 0 ? quotaAt(command.stack, kernel->name) : nullptr;
+  const auto candidate = simulated_ ? simulated_->consider(command.stack, *kernel, sizes)
+                                    : SimulatedSites::Candidate();
+  if (candidate.choice == ManySizes) enqueue.attached.get<PassedOver>();
+  if (quota == nullptr && candidate.choice != Simulate) return;
+  if (quota != nullptr) ++*quota;
+  const auto flags =
+      static_cast<std::uint8_t>((quota == nullptr ? wire::kTransient : 0) |
+                                (candidate.choice == Simulate ? wire::kSimulated : 0));
+  enqueue.attached.get<PlannedSnapshot>(PlannedSnapshot{
+      describer_.describe(*kernel, sizes), kernel->build, quota, candidate, {command.id, flags}});
   enqueue.needsEvent = enqueue.callsDriver = true;
 }
 
@@ -97,20 +111,23 @@ void SnapshotChecker::beforeForward(Enqueue& enqueue) {
   if (hasPending() && !enqueue.waits.empty())
     for (EventPtr& event : pending_.behind(enqueue.waits, enqueue.queue.context))
       addWait(enqueue, std::move(event));
+  if (enqueue.attached.find<PassedOver>() != nullptr)
+    sendNotKept(wire::NotKept::ManySizes, wire::kTransient | wire::kSimulated);
   auto* snapshot = enqueue.attached.find<PlannedSnapshot>();
   if (snapshot == nullptr) return;
   if (++taken_ > wire::kMaxSnapshots) return stopKeeping(wire::NotKept::TooMany);
 
   wire::KeptLaunch& launch = snapshot->launch;
+  const SnapshotId id = snapshot->id;
   const ReadQueue queue = readQueueOf(enqueue);
   describeImages(queue.route, launch);
-  if (encode(launch).size() > wire::kMaxText) return sendNotKept(wire::NotKept::TooLarge);
-  if (!pending_.makeRoom(MemoryReads::bytesFor(launch, SnapshotPart::Before) +
-                             MemoryReads::bytesFor(launch, SnapshotPart::After),
-                         queue))
-    return sendNotKept(wire::NotKept::NoMemory);
+  if (encode(launch).size() > wire::kMaxText) return sendNotKept(wire::NotKept::TooLarge, id.flags);
+  if (!pending_.makeRoom(
+          MemoryReads::bytesFor(launch, SnapshotPart::Before) +
+              (id.isTransient() ? 0 : MemoryReads::bytesFor(launch, SnapshotPart::After)),
+          queue))
+    return sendNotKept(wire::NotKept::NoMemory, id.flags);
 
-  const std::uint64_t id = enqueue.command->id;
   auto reads = std::make_shared<MemoryReads>(queue, id, SnapshotPart::Before);
   EventPtr last = reads->enqueue(launch, enqueue.waits);
   // Before the launch is forwarded, since its kernel may crash the program.
@@ -125,10 +142,10 @@ void SnapshotChecker::beforeForward(Enqueue& enqueue) {
 void SnapshotChecker::afterForward(Enqueue& enqueue) {
   if (auto* added = enqueue.attached.find<AddedWaits>()) added->clear();
   auto* snapshot = enqueue.attached.find<PlannedSnapshot>();
-  if (snapshot != nullptr && snapshot->isTaken && enqueue.call.succeeded() &&
-      enqueue.event != nullptr) {
-    auto reads = std::make_shared<MemoryReads>(readQueueOf(enqueue), enqueue.command->id,
-                                               SnapshotPart::After);
+  if (snapshot != nullptr && snapshot->isTaken && !snapshot->id.isTransient() &&
+      enqueue.call.succeeded() && enqueue.event != nullptr) {
+    auto reads =
+        std::make_shared<MemoryReads>(readQueueOf(enqueue), snapshot->id, SnapshotPart::After);
     if (const EventPtr last = reads->enqueue(snapshot->launch, {&enqueue.event, 1}))
       pending_.add(std::move(reads), last, enqueue.event, begun_ == snapshot->number);
   }
@@ -137,7 +154,11 @@ void SnapshotChecker::afterForward(Enqueue& enqueue) {
 
 void SnapshotChecker::afterEnqueue(Enqueue& enqueue) {
   const auto* snapshot = enqueue.attached.find<PlannedSnapshot>();
-  if (snapshot != nullptr && !enqueue.call.succeeded()) --*snapshot->quota;
+  if (snapshot == nullptr) return;
+  if (enqueue.call.succeeded())
+    snapshot->simulated.take();
+  else if (snapshot->quota != nullptr)
+    --*snapshot->quota;
 }
 
 }  // namespace bufscope::agent

@@ -2,13 +2,15 @@
 
 #include "capture/agent/checks/snapshots/kept_launch.h"
 #include "capture/agent/checks/snapshots/pending_reads.h"
+#include "capture/agent/checks/snapshots/simulated_sites.h"
 #include "capture/agent/memory/checker.h"
 #include "capture/wire/checks.h"
 
 namespace bufscope::agent {
 
 /// Keeps the first launches at each site, with their memory arguments as they are before and after.
-/// It reads those on the program's own queue, and does not wait for the launch.
+/// One that is only to be simulated needs no after. It reads them on the program's own queue, and
+/// does not wait for the launch.
 class SnapshotChecker : public Checker {
  public:
   explicit SnapshotChecker(const wire::Checks& asked);
@@ -33,6 +35,7 @@ class SnapshotChecker : public Checker {
 
   std::uint32_t perSite_;
   std::map<std::pair<std::uint32_t, std::string>, Site> sites_;
+  std::optional<SimulatedSites> simulated_;
   std::atomic<std::size_t> taken_ = 0;
   LaunchDescriber describer_;
   PendingReads pending_;
@@ -40,6 +43,7 @@ class SnapshotChecker : public Checker {
   std::atomic<std::uint64_t> begun_ = 0;
   std::atomic<std::uint64_t> ended_ = 0;
   std::atomic<bool> sawCommandBuffer_ = false;
+  bool hasSeenLaunch_ = false;
   bool isForkedChild_ = false;
 };
 

@@ -1,0 +1,6 @@
+bufscope_part(bufscope_simulation STATIC launch_inputs.cpp simulation.cpp)
+target_link_libraries(bufscope_simulation PUBLIC bufscope_track bufscope_replay_job)
+target_include_directories(bufscope_simulation SYSTEM PRIVATE ${XXHASH_HEADERS})
+if(OCLGRIND)
+  add_dependencies(bufscope_simulation bufscope-simulator)
+endif()
