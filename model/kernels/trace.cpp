@@ -18,7 +18,7 @@ void visitMembers(T& of, Visit visit) {
   if constexpr (std::is_same_v<Plain, UndefinedBytes>)
     all(of.kind, of.memory, of.bytes);
   else if constexpr (std::is_same_v<Plain, TraceRequest>)
-    all(of.job, of.undefined, of.quotesSource, of.sampleTime, of.wholeTime);
+    all(of.job, of.undefined, of.quotesSource, of.isForeign, of.sampleTime, of.wholeTime);
   else if constexpr (std::is_same_v<Plain, ItemAccess>)
     all(of.item[0], of.item[1], of.item[2], of.writes, of.file, of.line, of.code);
   else if constexpr (std::is_same_v<Plain, AccessTarget>)

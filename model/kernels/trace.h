@@ -27,6 +27,7 @@ struct TraceRequest {
   std::string job;  ///< A ReplayJob.
   std::vector<UndefinedBytes> undefined;
   bool quotesSource = true;
+  bool isForeign = false;
   // Nanoseconds of processor time.
   std::uint64_t sampleTime = 0;
   std::uint64_t wholeTime = 0;  ///< It goes on past the first only if it can end within this.

@@ -52,7 +52,9 @@ bool agrees(const KernelFacts& facts, const wire::Record& kernel, bool comparesN
   if (facts.parameters.size() != kernel.get(Field::Count)) return false;
   const auto names = kernel.textParts(facts.parameters.size() + 1);
   for (std::size_t i = 0; i < facts.parameters.size() && kernel.find(Field::ArgumentUse, i); ++i)
-    if (comparesNames && !names[i + 1].empty() && names[i + 1] != facts.parameters[i].name)
+    // PoCL renames whatever is called like a built-in function, such as `step`.
+    if (comparesNames && !names[i + 1].empty() && names[i + 1] != facts.parameters[i].name &&
+        names[i + 1] != "_cl_" + facts.parameters[i].name)
       return false;
   return true;
 }

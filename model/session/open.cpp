@@ -67,7 +67,10 @@ std::shared_ptr<Session> analyse(const FrameSource& source, std::optional<Symbol
     const auto isToStop = [&options] { return options.stop.stop_requested(); };
     analysis.stopWhen(isToStop);
     if (source.isRaw)
-      analysis.simulateWith({findHelper("bufscope-simulator"), kDefaultKernelTime, isToStop});
+      analysis.simulateWith({.simulator = findHelper("bufscope-simulator"),
+                             .launchTime = kDefaultKernelTime,
+                             .isToStop = isToStop,
+                             .isForeign = true});
     for (auto frame = source.next(); frame && analysis.add(*frame); frame = source.next()) {
       if (options.stop.stop_requested()) throw Cancelled();
       if (options.progress) options.progress(source.fraction());

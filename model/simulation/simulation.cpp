@@ -41,7 +41,11 @@ std::string Simulation::run(const TracedLaunch& launch, std::vector<UndefinedByt
   const ReplayJob job = inputs_.writeJob(launch, process_->clearFolder());
   const std::uint64_t whole = options_.launchTime.count();
   const std::uint64_t sample = whole / kSamplesInLaunchTime;
-  const TraceRequest request{encode(job), std::move(undefined), options_.quotesSource, sample,
+  const TraceRequest request{encode(job),
+                             std::move(undefined),
+                             options_.quotesSource,
+                             options_.isForeign,
+                             sample,
                              launch.isRepeat ? 2 * sample : whole};
   const auto start = std::chrono::steady_clock::now();
   const auto charge = [&](nanoseconds cost) {

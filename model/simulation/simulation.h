@@ -15,6 +15,7 @@ class Simulation {
     std::chrono::nanoseconds launchTime{};  ///< --kernel-time.
     std::function<bool()> isToStop = [] { return false; };
     bool quotesSource = true;
+    bool isForeign = false;  ///< The capture is a file, and so may be anyone's.
   };
 
   explicit Simulation(Options options) : options_(std::move(options)) {}

@@ -1,6 +1,6 @@
 add_executable(bufscope-simulator
-  arguments.cpp engine.cpp labels.cpp lowering.cpp main.cpp programs.cpp races.cpp schedule.cpp
-  shadow.cpp watcher.cpp)
+  arguments.cpp engine.cpp labels.cpp lowering.cpp main.cpp programs.cpp races.cpp sandbox.cpp
+  schedule.cpp shadow.cpp watcher.cpp)
 bufscope_headers(bufscope-simulator .)
 set_target_properties(bufscope-simulator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BUFSCOPE_AGENT_DIR})
 target_include_directories(bufscope-simulator SYSTEM PRIVATE ${OCLGRIND_HEADERS} ${OPENCL_HEADERS})

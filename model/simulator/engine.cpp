@@ -7,6 +7,7 @@
 
 #include "capture/posix/files.h"
 #include "model/simulator/arguments.h"
+#include "model/simulator/sandbox.h"
 #include "model/simulator/schedule.h"
 #include "model/simulator/watcher.h"
 
@@ -162,25 +163,14 @@ class Driver : public oclgrind::Plugin {
   std::string failure_;
 };
 
-}  // namespace
-
-Engine::Engine() { context_.unloadPlugins(); }
-
-LaunchTrace Engine::trace(const TraceRequest& request) {
-  const std::uint64_t start = processorTime();
-  const std::optional<ReplayJob> job = decodeReplayJob(request.job);
-  if (!job) throw std::runtime_error("its description is damaged");
-  const std::string input =
-      posix::readAll(posix::Descriptor(open(ReplayJob::kBuildFile, O_RDONLY | O_CLOEXEC)).get());
-  LoadedKernel loaded = programs_.load(input, job->launch.kernel);
-  if (!request.quotesSource) loaded.units.clear();
-  const Arguments arguments(context_, *job, *loaded.kernel);
-  Watcher watcher(loaded, *job, arguments.addresses(), request.undefined);
+LaunchTrace simulate(oclgrind::Context& context, const LoadedKernel& loaded, const ReplayJob& job,
+                     const Arguments& arguments, const TraceRequest& request) {
+  Watcher watcher(loaded, job, arguments.addresses(), request.undefined);
 
   LaunchTrace trace;
-  const wire::WorkSizes& sizes = job->launch.sizes;
-  Driver driver(context_, watcher, request, trace);
-  oclgrind::KernelInvocation::run(&context_, loaded.kernel.get(), sizes.dimensions,
+  const wire::WorkSizes& sizes = job.launch.sizes;
+  Driver driver(context, watcher, request, trace);
+  oclgrind::KernelInvocation::run(&context, loaded.kernel.get(), sizes.dimensions,
                                   {sizes.offset[0], sizes.offset[1], sizes.offset[2]},
                                   {sizes.global[0], sizes.global[1], sizes.global[2]},
                                   groupSizeOf(*loaded.kernel, sizes, trace));
@@ -189,8 +179,30 @@ LaunchTrace Engine::trace(const TraceRequest& request) {
   if (trace.assumedGroup != 0)
     trace.gap = "it depends on a work-group size that it leaves to the driver";
   watcher.describe(trace);
-  trace.cost = processorTime() - start;
   return trace;
+}
+
+}  // namespace
+
+Engine::Engine() { context_.unloadPlugins(); }
+
+std::string Engine::trace(const TraceRequest& request) {
+  const std::uint64_t start = processorTime();
+  const std::optional<ReplayJob> job = decodeReplayJob(request.job);
+  if (!job) throw std::runtime_error("its description is damaged");
+  const std::string input =
+      posix::readAll(posix::Descriptor(open(ReplayJob::kBuildFile, O_RDONLY | O_CLOEXEC)).get());
+  LoadedKernel loaded = programs_.load(input, job->launch.kernel);
+  if (!request.quotesSource) loaded.units.clear();
+  const Arguments arguments(context_, *job, *loaded.kernel);
+  const std::uint64_t preparation = processorTime() - start;
+  return runSandboxed(
+      [&] {
+        LaunchTrace trace = simulate(context_, loaded, *job, arguments, request);
+        trace.cost = preparation + processorTime();
+        return encode(std::move(trace));
+      },
+      request.isForeign);
 }
 
 }  // namespace bufscope::simulator

@@ -9,8 +9,8 @@ class Engine {
  public:
   Engine();
 
-  /// Throws std::runtime_error, with a clause that says why.
-  LaunchTrace trace(const TraceRequest& request);
+  /// Gives an encoded LaunchTrace. Throws std::runtime_error, with a clause that says why.
+  std::string trace(const TraceRequest& request);
 
  private:
   oclgrind::Context context_;

@@ -21,7 +21,7 @@ void serve() {
     try {
       const auto request = decodeTraceRequest(*message);
       if (!request) throw std::runtime_error("its description is damaged");
-      answer(Outcome::Done, encode(engine.trace(*request)));
+      answer(Outcome::Done, engine.trace(*request));
     } catch (const std::runtime_error& failure) {
       answer(Outcome::Failed, failure.what());
     }

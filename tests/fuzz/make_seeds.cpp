@@ -1,4 +1,4 @@
-// usage: make_seeds FOLDER RAW_CAPTURE...
+// usage: make_seeds FOLDER CAPTURE_OR_SESSION...
 // Writes first inputs for the entry points stream, snapshots and handshake into those folders of
 // FOLDER.
 
@@ -11,6 +11,7 @@
 #include "capture/link/tls.h"
 #include "capture/wire/handshake.h"
 #include "capture/wire/packing.h"
+#include "model/database/sqlite.h"
 #include "model/programs/program_filter.h"
 #include "model/remote/bundle.h"
 #include "tests/fuzz/records.h"
@@ -32,6 +33,21 @@ std::string withCode(const fuzz::Records& records) {
     std::ranges::move(fuzz::recordsOfPlain(wire::unpackFrame(frame).value_or("")),
                       std::back_inserter(all));
   return fuzz::plainOf(all);
+}
+
+fuzz::Records recordsIn(const std::filesystem::path& file) {
+  if (file.extension() == ".raw") {
+    std::ostringstream bytes;
+    bytes << std::ifstream(file).rdbuf();
+    return fuzz::recordsOfCapture(bytes.str());
+  }
+  fuzz::Records all;
+  Database session(file, Database::Mode::Read);
+  for (Rows rows = session.query("SELECT frame FROM stream ORDER BY id"); rows.next();)
+    std::ranges::move(
+        fuzz::recordsOfPlain(wire::unpackFrame(rows.take<std::string>()).value_or("")),
+        std::back_inserter(all));
+  return all;
 }
 
 void writeHandshakeSeeds(const std::filesystem::path& folder) {
@@ -59,9 +75,7 @@ int main(int argc, char** argv) {
   const std::filesystem::path folder = argv[1];
   writeHandshakeSeeds(folder / "handshake");
   for (const std::filesystem::path capture : std::span(argv + 2, argv + argc)) {
-    std::ostringstream bytes;
-    bytes << std::ifstream(capture).rdbuf();
-    fuzz::Records records = fuzz::recordsOfCapture(bytes.str());
+    fuzz::Records records = recordsIn(capture);
     // A find gets committed, so it must tell nothing of this machine.
     for (fuzz::OwnedRecord& record : records) {
       const wire::Kind kind = record.kind;

@@ -16,7 +16,7 @@ bufscope_test_library(sshd_accounts sshd_accounts.c)
 bufscope_test(remote_tests
   SOURCES arm_test.cpp link_test.cpp proxy.cpp serve_test.cpp source_test.cpp ssh_test.cpp
   LIBRARIES bufscope_test_support bufscope_remote bufscope_session)
-add_dependencies(remote_tests errand errand_without_id lidar_without_uring snapshot_programs
+add_dependencies(remote_tests errand errand_without_id kernel_steps lidar_without_uring snapshot_programs
   sshd_accounts)
 target_compile_definitions(remote_tests PRIVATE
   BUFSCOPE_OBJCOPY="${CMAKE_OBJCOPY}" BUFSCOPE_READELF="${CMAKE_READELF}")

@@ -106,6 +106,14 @@ TEST_F(Serving, TheDesktopPicksTheCheckLevelAndNothingElse) {
               HasSubstr("it asked for no run"));
 }
 
+TEST_F(Serving, KernelsOfABoardAreSimulatedOnTheDesktop) {
+  NEEDS(hasSimulator(), "Oclgrind");
+  serve({testProgram("kernel_steps"), "kernel void set(global int* a) { a[get_global_id(0)] = 1; }",
+         "new 60", "run set 16 0 b0"});
+  connect({"--check", "kernels"});
+  EXPECT_EQ(faultsIn(report()), Words{"kernel-out-of-bounds"});
+}
+
 TEST_F(Serving, CtrlCOnTheDesktopStopsTheProgram) {
   serve({kErrand, "make", "say", "ready", "await", "never"});
   for (int runs = 0; runs < 2; ++runs) {

@@ -144,6 +144,18 @@ INSTANTIATE_TEST_SUITE_P(, SmallBoard, testing::Bool(), [](const auto& each) {
   return each.param ? "BusyBoxShell" : "BuildrootTar";
 });
 
+TEST_F(Ssh, KernelsOfABoardAreSimulatedOnTheDesktop) {
+  NEEDS(hasSimulator(), "Oclgrind");
+  EXPECT_EQ(run(recording({testProgram("kernel_steps"),
+                           "kernel void set(global int* a) { a[get_global_id(0)] = 1; }", "new 60",
+                           "run set 16 0 b0"},
+                          {"--check", "kernels"}),
+                desktop())
+                .status,
+            0);
+  EXPECT_EQ(faultsIn(report()), Words{"kernel-out-of-bounds"});
+}
+
 TEST_F(Ssh, ArgumentsArriveUnchangedAndTheBundleIsCopiedOnce) {
   Words program{kErrand, "make"};
   std::string said;

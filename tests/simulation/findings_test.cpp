@@ -23,6 +23,7 @@ const KernelCase kKernelCases[] = {
   {"rounded_up", "", "new 4080; run set 1024 32 b0", kOverrun,
    "16 bytes past the end of .* which has 4,080 bytes. That is work-item 1023, at line 5 .*a\\[I\\] = 1;"},
   {"rounded_up_with_guard", "kernel void k(G int* a, int n) { if (I < n) a[I] = 1; }", "new 4080; run k 1024 32 b0 1020"},
+  {"named_like_a_function", "kernel void k(G int* dot, int step) { dot[I * step] = 1; }", "new 120; run k 16 0 b0 2", kOverrun},
   {"past_a_sub_buffer", "", "full 4096; sub 0 0 1024; run set 260 4 b1", kOverrun, "16 bytes past.*sub-buffer ends"},
   {"before_a_sub_buffer", "kernel void k(G const int* a, G int* b) { b[I] = a[(int)I - 1]; }",
    "full 4096; sub 0 1024 1024; new 1024; run k 256 0 b1 b2", kOverrun, "reads up to 4 bytes before the start.*work-item 0"},

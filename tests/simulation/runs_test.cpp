@@ -80,7 +80,7 @@ TEST_F(Simulating, AKernelThatCannotBeSimulatedCostsOnlyItself) {
       json["capture"]["unjudged"].dump(),
       testing::AllOf(HasSubstr("'hangs' was not simulated, since it takes too long"),
                      HasSubstr("'lacks' was not simulated, since Oclgrind lacks the function"),
-                     HasSubstr("'crashes' was not simulated, since its process ended with SIG")));
+                     HasSubstr("'crashes' was not simulated, since Oclgrind crashed")));
   EXPECT_EQ(json["findings"][0]["count"], 2) << json["findings"].dump(1);
 }
 

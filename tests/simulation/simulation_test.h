@@ -21,10 +21,7 @@ kernel void set(G int* a) { a[I] = 1; }
 
 class SimulationTest : public ProductTest {
  protected:
-  void SetUp() override {
-    NEEDS(std::filesystem::exists(BUFSCOPE_BUILD_DIR "/lib/bufscope/bufscope-simulator"),
-          "Oclgrind");
-  }
+  void SetUp() override { NEEDS(hasSimulator(), "Oclgrind"); }
 
   /// The report of a run of steps.c, which takes its steps between semicolons here.
   Json checked(const std::string& source, const std::string& steps, const Words& options = {},

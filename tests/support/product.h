@@ -28,6 +28,10 @@ Environment intelCpu();
 /// Whether the driver is installed and has a device. A test that needs it is skipped if not.
 bool isAvailable(const Environment& driver);
 
+inline bool hasSimulator() {
+  return std::filesystem::exists(BUFSCOPE_BUILD_DIR "/lib/bufscope/bufscope-simulator");
+}
+
 /// The number of the first line of `file` that holds `text`, or 0.
 int lineWith(const std::filesystem::path& file, const std::string& text);
 
