@@ -101,6 +101,9 @@ class Bench {
         "\n{} frames of 1080p, through three kernels\n  plain: {:.1f} s\n  --check kernels: {:.1f} "
         "s\n",
         kFrames, plain, checked);
+    const std::string report = measure({product_ / "bufscope", "report", session_}).output;
+    const std::size_t coverage = report.find("note: Oclgrind");
+    fmt::print("{}", report.substr(coverage, report.find("bench_load exited") - coverage));
     if (!isOnPath("oclgrind")) return;
     const double frame = resultOf(measure(Words{"oclgrind"} + load("filters", 1))).seconds;
     fmt::print("  oclgrind: {:.1f} s for one frame, so {:.0f} times as long for all\n", frame,
