@@ -8,9 +8,12 @@
 namespace bufscope {
 namespace {
 
-std::string sizesKeyOf(const wire::KeptLaunch& launch) {
-  std::string key = encode(wire::KeptLaunch{launch.kernel, launch.sizes});
-  for (const wire::KeptMemory& memory : launch.memories) appendNumber(key, memory.size);
+/// Libraries build many kernels of one name.
+std::string sizesKeyOf(const TracedLaunch& launch) {
+  std::string key = encode(wire::KeptLaunch{launch.kept.kernel, launch.kept.sizes});
+  if (const auto& facts = launch.command->kernel->facts)
+    appendNumber(key, std::hash<std::string>()(encode(*facts)));
+  for (const wire::KeptMemory& memory : launch.kept.memories) appendNumber(key, memory.size);
   return key;
 }
 
@@ -71,8 +74,7 @@ void TraceQueue::onAdmit(const CommandPtr& command) {
   if (command->kernel) coverage_.addLaunch(command->kernel->name);
   const auto entry = unadmitted_.extract(command->call.call);
   const LaunchPtr launch = entry ? entry.mapped() : nullptr;
-  if (launch)
-    launch->isRepeat = !shapes_.emplace(command->call.stack, sizesKeyOf(launch->kept)).second;
+  if (launch) launch->isRepeat = !shapes_.emplace(command->call.stack, sizesKeyOf(*launch)).second;
   if (launch || !command->uses.empty() || command->reachesAll.any())
     push({.kind = TraceStep::Kind::Command, .command = command, .launch = launch});
 }

@@ -89,7 +89,7 @@ TEST_F(DeviceTimes, AreReadAfterTheirQueueIsReleased) {
 TEST(Manual, ListsAsUnseenJustWhatReportsSay) {
   std::set<std::string> said;
   const std::set kinds{BufferKind::Import, BufferKind::Svm, BufferKind::Usm, BufferKind::Managed};
-  for (const char* level : {"calls", "contents", "access"})
+  for (const char* level : {"calls", "contents", "access", "kernels"})
     for (const std::string& spot : blindSpots({.check = level}, kinds)) said.insert(spot);
 
   const std::string manual = readFile(BUFSCOPE_SOURCE_DIR "/docs/unjudged.md");
