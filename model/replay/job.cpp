@@ -5,6 +5,7 @@
 
 #include "capture/posix/files.h"
 #include "capture/wire/encoding.h"
+#include "model/data/wording.h"
 
 namespace bufscope {
 
@@ -76,6 +77,28 @@ bool sendMessage(int socket, std::string_view message) {
     rest.remove_prefix(sent);
   }
   return true;
+}
+
+void sendAnswer(Outcome outcome, const std::string& text) {
+  sendMessage(kHelperSocket, static_cast<char>(outcome) + text);
+}
+
+void serveRequests(const std::string& greeting,
+                   const std::function<std::string(const std::string&)>& handle) {
+  sendAnswer(Outcome::Done, greeting);
+  while (const auto request = receiveMessage(kHelperSocket)) {
+    try {
+      sendAnswer(Outcome::Done, handle(*request));
+    } catch (const std::runtime_error& failure) {
+      sendAnswer(Outcome::Failed, failure.what());
+    }
+  }
+}
+
+std::string helperEndText(int status) {
+  constexpr int kSignalBase = 128;
+  return status > kSignalBase ? signalText(status - kSignalBase)
+                              : "status " + std::to_string(status);
 }
 
 std::optional<std::string> receiveMessage(int socket) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include "capture/wire/snapshots.h"
 
 // One launch, as another process can repeat it from the files of a folder.
@@ -61,6 +62,13 @@ std::optional<ReplayJob> decodeReplayJob(std::string_view bytes);
 inline constexpr int kHelperSocket = 3;
 /// The first byte of each of its messages. A failure goes on with a clause that says why.
 enum class Outcome : char { Done = '+', Failed = '-' };
+
+/// In a helper: greets, and answers each request with what `handle` gives or throws.
+void serveRequests(const std::string& greeting,
+                   const std::function<std::string(const std::string&)>& handle);
+void sendAnswer(Outcome outcome, const std::string& text);
+/// "SIGSEGV" or "status 1", for a helper that has ended with that status.
+std::string helperEndText(int status);
 
 // Each message is its size and its bytes.
 bool sendMessage(int socket, std::string_view message);

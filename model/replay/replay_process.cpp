@@ -61,13 +61,7 @@ std::string ReplayProcess::answer(std::chrono::milliseconds limit) {
                                         durationText(std::chrono::nanoseconds(limit).count()));
   }
   const std::string message = receiveMessage(socket_.get()).value_or("");
-  if (message.empty()) {
-    constexpr int kSignalBase = 128;
-    const int status = end();
-    throw NotReplayable(fmt::format("its process ended with {}",
-                                    status > kSignalBase ? signalText(status - kSignalBase)
-                                                         : "status " + std::to_string(status)));
-  }
+  if (message.empty()) throw NotReplayable("its process ended with " + helperEndText(end()));
   if (message.front() != static_cast<char>(Outcome::Done)) throw NotReplayable(message.substr(1));
   return message.substr(1);
 }

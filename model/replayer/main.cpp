@@ -6,23 +6,14 @@
 namespace bufscope::replayer {
 namespace {
 
-void answer(Outcome outcome, const std::string& text) {
-  sendMessage(kHelperSocket, static_cast<char>(outcome) + text);
-}
-
 void serve(const std::string& wanted) {
   Device device(wanted);
-  answer(Outcome::Done, device.names());
-  while (const auto request = receiveMessage(kHelperSocket)) {
-    try {
-      const auto job = decodeReplayJob(*request);
-      if (!job) throw std::runtime_error("its description is damaged");
-      runLaunch(device, *job);
-      answer(Outcome::Done, "");
-    } catch (const std::runtime_error& failure) {
-      answer(Outcome::Failed, failure.what());
-    }
-  }
+  serveRequests(device.names(), [&device](const std::string& request) {
+    const auto job = decodeReplayJob(request);
+    if (!job) throw std::runtime_error("its description is damaged");
+    runLaunch(device, *job);
+    return std::string();
+  });
 }
 
 }  // namespace
@@ -35,6 +26,6 @@ int main(int argc, char** argv) try {
   bufscope::replayer::serve(argc > 1 ? argv[1] : "");
   return 0;
 } catch (const std::exception& failure) {
-  bufscope::replayer::answer(bufscope::Outcome::Failed, failure.what());
+  bufscope::sendAnswer(bufscope::Outcome::Failed, failure.what());
   return 1;
 }

@@ -10,22 +10,13 @@
 namespace bufscope::simulator {
 namespace {
 
-void answer(Outcome outcome, const std::string& text) {
-  sendMessage(kHelperSocket, static_cast<char>(outcome) + text);
-}
-
 void serve() {
   Engine engine;
-  answer(Outcome::Done, "");
-  while (const auto message = receiveMessage(kHelperSocket)) {
-    try {
-      const auto request = decodeTraceRequest(*message);
-      if (!request) throw std::runtime_error("its description is damaged");
-      answer(Outcome::Done, engine.trace(*request));
-    } catch (const std::runtime_error& failure) {
-      answer(Outcome::Failed, failure.what());
-    }
-  }
+  serveRequests("", [&engine](const std::string& message) {
+    const auto request = decodeTraceRequest(message);
+    if (!request) throw std::runtime_error("its description is damaged");
+    return engine.trace(*request);
+  });
 }
 
 }  // namespace
@@ -44,6 +35,6 @@ int main() try {
   bufscope::simulator::serve();
   return 0;
 } catch (const std::exception& failure) {
-  bufscope::simulator::answer(bufscope::Outcome::Failed, failure.what());
+  bufscope::sendAnswer(bufscope::Outcome::Failed, failure.what());
   return 1;
 }

@@ -11,7 +11,6 @@
 
 #include "capture/posix/files.h"
 #include "capture/posix/spawn.h"
-#include "model/data/wording.h"
 #include "model/replay/job.h"
 
 namespace bufscope::simulator {
@@ -67,11 +66,8 @@ std::string runSandboxed(const std::function<std::string()>& job, bool isForeign
   }
   theirs.reset();
   const std::string answer = posix::readAll(ours.get());
-  constexpr int kSignalBase = 128;
   if (const int status = posix::waitFor(child); status != 0 || answer.empty())
-    throw std::runtime_error("Oclgrind crashed" + (status > kSignalBase
-                                                       ? " with " + signalText(status - kSignalBase)
-                                                       : ""));
+    throw std::runtime_error("Oclgrind crashed with " + helperEndText(status));
   if (answer.front() != static_cast<char>(Outcome::Done))
     throw std::runtime_error(answer.substr(1));
   return answer.substr(1);
