@@ -109,6 +109,7 @@ int check(const Invocation& invocation) {
   std::optional<Progress> progress;
   RecordOptions options = showingProgress(invocation.record, progress);
   options.capture.thorough = true;
+  options.isForReport = invocation.output.empty();
   LiveFindings live(reporter.suppressions());
   if (reporter.leavesRoomOnStderr())
     options.onFindings = [&live](const std::filesystem::path& file) { live.print(file); };

@@ -66,10 +66,13 @@ int Reporter::withheld(int status, const Summary& run) const {
 
 int Reporter::report(Session& session) {
   const Report report(session, suppressions_);
-  const std::string text = options_.format == "json" ? jsonReport(report)
-                           : options_.format == "sarif"
-                               ? sarifReport(report, SourceRoot(report, options_.sourceRoot))
-                               : textReport(report, destination_.takesColour());
+  std::string text;
+  if (options_.format == "json")
+    writeJsonReport(report, [this](std::string_view piece) { destination_.write(piece); });
+  else if (options_.format == "sarif")
+    text = sarifReport(report, SourceRoot(report, options_.sourceRoot));
+  else
+    text = textReport(report, destination_.takesColour());
   return withheld(deliver(text, report, report.findings), report.summary);
 }
 
@@ -107,7 +110,7 @@ int Reporter::report(Session& session, const Replay& replayed) {
 
 int report(const Invocation& invocation) {
   Reporter reporter(invocation.report, STDOUT_FILENO);
-  OpenOptions options{.symbols = invocation.record.symbols};
+  OpenOptions options{.symbols = invocation.record.symbols, .isForReport = true};
   const auto session = openShowingProgress(invocation.session, options);
   try {
     return reporter.report(*session);

@@ -31,6 +31,6 @@ target_link_libraries(bufscope_window
   PUBLIC bufscope_options bufscope_session bufscope_views PRIVATE bufscope_export)
 
 add_executable(bufscope-gui main.cpp)
-target_link_libraries(bufscope-gui PRIVATE bufscope_window)
+target_link_libraries(bufscope-gui PRIVATE bufscope_allocator bufscope_window)
 qt_add_resources(bufscope-gui icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
                  FILES ${PROJECT_SOURCE_DIR}/resources/icons/bufscope.png)

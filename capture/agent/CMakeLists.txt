@@ -50,7 +50,7 @@ bufscope_room(driver USES base
 bufscope_room(record USES driver
   SOURCES arguments.cpp call.cpp channel.cpp command_timer.cpp modules.cpp python_frames.cpp
           python_interpreter.cpp python_layout.cpp python_positions.cpp script_lines.cpp stacks.cpp
-          threads.cpp)
+          threads.cpp timing_budget.cpp)
 bufscope_room(guard USES record
   SOURCES arena.cpp exposed.cpp fallback.cpp fault.cpp guards.cpp handler.cpp instruction.cpp
           lock.cpp mappings.cpp pages.cpp system_calls.cpp table.cpp thread_stacks.cpp touches.cpp)
@@ -59,7 +59,11 @@ bufscope_room(memory USES guard
           progress.cpp shared_memory.cpp stack_frames.cpp storage.cpp transfers.cpp uses.cpp
           windows.cpp)
 bufscope_room(hashing USES memory
-  SOURCES budget.cpp fingerprint.cpp)
+  SOURCES block_reader.cpp budget.cpp fingerprint.cpp wide_hash.cpp)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set_source_files_properties(hashing/wide_hash.cpp PROPERTIES
+    COMPILE_OPTIONS -mavx2 SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 bufscope_room(checks/bounds USES memory
   SOURCES bounds_checker.cpp host_extents.cpp static_objects.cpp)
 bufscope_room(checks/contents USES hashing

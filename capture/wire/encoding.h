@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <string_view>
 
@@ -11,8 +10,9 @@ namespace bufscope {
 
 template <typename T>
 void appendNumber(std::string& out, T value) {
-  std::array<char, wire::kMaxVarint> room;
-  out.append(room.data(), wire::putVarint(room.data(), static_cast<std::uint64_t>(value)));
+  auto rest = static_cast<std::uint64_t>(value);
+  for (; rest >= 0x80; rest >>= 7) out += static_cast<char>(rest | 0x80);
+  out += static_cast<char>(rest);
 }
 
 inline void appendText(std::string& out, std::string_view text) {

@@ -74,39 +74,65 @@ FrameDecoder::FrameDecoder(std::string_view plain) {
   damaged_ = whole.failed();
 }
 
-bool FrameDecoder::next(Record& record) {
+[[gnu::flatten]] bool FrameDecoder::hasAny(std::initializer_list<Kind> kinds) const {
+  std::uint64_t wanted = 0;
+  for (const Kind kind : kinds) wanted |= std::uint64_t{1} << static_cast<std::uint8_t>(kind);
+  for (ByteReader main = main_; !main.atEnd() && !main.failed();) {
+    const std::uint8_t first = main.byte();
+    if ((wanted >> (first & kKindMask) & 1) != 0) return true;
+    for (int left = ((first & kHasOrigin) != 0 ? 2 : 0) +
+                    (hasCode(static_cast<Kind>(first & kKindMask)) ? 2 : 0);
+         left > 0; --left)
+      main.varint();
+    for (std::uint64_t left = main.varint(); left > 0 && !main.failed(); --left)
+      if (!isTime(static_cast<Field>(main.byte()))) main.varint();
+    if ((first & kHasText) != 0) main.take(main.varint());
+  }
+  return false;
+}
+
+// The readers are copied and all is inlined, so that they stay in registers.
+[[gnu::flatten]] bool FrameDecoder::next(Record& record) {
   if (damaged_ || main_.atEnd()) return false;
-  const std::uint8_t first = main_.byte();
+  ByteReader main = main_;
+  ByteReader times = times_;
+  const std::uint8_t first = main.byte();
   record.kind = static_cast<Kind>(first & kKindMask);
   if ((first & kHasOrigin) != 0) {
-    state_.process = static_cast<std::uint32_t>(main_.varint());
-    state_.thread = static_cast<std::uint32_t>(main_.varint());
+    state_.process = static_cast<std::uint32_t>(main.varint());
+    state_.thread = static_cast<std::uint32_t>(main.varint());
   }
   record.process = state_.process;
   record.thread = state_.thread;
-  record.code = hasCode(record.kind) ? static_cast<std::uint16_t>(main_.varint()) : 0;
-  record.stack = hasCode(record.kind) ? static_cast<std::uint32_t>(main_.varint()) : 0;
-  record.time = times_.delta(state_.time);
+  const bool isCall = hasCode(record.kind);
+  record.code = isCall ? static_cast<std::uint16_t>(main.varint()) : 0;
+  record.stack = isCall ? static_cast<std::uint32_t>(main.varint()) : 0;
+  record.time = times.delta(state_.time);
 
-  const std::uint64_t count = main_.varint();
+  const std::uint64_t count = main.varint();
   if (count > kMaxFields) {
     damaged_ = true;
     return false;
   }
-  if (count > fields_.size()) {
+  if (count > fields_.size()) [[unlikely]] {
     fields_.resize(count);
     values_.resize(count);
   }
+  Field* fields = fields_.data();
+  std::uint64_t* values = values_.data();
   for (std::size_t i = 0; i < count; ++i) {
-    const std::uint8_t field = main_.byte();
-    fields_[i] = static_cast<Field>(field);
-    values_[i] = (isTime(fields_[i]) ? times_ : main_).delta(state_.values[field]);
+    const std::uint8_t field = main.byte();
+    fields[i] = static_cast<Field>(field);
+    std::uint64_t& previous = state_.values[field];
+    values[i] = isTime(static_cast<Field>(field)) ? times.delta(previous) : main.delta(previous);
   }
-  record.fields = {fields_.data(), static_cast<std::size_t>(count)};
-  record.values = {values_.data(), static_cast<std::size_t>(count)};
-  record.text = (first & kHasText) != 0 ? main_.take(main_.varint()) : std::string_view();
+  record.fields = {fields, static_cast<std::size_t>(count)};
+  record.values = {values, static_cast<std::size_t>(count)};
+  record.text = (first & kHasText) != 0 ? main.take(main.varint()) : std::string_view();
 
-  damaged_ = main_.failed() || times_.failed() || record.text.size() > kMaxText;
+  main_ = main;
+  times_ = times;
+  damaged_ = main.failed() || times.failed() || record.text.size() > kMaxText;
   return !damaged_;
 }
 

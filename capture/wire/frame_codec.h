@@ -48,6 +48,8 @@ class FrameDecoder {
   /// The record is valid until the next call. False at the end, or at bytes that make no sense.
   bool next(Record& record);
   bool damaged() const { return damaged_; }
+  /// Whether one of the records to come is of these kinds. Much quicker than reading them.
+  bool hasAny(std::initializer_list<Kind> kinds) const;
 
  private:
   ByteReader main_;

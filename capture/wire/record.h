@@ -187,6 +187,9 @@ enum CallbackFlags : std::uint8_t { kWokeThread = 1 };
 
 enum UnseenFlags : std::uint8_t { kMayBeNone = 1 };  ///< Nothing shows that it used OpenCL.
 
+/// In the CallEnd of an enqueue.
+enum CommandFlags : std::uint8_t { kNotSampled = 1 };  ///< Timing it would have cost too much.
+
 enum TimingFlags : std::uint8_t { kNotAsked = 1 };  ///< That was not safe, as in a callback.
 
 enum DeviceFlags : std::uint8_t {
@@ -218,12 +221,17 @@ struct Record {
   std::span<const std::uint64_t> values;
   std::string_view text;
 
-  std::optional<std::uint64_t> find(Field field, std::size_t occurrence = 0) const {
+  [[gnu::always_inline]] std::optional<std::uint64_t> find(Field field,
+                                                           std::size_t occurrence = 0) const {
     for (std::size_t i = 0; i < fields.size(); ++i)
       if (fields[i] == field && occurrence-- == 0) return values[i];
     return std::nullopt;
   }
-  std::uint64_t get(Field field) const { return find(field).value_or(0); }
+  [[gnu::always_inline]] std::uint64_t get(Field field) const {
+    for (std::size_t i = 0; i < fields.size(); ++i)
+      if (fields[i] == field) return values[i];
+    return 0;
+  }
   bool has(Field field) const { return find(field).has_value(); }
   std::int32_t status() const { return static_cast<std::int32_t>(get(Field::Status)); }
 

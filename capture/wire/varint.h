@@ -37,6 +37,8 @@ class ByteReader {
   }
 
   std::uint64_t varint() {
+    if (at_ != end_ && static_cast<std::uint8_t>(*at_) < 0x80) [[likely]]
+      return static_cast<std::uint8_t>(*at_++);
     std::uint64_t value = 0;
     for (int shift = 0; shift < 64; shift += 7) {
       const std::uint8_t next = byte();

@@ -16,7 +16,7 @@ constexpr std::uint8_t kDecidedBuffer = 2;
 
 void appendDelta(std::string& out, std::uint64_t value, std::uint64_t& previous) {
   std::array<char, wire::kMaxVarint> room;
-  out.append(room.data(), wire::putDelta(room.data(), value, previous));
+  out.append(room.data(), wire::putDelta(room.data(), value, previous) - room.data());
 }
 
 LaunchInfo::Argument readArgument(wire::ByteReader& in, std::uint64_t& previousBuffer) {

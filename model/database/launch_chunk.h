@@ -17,6 +17,7 @@ class LaunchChunk {
   /// `code` is null if that is unknown.
   void addBuffer(BufferId buffer, const ArgumentAccess* code);
 
+  std::size_t bytes() const { return bytes_.size(); }
   bool isEmpty() const { return bytes_.empty(); }
   bool isFull() const { return bytes_.size() >= kFull; }
   std::string stored() const;

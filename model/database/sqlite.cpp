@@ -75,19 +75,40 @@ void Database::connect(const std::string& name, int flags) {
 }
 
 Database::~Database() {
+  jobs_.abandon();
   for (const auto& [sql, statement] : statements_) sqlite3_finalize(statement);
 }
 
 void Database::execute(const char* script) {
+  jobs_.finish();
   if (sqlite3_exec(connection_.get(), script, nullptr, nullptr, nullptr) != SQLITE_OK) fail();
 }
 
 sqlite3_stmt* Database::prepare(const char* sql) {
+  jobs_.finish();
   sqlite3_stmt*& statement = statements_[sql];
   if (statement == nullptr &&
       sqlite3_prepare_v2(connection_.get(), sql, -1, &statement, nullptr) != SQLITE_OK)
     fail();
   return statement;
+}
+
+void Database::replaceRows(const char* table, std::size_t columns,
+                           std::span<const std::int64_t> values) {
+  jobs_.finish();
+  const std::size_t count = values.size() == kRowsAtOnce * columns ? kRowsAtOnce : 1;
+  std::string& sql = replacements_[{table, count}];
+  if (sql.empty()) {
+    const std::string row = fmt::format("({})", fmt::join(std::vector(columns, '?'), ","));
+    // REPLACE never fails half way, so SQLite keeps no journal for the statement.
+    sql = fmt::format("REPLACE INTO {} VALUES{}", table, fmt::join(std::vector(count, row), ","));
+  }
+  for (; !values.empty(); values = values.subspan(count * columns)) {
+    Rows rows(*this, prepare(sql.c_str()));
+    for (const std::int64_t value : values.first(count * columns))
+      value == kNull ? rows.bindNull() : rows.bindInteger(value);
+    rows.next();
+  }
 }
 
 std::int64_t Database::lastRow() const { return sqlite3_last_insert_rowid(connection_.get()); }

@@ -3,8 +3,10 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -13,6 +15,7 @@
 #include <vector>
 
 #include "model/data/error.h"
+#include "model/database/job_queue.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -77,10 +80,6 @@ class Rows {
   void bind(const std::optional<T>& value) {
     value ? bind(*value) : bindNull();
   }
-  template <typename T, std::size_t kCount>
-  void bind(const std::array<T, kCount>& values) {
-    for (const T& value : values) bind(value);
-  }
 
   bool skipNull();
   std::int64_t readInteger();
@@ -117,6 +116,9 @@ class Database {
   Database(const Database&) = delete;
   ~Database();
 
+  /// For work on the file that may lag behind. Any other use of it first waits for that.
+  JobQueue& jobs() { return jobs_; }
+
   void execute(const char* script);
 
   /// `sql` lasts as a literal does: its statement is kept by its address. Values are copied.
@@ -137,6 +139,19 @@ class Database {
     return rows.next() ? rows.take<std::optional<T>>() : std::nullopt;
   }
 
+  /// Posts a job that runs `sql` with these values and, last, the blob that `makeBlob` gives.
+  template <typename MakeBlob, typename... Values>
+  void runLater(const char* sql, MakeBlob makeBlob, std::size_t heldBytes, Values... values) {
+    jobs_.post(
+        [this, sql, make = std::move(makeBlob), values...] { run(sql, values..., Blob{make()}); },
+        heldBytes);
+  }
+  static constexpr std::int64_t kNull = INT64_MIN;
+  static constexpr std::size_t kRowsAtOnce = 64;
+  /// `table` is a literal. It is quickest with kRowsAtOnce rows.
+  void replaceRows(const char* table, std::size_t columns, std::span<const std::int64_t> values);
+
+  /// Straight after the run() that has inserted it.
   std::int64_t lastRow() const;
   /// All that SQLite has made of each column's definition. Empty unless there is such a table.
   /// `table` is one of our own names, as below.
@@ -177,6 +192,8 @@ class Database {
   std::uint64_t fileBytes_ = 0;
   Rows* running_ = nullptr;
   std::uint64_t schemaSteps_ = 0;
+  std::map<std::pair<const char*, std::size_t>, std::string> replacements_;  ///< By table and rows.
+  JobQueue jobs_;
 };
 
 /// Makes several queries see one state of a file that is being written.

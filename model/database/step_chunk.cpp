@@ -25,7 +25,7 @@ void StepChunk::add(CallId event, const EventStep& step) {
   out = wire::putVarint(out, number(step.stack));
   out = wire::putVarint(out, number(step.thread));
   out = wire::putDelta(out, step.time, previous_[1]);
-  bytes_.append(encoded.data(), out);
+  bytes_.append(encoded.data(), out - encoded.data());
 }
 
 std::string StepChunk::stored() const { return packBlob(bytes_); }

@@ -17,6 +17,7 @@ class StepChunk {
   /// An event is known by the call that made it.
   void add(CallId event, const EventStep& step);
   std::size_t size() const { return size_; }
+  std::size_t bytes() const { return bytes_.size(); }
   std::string stored() const;
 
   CallId firstEvent{};

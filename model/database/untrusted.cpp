@@ -130,6 +130,7 @@ void Database::requireRoomFor(std::uint64_t bytes) {
 }
 
 Database::OwnedStatement Database::prepareOnce(const std::string& sql) {
+  jobs_.finish();
   sqlite3_stmt* prepared = nullptr;
   if (sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &prepared, nullptr) != SQLITE_OK)
     fail();

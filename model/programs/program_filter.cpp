@@ -98,8 +98,11 @@ ProgramFilter::ProgramFilter(Options options)
 }
 
 std::vector<std::string> ProgramFilter::filter(std::string frame) {
+  const std::optional<std::string> plain = wire::unpackFrame(frame);
   bool changes = false;
-  wire::decodeFrame(frame, [&](const wire::Record& record) { changes |= isOfPrograms(record); });
+  if (plain && wire::FrameDecoder(*plain).hasAny(
+                   {Kind::ProgramPart, Kind::Build, Kind::Binary, Kind::Kernel, Kind::Snapshot}))
+    wire::decodeFrame(frame, [&](const wire::Record& record) { changes |= isOfPrograms(record); });
   if (!changes) return {std::move(frame)};
   Output output;
   const bool isWhole = wire::decodeFrame(frame, [&](const wire::Record& record) {

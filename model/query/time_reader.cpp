@@ -2,6 +2,8 @@
 
 #include "model/database/sqlite.h"
 
+#include <algorithm>
+
 namespace bufscope {
 namespace {
 
@@ -27,11 +29,12 @@ std::optional<FrameSummary> TimeReader::frameSummary() {
   sums.into(summary.count, summary.duration, summary.longest);
   readSplit(sums, summary.split);
   if (summary.count == 0 || summary.duration <= 0) return std::nullopt;
-  summary.median = database_
-                       .value<Time>(
-                           "SELECT duration FROM frames ORDER BY duration LIMIT 1 OFFSET (SELECT "
-                           "count(*) / 2 FROM frames)")
-                       .value_or(0);
+  std::vector<Time> durations;
+  for (Rows rows = database_.query("SELECT duration FROM frames"); rows.next();)
+    durations.push_back(rows.take<Time>());
+  const auto middle = durations.begin() + static_cast<std::ptrdiff_t>(durations.size() / 2);
+  std::ranges::nth_element(durations, middle);
+  summary.median = durations.empty() ? 0 : *middle;
   return summary;
 }
 

@@ -4,4 +4,4 @@ bufscope_part(bufscope_report STATIC
   kernel_report.cpp memory_report.cpp snapshot_report.cpp suppressor.cpp)
 target_link_libraries(bufscope_report
   PUBLIC bufscope_probe_summary bufscope_query bufscope_suppress
-  PRIVATE bufscope_rules bufscope_symbols nlohmann_json::nlohmann_json)
+  PRIVATE bufscope_rules bufscope_symbols nlohmann_json::nlohmann_json absl::strings)

@@ -1,5 +1,7 @@
 #include "model/report/json_report.h"
 
+#include <absl/strings/str_replace.h>
+
 #include "model/data/wording.h"
 #include "model/query/blind_spots.h"
 #include "model/report/kernel_report.h"
@@ -155,7 +157,7 @@ Json suppressionsAsJson(const Report& report) {
   return json;
 }
 
-std::string jsonReport(const Report& report) {
+void writeJsonReport(const Report& report, const std::function<void(std::string_view)>& write) {
   Json json{{"schema", kJsonSchema}};
   json.update(runAsJson(report));
   json["devices"] = Json::array();
@@ -168,7 +170,6 @@ std::string jsonReport(const Report& report) {
                                {"reports_unified_memory", device.reportsUnifiedMemory},
                                {"timed_commands", device.timedCommands},
                                {"estimated_commands", device.estimatedCommands}});
-  for (const auto& [id, buffer] : report.buffers) json["buffers"].push_back(toJson(report, buffer));
   json["memory"] =
       memoryAsJson(report, [&](StackId stack) { return locationAsJson(report, stack); });
   json["kernels"] =
@@ -177,7 +178,20 @@ std::string jsonReport(const Report& report) {
   json["time"] = timeAsJson(report, [&](StackId stack) { return locationAsJson(report, stack); });
   json["findings"] = findingsAsJson(report, report.findings);
   json.update(suppressionsAsJson(report));
-  return jsonText(json) + '\n';
+  const std::string rest = jsonText(json) + '\n';
+
+  // There may be millions of buffers, so they go out one by one. All is read before any is written.
+  for (const auto& [id, buffer] : report.buffers) report.location(buffer.createdAt);
+  constexpr std::string_view kOpening = "\n  \"buffers\": [";
+  const std::size_t cut = rest.find(kOpening) + kOpening.size();
+  write(std::string_view(rest).substr(0, cut));
+  std::string_view before = "\n    ";
+  for (const auto& [id, buffer] : report.buffers) {
+    write(std::exchange(before, ",\n    "));
+    write(absl::StrReplaceAll(jsonText(toJson(report, buffer)), {{"\n", "\n    "}}));
+  }
+  if (!report.buffers.empty()) write("\n  ");
+  write(std::string_view(rest).substr(cut));
 }
 
 }  // namespace bufscope

@@ -42,6 +42,6 @@ struct Report {
 /// Reads like a compiler's messages.
 std::string textReport(const Report& report, bool colour);
 /// As docs/ci.md describes it.
-std::string jsonReport(const Report& report);
+void writeJsonReport(const Report& report, const std::function<void(std::string_view)>& write);
 
 }  // namespace bufscope

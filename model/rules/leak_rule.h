@@ -24,12 +24,12 @@ struct Pile {
   std::string fate(std::string_view released) const;
 
   State state{};
-  std::shared_ptr<const Object> first;
+  LocalPtr<const Object> first;
   Moment begun;
   Time latest = 0;
   std::uint64_t count = 0;
   std::uint64_t bytes = 0;
-  std::vector<std::shared_ptr<const Memory>> pinned;  ///< By events.
+  std::vector<LocalPtr<const Memory>> pinned;  ///< By events.
 };
 
 /// What the rules on leaks share. A pile that keeps growing is supposed to be a leak while the

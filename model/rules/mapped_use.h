@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "model/rules/recent_uses.h"
 #include "model/rules/rule.h"
 
@@ -40,7 +38,7 @@ class LiveMappings {
   static constexpr std::size_t kMaxMappings = 1024;
 
   UnjudgedTally& unjudged_;
-  std::unordered_map<const Memory*, std::vector<MappingPtr>> byRoot_;
+  absl::flat_hash_map<const Memory*, std::vector<MappingPtr>> byRoot_;
 };
 
 /// What the two rules on using a mapped object share. They differ in the uses that they judge.

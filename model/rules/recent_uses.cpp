@@ -9,6 +9,7 @@ namespace {
 
 /// For one storage. Further uses go into a group with no order.
 constexpr std::size_t kMaxChains = 16;
+constexpr std::size_t kMostSpare = 1024;
 constexpr std::int64_t kLooksPerSearch = 512;
 
 constexpr std::size_t entriesPerExtent(std::size_t level) { return std::size_t{16} << 4 * level; }
@@ -58,28 +59,45 @@ std::size_t RecentUses::Group::skippable(std::size_t end, const Wanted& wanted) 
 
 void RecentUses::add(const CommandPtr& command, const Use& use) {
   if (command->isComplete()) return;
-  std::vector<Group>& groups = byRoot_[&use.memory->root()];
-  auto group = std::ranges::find_if(groups, [&](const Group& each) {
-    const CommandPtr& last = each.entries.back().command;
-    return each.isChain && (last == command || surelyPrecedes(*last, *command));
+  Groups& groups = byRoot_[&use.memory->root()];
+  auto group = std::ranges::find_if(groups, [&](const auto& each) {
+    const CommandPtr& last = each->entries.back().command;
+    return each->isChain && (last == command || surelyPrecedes(*last, *command));
   });
   if (group == groups.end()) {
     const bool isChain =
         std::cmp_less(std::ranges::count(groups, true, &Group::isChain), kMaxChains);
     if (!isChain) group = std::ranges::find(groups, false, &Group::isChain);
-    if (group == groups.end()) group = groups.insert(group, {isChain});
+    if (group == groups.end()) {
+      if (spare_.empty()) spare_.push_back(std::make_unique<Group>());
+      group = groups.insert(group, std::move(spare_.back()));
+      spare_.pop_back();
+      (*group)->isChain = isChain;
+    }
   }
-  group->push({command, &use});
+  (*group)->push({command, &use});
 }
 
 void RecentUses::forget(const Command& completed) {
   for (const Use& use : completed.uses) {
     const auto found = byRoot_.find(&use.memory->root());
     if (found == byRoot_.end()) continue;
-    for (Group& group : found->second) group.dropComplete();
-    std::erase_if(found->second,
-                  [](const Group& each) { return each.first == each.entries.size(); });
-    if (found->second.empty()) byRoot_.erase(found);
+    Groups& groups = found->second;
+    for (auto group = groups.begin(); group != groups.end();) {
+      (*group)->dropComplete();
+      if ((*group)->first < (*group)->entries.size()) {
+        ++group;
+        continue;
+      }
+      if (spare_.size() < kMostSpare && (*group)->entries.capacity() <= entriesPerExtent(0)) {
+        (*group)->entries.clear();
+        (*group)->extents[0].clear();
+        (*group)->first = 0;
+        spare_.push_back(std::move(*group));
+      }
+      group = groups.erase(group);
+    }
+    if (groups.empty()) byRoot_.erase(found);
   }
 }
 
@@ -88,7 +106,8 @@ void RecentUses::findUnordered(const Command& command, const Memory& memory, Wan
   const auto found = byRoot_.find(&memory.root());
   if (found == byRoot_.end()) return;
   credit_ += kLooksPerSearch;
-  for (const Group& group : found->second) {
+  for (const auto& each : found->second) {
+    const Group& group = *each;
     for (std::size_t end = group.entries.size(); end > group.first;) {
       const Entry& entry = group.entries[end - 1];
       const Command& other = *entry.command;

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <array>
 #include <functional>
-#include <unordered_map>
 #include <vector>
 
 #include "model/track/objects.h"
@@ -60,8 +61,11 @@ class RecentUses {
     std::array<std::vector<Extent>, 3> extents;  ///< For each 16, 256 and 4,096 entries.
   };
 
+  using Groups = absl::InlinedVector<std::unique_ptr<Group>, 1>;
+
   UnjudgedTally& unjudged_;
-  std::unordered_map<const Memory*, std::vector<Group>> byRoot_;
+  absl::flat_hash_map<const Memory*, Groups> byRoot_;
+  std::vector<std::unique_ptr<Group>> spare_;  ///< Empty ones, for their memory.
   /// Each search adds to it and each look takes from it, which bounds the cost of a command.
   std::int64_t credit_ = std::int64_t{1} << 25;
 };

@@ -8,8 +8,8 @@
 namespace bufscope {
 
 Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchive> archive,
-                   const SymbolOptions& symbols, std::uint64_t maxSize)
-    : writer_(file, maxSize),
+                   const SymbolOptions& symbols, Keeping keeping)
+    : writer_(file, keeping),
       stacks_(writer_.symbols(), std::move(archive), symbols),
       findings_(stacks_,
                 [this](const Finding& finding, const Occurrence& occurrence) {
@@ -26,7 +26,7 @@ Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchiv
   Observers& observers = tracker_.observers();
   observers.subscribe(writer_, Observers::Role::Recorder);
   observers.subscribe(writer_.timeline(), Observers::Role::Recorder);
-  observers.subscribe(writer_.links(), Observers::Role::Recorder);
+  if (!keeping.isForReport) observers.subscribe(writer_.links(), Observers::Role::Recorder);
   observers.subscribe(writer_.kernels(), Observers::Role::Recorder);
   observers.subscribe(snapshots_, Observers::Role::Recorder);
   observers.subscribe(traces_, Observers::Role::Recorder);
@@ -39,10 +39,15 @@ Analysis::Analysis(const std::filesystem::path& file, std::optional<SymbolArchiv
 
 void Analysis::feed(const wire::Record& record) {
   constexpr std::size_t kLastOutput = 1 << 14;
-  stopped_ = stopped_ || (isToStop_ && isToStop_());
   if (stopped_) return;
   limits_.admit(record);
-  if (work_) work_->check(stacks_.lookUpTime());
+  // Reading a clock costs as much as a plain record does.
+  constexpr std::size_t kBetweenLooks = 64;
+  if ((sinceLook_ += 1 + record.fields.size() + record.text.size()) >= kBetweenLooks) {
+    sinceLook_ = 0;
+    if ((stopped_ = isToStop_ && isToStop_())) return;
+    if (work_) work_->check(stacks_.lookUpTime());
+  }
   lastTime_ = record.time;
   if (simulation_ && tracker_.traces() != nullptr) simulation_->inputs().add(record);
   if (isTransient(record)) return;

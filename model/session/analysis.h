@@ -18,7 +18,7 @@ namespace bufscope {
 class Analysis {
  public:
   Analysis(const std::filesystem::path& file, std::optional<SymbolArchive> archive,
-           const SymbolOptions& symbols, std::uint64_t maxSize = 0);
+           const SymbolOptions& symbols, Keeping keeping = {});
 
   void setStreamVersion(std::uint32_t version) { writer_.setStreamVersion(version); }
   /// `listener` is given each piece of the program's output, with 1 for stdout and 2 for stderr.
@@ -27,7 +27,7 @@ class Analysis {
   }
   /// For a file, which may be anyone's. From the thread that calls add().
   void limitWork() { work_.emplace(); }
-  /// Asked before each record. Once it gives true, frames are stored and no longer analysed.
+  /// Asked every few records. Once it gives true, frames are stored and no longer analysed.
   void stopWhen(std::function<bool()> isToStop) { isToStop_ = std::move(isToStop); }
 
   /// For a stream that has its launches' inputs. `afterEach` may publish.
@@ -84,6 +84,7 @@ class Analysis {
   StreamLimits limits_;
   std::optional<WorkLimit> work_;
   std::function<bool()> isToStop_;
+  std::size_t sinceLook_ = 1 << 16;
   bool stopped_ = false;
   std::string damage_;
   std::vector<std::string> remarks_;

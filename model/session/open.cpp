@@ -59,7 +59,8 @@ std::shared_ptr<Session> analyse(const FrameSource& source, std::optional<Symbol
   if (!posix::Descriptor(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)))
     posix::throwErrno("cannot write " + file.string());
   {
-    Analysis analysis(file, std::move(archive), options.symbols);
+    Analysis analysis(file, std::move(archive), options.symbols,
+                      {.isForReport = options.isForReport});
     analysis.setStreamVersion(source.version);
     if (source.chunks != nullptr && !survives([&] { analysis.takeChunksOf(*source.chunks); }))
       analysis.remark("Damage to the session file has cost contents of snapshots.");

@@ -15,7 +15,8 @@ struct OpenOptions {
   std::function<void(double fraction)> progress;  ///< Called only if the file must be analysed.
   /// If they name places, a session too is analysed afresh, for the lines that it lacks.
   SymbolOptions symbols;
-  bool isDamaged = false;  ///< A query has found that out, so trust none of its derived tables.
+  bool isForReport = false;  ///< A new analysis then leaves out what only the timeline shows.
+  bool isDamaged = false;    ///< A query has found that out, so trust none of its derived tables.
 };
 
 /// Opens a session or a raw capture, which stays as it is. A raw capture, an interrupted recording,

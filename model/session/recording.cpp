@@ -85,7 +85,8 @@ struct Recording::State {
       symbols.fetchScript = [this](const std::string& path) { return modules->fetchScript(path); };
     }
     try {
-      analysis.emplace(file(), std::nullopt, symbols, options.maxSize);
+      analysis.emplace(file(), std::nullopt, symbols,
+                       Keeping{options.maxSize, options.isForReport});
     } catch (const Error& error) {
       if (!raw) throw;
       giveUpAnalysis(error);

@@ -33,6 +33,7 @@ struct RecordOptions {
   std::chrono::nanoseconds kernelTime = kDefaultKernelTime;
   bool omitsOutput = false;   ///< Whatever the above say, the session gets none of it.
   std::uint64_t maxSize = 0;  ///< Of the session, in bytes. 0 for no limit.
+  bool isForReport = false;   ///< The session will serve a report, and nothing else.
   /// Called while the analysis catches up with a program that has ended.
   std::function<void(double fraction)> onCatchingUp;
   /// Called when an error or a warning has come or gone while the program runs.

@@ -144,8 +144,10 @@ bool CopyLedger::impliesCacheWork(const Account& account) const {
   // For a dma-buf that is the program's own job, unless it has asked otherwise.
   if (observed || root.info.kind == BufferKind::Import || !root.needsMaps()) return false;
   if (account.device->probe && account.device->probe->hasStaleCaches()) return true;
-  const KnownDriver* driver = findDriver(account.device->info);
-  return driver != nullptr && driver->maintainsCaches;
+  const auto [maintains, isNew] = maintainsCaches_.try_emplace(account.device);
+  if (const KnownDriver* driver = isNew ? findDriver(account.device->info) : nullptr)
+    maintains->second = driver->maintainsCaches;
+  return maintains->second;
 }
 
 void CopyLedger::recordCopy(const Account& account, const Entry& entry) {

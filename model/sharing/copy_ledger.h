@@ -66,7 +66,8 @@ class CopyLedger : public Observer {
   Changed changed_;
   std::map<BufferId, Account> accounts_;
   std::map<ProcessId, const Process*> running_;
-  std::map<ProcessId, bool> cacheWorkSeen_;  ///< For those that have ended.
+  std::map<ProcessId, bool> cacheWorkSeen_;                ///< For those that have ended.
+  mutable std::map<const Device*, bool> maintainsCaches_;  ///< By the driver table.
   std::size_t waitingCount_ = 0;
   std::size_t probedDevices_ = 0;
   bool emulated_ = false;

@@ -5,12 +5,13 @@
 
 #include "model/data/time_split.h"
 #include "model/database/sqlite.h"
+#include "model/store/row_batch.h"
 #include "model/track/call.h"
 
 namespace bufscope {
 
-/// Writes the table of frames. Which wait bounds them, and what a map does, may become clear only
-/// late, so all that could be a frame's edge goes to a temporary table that frames are cut from.
+/// Writes the table of frames, in jobs. Which wait bounds them, and what a map does, may become
+/// clear only late, so all that could be a frame's edge is packed into a temporary table.
 class FrameWriter {
  public:
   explicit FrameWriter(Database& database) : database_(database) {}
@@ -45,12 +46,22 @@ class FrameWriter {
     TimeParts sums;
   };
 
+  /// Each number of an edge is written as its difference from the last edge's.
+  using Differences = std::array<std::uint64_t, 2 + kTimeParts>;
+
   void addEdge(std::int64_t source, Time time, const TimeParts& sums);
+  void storeEdges();
+  void cutAll(std::string_view edges);
+  void cutNew(bool atEnd);
   std::optional<std::int64_t> chooseSource(bool atEnd) const;
   void restart();
   void cut(const Edge& edge);
 
   Database& database_;
+  // The rest belongs to the jobs.
+  RowBatch frames_{database_, "frames"};
+  std::string edges_;
+  Differences lastWritten_{};
   bool hasTable_ = false;
   std::uint64_t marks_ = 0;
   std::unordered_map<StackId, Candidate> candidates_;

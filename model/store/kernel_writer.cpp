@@ -90,8 +90,7 @@ void KernelWriter::addLaunch(const Command& command, KernelId kernel) {
     ++use;
   }
   if (!chunk_.isFull()) return;
-  writeChunk();
-  chunk_ = {};
+  writeChunk(std::exchange(chunk_, {}));
   ++chunkId_;
 }
 
@@ -103,7 +102,7 @@ void KernelWriter::onEnqueue(const CommandPtr& command) {
   ++sums.sites
         .try_emplace(call.stack, KernelInfo::Site{call.stack, 0, call.call, call.thread, call.time})
         .first->second.launches;
-  if (command->settings) addLaunch(*command, sums.id);
+  if (command->settings && !timeline_.isForReport()) addLaunch(*command, sums.id);
 }
 
 void KernelWriter::onTimed(const Command& command, Interval interval, bool estimated) {
@@ -115,13 +114,17 @@ void KernelWriter::onTimed(const Command& command, Interval interval, bool estim
   ++sums.byDuration[rounded(duration)];
 }
 
-void KernelWriter::writeChunk() {
-  database_.run("REPLACE INTO launch_chunks VALUES(?, ?, ?, ?)", chunkId_, chunk_.firstCall,
-                chunk_.lastCall, Blob{chunk_.stored()});
+void KernelWriter::writeChunk(LaunchChunk chunk) {
+  const CallId first = chunk.firstCall;
+  const CallId last = chunk.lastCall;
+  const std::size_t bytes = chunk.bytes();
+  database_.runLater(
+      "REPLACE INTO launch_chunks VALUES(?, ?, ?, ?)",
+      [held = std::move(chunk)] { return held.stored(); }, bytes, chunkId_, first, last);
 }
 
 void KernelWriter::flush() {
-  if (!changed_.empty() && !chunk_.isEmpty()) writeChunk();
+  if (!changed_.empty() && !chunk_.isEmpty()) writeChunk(chunk_);
   for (Sums* sums : std::exchange(changed_, {})) {
     sums->hasChanged = false;
     database_.run(

@@ -29,14 +29,14 @@ class KernelWriter : public Observer {
     std::uint64_t launches = 0;
     std::uint64_t timedLaunches = 0;
     Time duration = 0;
-    std::unordered_map<Time, std::uint64_t> byDuration;  ///< To ten significant bits.
+    absl::flat_hash_map<Time, std::uint64_t> byDuration;  ///< To ten significant bits.
     std::map<StackId, KernelInfo::Site> sites;
   };
 
   Sums& sumsOf(const KernelSignature& kernel);
   std::size_t findOrAdd(const KernelSignature& kernel);
   void addLaunch(const Command& command, KernelId kernel);
-  void writeChunk();
+  void writeChunk(LaunchChunk chunk);
 
   Database& database_;
   TimelineWriter& timeline_;

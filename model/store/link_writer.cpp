@@ -22,15 +22,31 @@ void LinkWriter::addStep(const Object& object, EventRole role, const Moment& mom
   steps_.add(object.created.call, {role, moment.call, timeline_.labelOf(moment), moment.stack,
                                    moment.thread, moment.time});
   if (steps_.size() < StepChunk::kSteps) return;
-  flush();
-  steps_ = {};
+  writeSteps(std::exchange(steps_, {}));
   ++stepChunk_;
 }
 
+void LinkWriter::writeSteps(StepChunk steps) {
+  const auto [first, last, ends, bytes] =
+      std::tuple(steps.firstEvent, steps.lastEvent, steps.ends, steps.bytes());
+  database_.runLater(
+      "REPLACE INTO step_chunks VALUES(?, ?, ?, ?, ?)",
+      [held = std::move(steps)] { return held.stored(); }, bytes, stepChunk_, first, last, ends);
+}
+
+void LinkWriter::openNewEvents() {
+  for (const LocalPtr<Event>& event : newEvents_)
+    if ((event->isDrawnOpen = event->isHeld()))
+      forEachHeldTrack(
+          *event, [&](TrackId track) { timeline_.tracks().open(track, spanOf(*event, kOpenEnd)); });
+  newEvents_.clear();
+}
+
 void LinkWriter::flush() {
-  if (steps_.size() > 0)
-    database_.run("INSERT OR REPLACE INTO step_chunks VALUES(?, ?, ?, ?, ?)", stepChunk_,
-                  steps_.firstEvent, steps_.lastEvent, steps_.ends, Blob{steps_.stored()});
+  if (steps_.size() > 0) writeSteps(steps_);
+  openNewEvents();
+  dependencies_.flush();
+  bufferKernels_.flush();
 }
 
 void LinkWriter::onCallBegin(const Process& process, const Call& call) {
@@ -48,18 +64,14 @@ void LinkWriter::onCallBegin(const Process& process, const Call& call) {
     const Event* event = process.objects.find<Event>(handle);
     if (event == nullptr || event->adopted) return;
     addStep(*event, role, call);
-    if (field == wire::Field::Wait) addDependency(call.call, event->created.call);
+    if (field == wire::Field::Wait) dependencies_.add(call.call, event->created.call);
   });
-}
-
-void LinkWriter::addDependency(CallId call, CallId awaited) {
-  database_.run("INSERT OR IGNORE INTO dependencies VALUES(?, ?)", call, awaited);
 }
 
 void LinkWriter::onWait(const Call& call, std::span<const NodePtr> awaited) {
   if (call.action() != wire::Action::Finish) return;
   for (const NodePtr& node : awaited)
-    addDependency(call.call, static_cast<const Command&>(*node).call.call);
+    dependencies_.add(call.call, static_cast<const Command&>(*node).call.call);
 }
 
 Span LinkWriter::spanOf(const Event& event, Time end) {
@@ -74,9 +86,9 @@ Span LinkWriter::spanOf(const Event& event, Time end) {
 void LinkWriter::onCreate(Object& object) {
   if (object.type != ObjectType::Event) return;
   addStep(object, EventRole::Made, object.created);
-  const auto& event = static_cast<const Event&>(object);
-  forEachHeldTrack(event,
-                   [&](TrackId track) { timeline_.tracks().open(track, spanOf(event, kOpenEnd)); });
+  constexpr std::size_t kMostNew = 64;
+  if (newEvents_.size() == kMostNew) openNewEvents();
+  newEvents_.push_back(std::static_pointer_cast<Event>(object.shared_from_this()));
 }
 
 void LinkWriter::onRetain(Object& object, const Moment& moment) {
@@ -89,9 +101,15 @@ void LinkWriter::onRelease(Object& object, const Moment& moment) {
   if (object.type == ObjectType::Memory) lastPointers_.erase(static_cast<Memory&>(object).info.id);
   if (object.type != ObjectType::Event) return;
   const auto& event = static_cast<const Event&>(object);
+  // One that goes at once, while its command still holds the buffers, has kept nothing alive.
+  constexpr Time kAtOnce = 1'000'000;
+  const CommandPtr command = event.command.lock();
+  const bool hasHeld =
+      !command || command->isComplete() || moment.time - event.created.time > kAtOnce;
+  if (!hasHeld && !event.isDrawnOpen) return;
   forEachHeldTrack(event, [&](TrackId track) {
-    timeline_.tracks().close(track, event.created.call);
-    timeline_.tracks().add(track, spanOf(event, moment.time));
+    if (event.isDrawnOpen) timeline_.tracks().close(track, event.created.call);
+    if (hasHeld) timeline_.tracks().add(track, spanOf(event, moment.time));
   });
 }
 
@@ -116,12 +134,11 @@ void LinkWriter::onEnqueue(const CommandPtr& command) {
     addPointer(*mapping);
   if (!command->kernel) return;
   if (recentKernels_.size() >= kRememberedKernels) recentKernels_.clear();
-  const LabelId kernel = timeline_.labelOf(command->name());
+  const LabelId kernel = timeline_.labelOf(*command);
   for (const Use& use : command->uses)
     if (recentKernels_.insert(std::uint64_t{number(use.memory->info.id)} << 32 | number(kernel))
             .second)
-      database_.run("INSERT OR IGNORE INTO buffer_kernels VALUES(?, ?)", use.memory->info.id,
-                    kernel);
+      bufferKernels_.add(use.memory->info.id, kernel);
 }
 
 }  // namespace bufscope

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <unordered_map>
-#include <unordered_set>
+#include <absl/container/flat_hash_set.h>
 
 #include "model/data/links.h"
 #include "model/database/step_chunk.h"
@@ -24,12 +23,12 @@ class LinkWriter : public Observer {
   void onEnqueue(const CommandPtr& command) override;
   void onWait(const Call& call, std::span<const NodePtr> awaited) override;
 
-  /// Writes the unfilled chunk of steps.
   void flush();
 
  private:
   void addStep(const Object& object, EventRole role, const Moment& moment);
-  void addDependency(CallId call, CallId awaited);
+  void writeSteps(StepChunk steps);
+  void openNewEvents();
   void addPointer(const Mapping& mapping);
   Span spanOf(const Event& event, Time end);
 
@@ -37,8 +36,12 @@ class LinkWriter : public Observer {
   TimelineWriter& timeline_;
   StepChunk steps_;
   std::int64_t stepChunk_ = 1;
-  std::unordered_map<BufferId, std::uint64_t> lastPointers_;
-  std::unordered_set<std::uint64_t> recentKernels_;  ///< A buffer and a label in each.
+  RowBatch dependencies_{database_, "dependencies"};
+  RowBatch bufferKernels_{database_, "buffer_kernels"};
+  /// Most are released before anyone could see that they are held.
+  std::vector<LocalPtr<Event>> newEvents_;
+  absl::flat_hash_map<BufferId, std::uint64_t> lastPointers_;
+  absl::flat_hash_set<std::uint64_t> recentKernels_;  ///< A buffer and a label in each.
 };
 
 }  // namespace bufscope

@@ -40,7 +40,7 @@ class MemoryWriter : public Observer {
   Database& database_;
   const StackCatalog& stacks_;
   std::unordered_map<const PathNode*, Sums> sums_;
-  std::map<StackId, std::shared_ptr<const Object>> firstBuffers_;
+  std::map<StackId, LocalPtr<const Object>> firstBuffers_;
   std::uint64_t live_ = 0;
   std::uint64_t peak_ = 0;
   std::uint64_t peaks_ = 0;

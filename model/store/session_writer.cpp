@@ -1,6 +1,9 @@
 #include "model/store/session_writer.h"
 
 #include <fmt/format.h>
+
+#include <algorithm>
+
 #include "capture/wire/frame_codec.h"
 #include "model/data/wording.h"
 #include "model/database/inspection.h"
@@ -8,13 +11,14 @@
 
 namespace bufscope {
 
-SessionWriter::SessionWriter(const std::filesystem::path& file, std::uint64_t maxSize)
-    : database_(file, Database::Mode::Write),
+SessionWriter::SessionWriter(const std::filesystem::path& file, Keeping keeping)
+    : isForReport_(keeping.isForReport),
+      database_(file, Database::Mode::Write),
       symbols_(database_),
-      timeline_(database_),
-      chunks_(database_, maxSize / 2),
-      trimmer_(database_, times_.frames(), maxSize) {
-  if (maxSize != 0) database_.execute("PRAGMA auto_vacuum = INCREMENTAL");
+      timeline_(database_, isForReport_),
+      chunks_(database_, keeping.maxSize / 2),
+      trimmer_(database_, times_.frames(), keeping.maxSize) {
+  if (keeping.maxSize != 0) database_.execute("PRAGMA auto_vacuum = INCREMENTAL");
   // The tables go into the file itself first, so that it is a session even without its log.
   database_.execute("PRAGMA synchronous = OFF; BEGIN");
   schema::create(database_);
@@ -31,7 +35,10 @@ void SessionWriter::setStreamVersion(std::uint32_t version) {
 }
 
 void SessionWriter::addFrame(std::string_view frame) {
-  if (trimmer_.detailFrom() == 0) database_.run("INSERT INTO stream VALUES(NULL, ?)", Blob{frame});
+  if (trimmer_.detailFrom() != 0 || isForReport_) return;
+  database_.runLater(
+      "INSERT INTO stream VALUES(NULL, ?)",
+      [bytes = std::string(frame)] { return std::string_view(bytes); }, frame.size());
 }
 
 void SessionWriter::onProcess(const Process& process) {
@@ -45,7 +52,10 @@ void SessionWriter::onThread(const ThreadInfo& thread) {
 }
 
 void SessionWriter::onOutput(Time time, int descriptor, std::string_view text) {
-  database_.run("INSERT INTO output VALUES(NULL, ?, ?, ?)", time, descriptor, Blob{text});
+  database_.runLater(
+      "INSERT INTO output VALUES(NULL, ?, ?, ?)",
+      [bytes = std::string(text)] { return std::string_view(bytes); }, text.size(), time,
+      descriptor);
 }
 
 void SessionWriter::onCreate(Object& object) {
@@ -71,7 +81,11 @@ void SessionWriter::onChange(Memory& memory) {
 }
 
 void SessionWriter::writeBuffers() {
-  for (const auto& [id, memory] : std::exchange(changedBuffers_, {})) {
+  std::vector<std::pair<BufferId, const Memory*>> changed;
+  changed.reserve(changedBuffers_.size());
+  for (const auto& [id, memory] : changedBuffers_) changed.emplace_back(id, memory.get());
+  std::ranges::sort(changed);
+  for (const auto& [id, memory] : changed) {
     const BufferInfo& info = memory->info;
     const ZeroCopy& shared = info.zeroCopy;
     database_.run(
@@ -87,6 +101,7 @@ void SessionWriter::writeBuffers() {
                                   : "INSERT OR IGNORE INTO unnamed_buffers VALUES(?)",
                   id);
   }
+  changedBuffers_.clear();
 }
 
 void SessionWriter::write(const Summary& summary) {
@@ -123,8 +138,8 @@ bool SessionWriter::commit(Summary summary, const Tracker& tracker, Findings& fi
                   info.timedCommands, info.estimatedCommands, Blob{probe.take()});
   }
   times_.flush(findings.stacks(), linesMoved, summary.finished);
-  timeline_.flush(tracker.unfinishedCalls());
   links_.flush();
+  timeline_.flush(tracker.unfinishedCalls());
   kernels_.flush();
   trimmer_.trim();
   if ((summary.detailFrom = trimmer_.detailFrom()) != 0)

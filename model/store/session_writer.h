@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 
 #include "model/store/chunk_store.h"
 #include "model/store/finding_writer.h"
@@ -15,11 +14,19 @@
 
 namespace bufscope {
 
+struct Keeping {
+  std::uint64_t maxSize = 0;  ///< In bytes. 0 for no limit.
+  /// The file serves a report and is then dropped, so it needs no stream and little of a timeline.
+  bool isForReport = false;
+};
+
 /// Writes a session file. What it is given becomes visible, and survives a crash, at each commit.
 class SessionWriter : public Observer {
  public:
   /// `file` exists and is empty.
-  explicit SessionWriter(const std::filesystem::path& file, std::uint64_t maxSize = 0);
+  explicit SessionWriter(const std::filesystem::path& file, Keeping keeping = {});
+  SessionWriter(const SessionWriter&) = delete;
+  ~SessionWriter() override { database_.jobs().abandon(); }
 
   Database& database() { return database_; }
   SymbolStore& symbols() { return symbols_; }
@@ -47,6 +54,7 @@ class SessionWriter : public Observer {
   void write(const Summary& summary);
   void writeBuffers();
 
+  bool isForReport_;
   Database database_;
   SymbolStore symbols_;
   TimelineWriter timeline_;
@@ -56,7 +64,7 @@ class SessionWriter : public Observer {
   FindingWriter findings_{database_};
   ChunkStore chunks_;
   Trimmer trimmer_;
-  std::map<BufferId, MemoryPtr> changedBuffers_;
+  absl::flat_hash_map<BufferId, MemoryPtr> changedBuffers_;
 };
 
 /// Makes a session that has been written into one file, with no log beside it. Nothing may have it

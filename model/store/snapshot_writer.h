@@ -37,7 +37,7 @@ class SnapshotWriter : public Observer {
   };
   /// A use by a command that may still be running.
   struct Running {
-    std::weak_ptr<Command> command;
+    WeakLocalPtr<Command> command;
     Region region;
     bool writes = false;
     std::optional<std::size_t> keptAs;

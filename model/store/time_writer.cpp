@@ -55,16 +55,17 @@ void TimeWriter::addWait(const TimeSweep::Wait& wait, const TimeParts& sums) {
   ++site.calls;
   site.duration += duration;
   frames_.addWait(wait.call, wait.end, sums);
+  const bool keepsRow = !labels_.isForReport();
   if (!wait.isSplit) {
     site.unsplit += duration;
-    return database_.run("INSERT INTO waits VALUES(?, ?, NULL, 0, 0)", wait.call.call, duration);
+    if (keepsRow) rows_.add(wait.call.call, duration, Database::kNull, 0, 0);
+    return;
   }
-  const LabelId behind = wait.behind ? labels_.labelOf(wait.behind->name()) : LabelId{};
+  const LabelId behind = wait.behind ? labels_.labelOf(*wait.behind) : LabelId{};
   site.earlier += wait.earlier;
   if (wait.behind && (site.behind.size() < kMostBehind || site.behind.contains(behind)))
     site.behind[behind] += wait.behindRan;
-  database_.run("INSERT INTO waits VALUES(?, ?, ?, ?, ?)", wait.call.call, duration, wait.earlier,
-                behind, wait.behindRan);
+  if (keepsRow) rows_.add(wait.call.call, duration, wait.earlier, behind, wait.behindRan);
 }
 
 void TimeWriter::writeWaitSites(const StackCatalog& stacks) {
@@ -117,6 +118,7 @@ void TimeWriter::flush(const StackCatalog& stacks, bool linesMoved, bool atEnd) 
     return part.has_value();
   });
   frames_.flush(atEnd);
+  rows_.flush();
   if (std::exchange(waitsChanged_, false) || linesMoved) writeWaitSites(stacks);
 }
 

@@ -51,6 +51,7 @@ class TimeWriter : public Observer, TimeSweep::Sink {
   Database& database_;
   TimelineWriter& labels_;
   FrameWriter frames_;
+  RowBatch rows_{database_, "waits"};
   TimeSweep sweep_{*this};
   std::map<std::pair<StackId, LabelId>, WaitSums> waits_;
   bool waitsChanged_ = false;

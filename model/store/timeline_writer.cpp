@@ -41,6 +41,11 @@ SpanKind kindOnQueue(const Command& command) {
 
 }  // namespace
 
+TimelineWriter::TimelineWriter(Database& database, bool isForReport)
+    : database_(database), isForReport_(isForReport), tracks_(database) {
+  if (isForReport) tracks_.keepOnly(TrackKind::ThreadCalls);
+}
+
 LabelId TimelineWriter::labelOf(std::string_view text) {
   if (const auto known = labels_.find(text); known != labels_.end()) return known->second;
   const auto id = static_cast<LabelId>(labels_.size() + 1);
@@ -51,6 +56,13 @@ LabelId TimelineWriter::labelOf(std::string_view text) {
 LabelId TimelineWriter::labelOf(const Moment& call) {
   LabelId& label = functionLabels_[std::min(wire::indexOf(call.api), wire::kApiLimit - 1)];
   if (label == LabelId{}) label = labelOf(call.function());
+  return label;
+}
+
+LabelId TimelineWriter::labelOf(const Command& command) {
+  if (!command.kernel) return labelOf(command.call);
+  LabelId& label = command.kernel->label;
+  if (label == LabelId{}) label = labelOf(command.name());
   return label;
 }
 
@@ -184,10 +196,11 @@ void TimelineWriter::onEnqueue(const CommandPtr& command) {
 }
 
 void TimelineWriter::onTimed(const Command& command, Interval interval, bool estimated) {
+  if (isForReport_) return;
   Span span{.start = interval.start,
             .end = std::max(interval.start, interval.end),
             .estimated = estimated,
-            .label = command.kernel ? labelOf(command.name()) : labelOf(command.call),
+            .label = labelOf(command),
             .stack = command.call.stack,
             .call = command.call.call};
   for (const Use& use : command.uses) {
@@ -199,10 +212,9 @@ void TimelineWriter::onTimed(const Command& command, Interval interval, bool est
   span.kind = kindOnQueue(command);
   if (span.kind == SpanKind::Kernel) span.value = 0;
   tracks_.add(trackOf(TrackKind::QueueCommands, command.queue->info.id), span);
-  commands_.add({static_cast<std::int64_t>(span.call), number(command.queue->info.id),
-                 number(span.label), number(span.stack), span.start, span.end - span.start,
-                 estimated ? 1 : 0, span.value, number(command.call.thread),
-                 span.start - command.call.time});
+  commands_.add(span.call, command.queue->info.id, span.label, span.stack, span.start,
+                span.end - span.start, estimated, span.value, command.call.thread,
+                span.start - command.call.time);
 }
 
 void TimelineWriter::draw(const Observation& seen) {
@@ -298,8 +310,8 @@ void TimelineWriter::flush(const std::vector<const Call*>& unfinished) {
     tracks_.open(track, spanOf(*call));
     shownUnfinished_.emplace_back(track, call->call);
   }
-  tracks_.flush();
   commands_.flush();
+  tracks_.flush();
 
   database_.run("INSERT OR REPLACE INTO totals VALUES(1, ?, ?, ?)", totals_.transferredBytes,
                 totals_.peakBytes, totals_.waiting);

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "model/rules/findings.h"
-#include "model/store/command_rows.h"
+#include "model/store/row_batch.h"
 #include "model/store/track_store.h"
 #include "model/track/observer.h"
 
@@ -12,7 +12,8 @@ namespace bufscope {
 /// Draws what the tracker sees onto tracks, and adds it up.
 class TimelineWriter : public Observer {
  public:
-  explicit TimelineWriter(Database& database) : database_(database), tracks_(database) {}
+  /// A report needs only the calls, by which it names a finding's function.
+  TimelineWriter(Database& database, bool isForReport);
 
   void onCallEnd(const Call& call) override;
   void onCreate(Object& object) override;
@@ -29,10 +30,12 @@ class TimelineWriter : public Observer {
   void onFrameMark(Time time) override;
   void onLoss(Interval interval, std::uint64_t records) override;
 
+  bool isForReport() const { return isForReport_; }
   TrackStore& tracks() { return tracks_; }
   CallId lastCall() const { return lastCall_; }
   LabelId labelOf(std::string_view text);
   LabelId labelOf(const Moment& call);
+  LabelId labelOf(const Command& command);
   void add(TrackId track, Span span, std::string_view label);
   void addLevel(TrackId track, const Moment& moment, std::int64_t value);
   void mark(const Finding& finding, const Occurrence& occurrence);
@@ -45,7 +48,8 @@ class TimelineWriter : public Observer {
   void countHeld(const Object& object, const Moment& moment, int change);
 
   Database& database_;
-  CommandRows commands_{database_};
+  bool isForReport_;
+  RowBatch commands_{database_, "commands"};
   TrackStore tracks_;
   std::map<std::string, LabelId, std::less<>> labels_;
   std::array<LabelId, wire::kApiLimit> functionLabels_{};

@@ -22,10 +22,7 @@ void TimeSweep::onCallEnd(const Call& call) {
       (call.command || call.action() == wire::Action::Flush))
     add({call.time, call.end}, {TimePart::Host}, nullptr);
   if (!call.blocks || call.status != 0) return;
-  const auto wait = std::make_shared<Wait>(Wait{call, call.process, call.end});
-  edges_.push_back({.time = call.time, .type = Edge::Type::WaitBegins, .wait = wait});
-  edges_.push_back({.time = call.end, .type = Edge::Type::WaitEnds, .wait = wait});
-  advanceIfDue();
+  add({call.time, call.end}, {.wait = makeLocal<Wait>(Wait{call, call.process, call.end})});
 }
 
 void TimeSweep::onEnqueue(const CommandPtr& command) {
@@ -59,10 +56,22 @@ void TimeSweep::onProcessEnd(const Process& process) {
     if (open.process == process.info.id) open = {};
 }
 
-void TimeSweep::add(Interval interval, Work work, std::shared_ptr<const Command> command) {
-  edges_.push_back({interval.start, Edge::Type::Begins, work});
-  edges_.push_back({std::max(interval.start, interval.end), Edge::Type::Ends, work, interval.start,
-                    std::move(command)});
+void TimeSweep::add(Interval interval, Work work, LocalPtr<const Command> command) {
+  add(interval, {work, interval.start, std::move(command)});
+}
+
+void TimeSweep::add(Interval interval, Stretch stretch) {
+  if (freeStretches_.empty()) {
+    freeStretches_.push_back(static_cast<std::uint32_t>(stretches_.size()));
+    stretches_.emplace_back();
+  }
+  const std::uint32_t index = freeStretches_.back();
+  freeStretches_.pop_back();
+  using Type = Edge::Type;
+  edges_.push_back({interval.start, stretch.wait ? Type::WaitBegins : Type::Begins, index});
+  edges_.push_back(
+      {std::max(interval.start, interval.end), stretch.wait ? Type::WaitEnds : Type::Ends, index});
+  stretches_[index] = std::move(stretch);
   advanceIfDue();
 }
 
@@ -109,42 +118,42 @@ void TimeSweep::spendUntil(Time time) {
 
 void TimeSweep::pass(const Edge& edge) {
   spendUntil(edge.time);
-  switch (edge.type) {
-    case Edge::Type::WaitBegins:
-      edge.wait->isSplit = edge.time == position_;
-      waits_.push_back(edge.wait);
-      break;
-    case Edge::Type::Begins:
-      ++running_[number(edge.work.part)];
-      if (edge.work.doubt != 0) doubt_ = edge.work.doubt;
-      break;
-    case Edge::Type::Ends:
-      --running_[number(edge.work.part)];
-      if (edge.work.doubt == doubt_) doubt_ = 0;
-      if (edge.command) endCommand(edge);
-      break;
-    case Edge::Type::WaitEnds:
-      std::erase(waits_, edge.wait);
-      sink_.addWait(*edge.wait, sums_);
-      break;
-    case Edge::Type::Mark:
-      sink_.addMark(position_, sums_);
-      break;
+  if (edge.type == Edge::Type::Mark) return sink_.addMark(position_, sums_);
+  Stretch& stretch = stretches_[edge.stretch];
+  if (edge.type == Edge::Type::WaitBegins) {
+    stretch.wait->isSplit = edge.time == position_;
+    return waits_.push_back(stretch.wait.get());
   }
+  if (edge.type == Edge::Type::Begins) {
+    ++running_[number(stretch.work.part)];
+    if (stretch.work.doubt != 0) doubt_ = stretch.work.doubt;
+    return;
+  }
+  if (stretch.wait) {
+    std::erase(waits_, stretch.wait.get());
+    sink_.addWait(*stretch.wait, sums_);
+  } else {
+    --running_[number(stretch.work.part)];
+    if (stretch.work.doubt == doubt_) doubt_ = 0;
+    if (stretch.command && !waits_.empty()) endCommand(stretch, edge.time);
+  }
+  stretch = {};
+  freeStretches_.push_back(edge.stretch);
 }
 
-void TimeSweep::endCommand(const Edge& edge) {
-  const Command& command = *edge.command;
-  for (const std::shared_ptr<Wait>& wait : waits_) {
+void TimeSweep::endCommand(const Stretch& stretch, Time end) {
+  const Command& command = *stretch.command;
+  const ProcessId process = command.queue->info.process;
+  for (Wait* wait : waits_) {
     // What a wait did not show to be complete only happened to run beside it.
     if (command.call.call >= wait->call.call || command.knownComplete > wait->end ||
-        command.queue->info.process != wait->process || edge.time <= wait->call.time)
+        process != wait->process || end <= wait->call.time)
       continue;
-    wait->isSplit &= edge.work.part != TimePart::Untimed;
-    wait->earlier = std::max(wait->earlier, edge.time - wait->call.time);
-    const Time ran = edge.time - std::max(edge.began, wait->call.time);
+    wait->isSplit &= stretch.work.part != TimePart::Untimed;
+    wait->earlier = std::max(wait->earlier, end - wait->call.time);
+    const Time ran = end - std::max(stretch.began, wait->call.time);
     if (wait->behind && ran <= wait->behindRan) continue;
-    wait->behind = edge.command;
+    wait->behind = stretch.command;
     wait->behindRan = ran;
   }
 }

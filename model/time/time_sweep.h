@@ -24,7 +24,7 @@ class TimeSweep : public Observer {
     Time end = 0;
     Time earlier = 0;
     bool isSplit = true;
-    std::shared_ptr<const Command> behind;  ///< The earlier command that ran longest meanwhile.
+    LocalPtr<const Command> behind;  ///< The earlier command that ran longest meanwhile.
     Time behindRan = 0;
   };
 
@@ -59,16 +59,21 @@ class TimeSweep : public Observer {
   static constexpr std::size_t kMostEdges = 1 << 18;
   static constexpr std::size_t kMostUntimed = 1 << 16;
 
+  /// A wait, or else something that runs.
+  struct Stretch {
+    Work work;
+    Time began = 0;
+    LocalPtr<const Command> command;
+    LocalPtr<Wait> wait;
+  };
+  /// Small and plain, since they are sorted.
   struct Edge {
     /// In the order in which they count at one instant.
     enum class Type : std::uint8_t { WaitBegins, Begins, Ends, WaitEnds, Mark };
 
     Time time = 0;
     Type type{};
-    Work work;
-    Time began = 0;
-    std::shared_ptr<const Command> command;
-    std::shared_ptr<Wait> wait;
+    std::uint32_t stretch = 0;
   };
   struct OpenCall {
     CallId call{};
@@ -76,15 +81,18 @@ class TimeSweep : public Observer {
     Time since = kOpenEnd;
   };
 
-  void add(Interval interval, Work work, std::shared_ptr<const Command> command);
+  void add(Interval interval, Work work, LocalPtr<const Command> command);
+  void add(Interval interval, Stretch stretch);
   void advanceIfDue();
   Time settledUntil();
   void spendUntil(Time time);
   void pass(const Edge& edge);
-  void endCommand(const Edge& edge);
+  void endCommand(const Stretch& stretch, Time end);
 
   Sink& sink_;
   std::vector<Edge> edges_;
+  std::vector<Stretch> stretches_;
+  std::vector<std::uint32_t> freeStretches_;
   std::size_t advanceAt_ = kBatch;
   std::deque<CommandPtr> untimed_;
   std::vector<OpenCall> openCalls_;  ///< The outermost, by thread.
@@ -94,7 +102,7 @@ class TimeSweep : public Observer {
   TimeParts sums_;
   std::array<std::int64_t, kTimeParts> running_{};
   std::uint32_t doubt_ = 0;
-  std::vector<std::shared_ptr<Wait>> waits_;
+  std::vector<Wait*> waits_;
 };
 
 }  // namespace bufscope

@@ -12,7 +12,7 @@ using wire::Api;
 using wire::Field;
 
 Memory* AllocationTracker::add(std::uint64_t address, std::uint64_t bytes, const Call& call,
-                               std::shared_ptr<Object> owner) {
+                               LocalPtr<Object> owner) {
   if (address == 0 || bytes == 0 || address + bytes < address) return nullptr;
   // These were freed in a way that the capture does not show, as with their context.
   for (const MemoryPtr& gone : process_.objects.placeAllocation(address, bytes)) {

@@ -18,8 +18,7 @@ class AllocationTracker {
   void end(Call& call, const wire::Record& outputs);
 
   /// Null if no memory can be there. The caller describes it, and then announces it.
-  Memory* add(std::uint64_t address, std::uint64_t bytes, const Call& call,
-              std::shared_ptr<Object> owner);
+  Memory* add(std::uint64_t address, std::uint64_t bytes, const Call& call, LocalPtr<Object> owner);
   /// A free takes effect at once, since the address may be reused before the call has returned.
   void beginFree(Memory& memory, Call& call);
   /// Undoes that if the call has failed.

@@ -6,6 +6,7 @@
 
 #include "capture/wire/api.h"
 #include "model/data/ids.h"
+#include "model/track/local_ptr.h"
 
 namespace bufscope {
 
@@ -44,9 +45,9 @@ struct Call : Moment {
   Time end = kOpenEnd;
   std::int32_t status = 0;
 
-  std::shared_ptr<Command> command;  ///< What it enqueues.
-  std::shared_ptr<Object> subject;   ///< What a callback is about, or what the call frees.
-  std::uint64_t finishesUpTo = 0;    ///< For clFinish: the queue's length when it began.
+  LocalPtr<Command> command;       ///< What it enqueues.
+  LocalPtr<Object> subject;        ///< What a callback is about, or what the call frees.
+  std::uint64_t finishesUpTo = 0;  ///< For clFinish: the queue's length when it began.
 };
 
 }  // namespace bufscope

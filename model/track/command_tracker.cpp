@@ -187,7 +187,7 @@ void CommandTracker::openMapping(const CommandPtr& command, std::uint64_t pointe
   }
   const Region& region = command->uses.front().region;
   auto mapping =
-      std::make_shared<Mapping>(Mapping{&memory, region, command->flags, pointer, now_, command});
+      makeLocal<Mapping>(Mapping{&memory, region, command->flags, pointer, now_, command});
   command->mapping = mapping;
   memory.openMaps.emplace(pointer, std::move(mapping));
   mapped_[&memory] = command->uses.front().memory;
@@ -244,6 +244,8 @@ void CommandTracker::endEnqueue(Call& call, const wire::Record& outputs) {
     command->awaitsTimes = true;
     awaitingTimes_[*id] = command;
   }
+  if (command->queue->device != nullptr && (outputs.get(Field::Flags) & wire::kNotSampled) != 0)
+    ++command->queue->device->unsampledCommands;
   if (const std::uint64_t handle = outputs.get(Field::Event)) {
     Event& event = objects_.createEvent(handle, call, command->queue);
     event.command = command;
@@ -341,7 +343,7 @@ void CommandTracker::end(Call& call, const wire::Record& outputs) {
 
   if (call.api == Api::clCreateUserEvent) {
     if (Event* event = process_.objects.find<Event>(outputs.get(Field::Event)))
-      event->command = event->unsetUserEvent = std::make_shared<Command>();
+      event->command = event->unsetUserEvent = makeLocal<Command>();
   } else if (call.api == Api::clGetEventInfo && outputs.has(Field::Value)) {
     const CommandPtr polled = commandOf(inputs.get(Field::Event));
     const bool isDone = static_cast<std::int32_t>(outputs.get(Field::Value)) <= CL_COMPLETE;

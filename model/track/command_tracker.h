@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <unordered_map>
 
 #include "model/track/object_tracker.h"
 
@@ -56,13 +55,13 @@ class CommandTracker {
   bool closing_ = false;
   CommandPtr unplaced_;
   /// Those with commands that are not known complete.
-  std::map<QueueId, std::shared_ptr<Queue>> busyQueues_;
+  std::map<QueueId, LocalPtr<Queue>> busyQueues_;
   /// An open map holds its own object, which close() must undo even if the handle has been reused.
-  std::unordered_map<const Memory*, std::weak_ptr<Memory>> mapped_;
-  std::unordered_map<std::uint64_t, CommandPtr> awaitingTimes_;
+  absl::flat_hash_map<const Memory*, WeakLocalPtr<Memory>> mapped_;
+  absl::flat_hash_map<std::uint64_t, CommandPtr> awaitingTimes_;
   /// Those on events and on the destruction of memory objects, which both tell of completion.
-  std::unordered_map<std::uint64_t, std::shared_ptr<Object>> callbacks_;
-  std::unordered_map<std::uint64_t, CommandPtr> freeCallbacks_;
+  absl::flat_hash_map<std::uint64_t, LocalPtr<Object>> callbacks_;
+  absl::flat_hash_map<std::uint64_t, CommandPtr> freeCallbacks_;
 };
 
 }  // namespace bufscope

@@ -21,7 +21,16 @@ bool isOf(const wire::ProbeResult& result, const DeviceInfo& device) {
 
 std::string timesRemark(const Device& device) {
   const DeviceInfo& info = device.info;
-  if (info.estimatedCommands <= info.timedCommands) return "";
+  // Those that were passed over say nothing about the driver.
+  const std::uint64_t estimated =
+      info.estimatedCommands - std::min(info.estimatedCommands, device.unsampledCommands);
+  if (estimated <= info.timedCommands && device.unsampledCommands == 0) return "";
+  if (estimated <= info.timedCommands)
+    return fmt::format(
+        "Commands came too fast to time them all cheaply, so {} of {} on {} were timed, some at each "
+        "call site. The others are estimated, and drawn dashed; --device-times always times all.",
+        countText(info.timedCommands),
+        counted(info.estimatedCommands + info.timedCommands, "command"), info.name);
   const char* drawn =
       "Commands are drawn dashed, from their enqueue until they were known complete.";
   if (device.probe && device.probe->habits.givesTimes == wire::Observed::No)
@@ -35,7 +44,7 @@ std::string timesRemark(const Device& device) {
     return fmt::format("Profiling was left off on {}; --device-times always turns it on. {}",
                        info.name, drawn);
   const std::string all = counted(info.estimatedCommands + info.timedCommands, "command");
-  const std::uint64_t withheld = info.estimatedCommands - device.unreadCommands;
+  const std::uint64_t withheld = estimated - std::min(estimated, device.unreadCommands);
   if (withheld <= info.timedCommands)
     return fmt::format(
         "Device times are missing for {} of {} on {}, mostly since the program had "

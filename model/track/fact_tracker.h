@@ -42,7 +42,7 @@ class FactTracker {
   Observers& observers_;
   const DeviceTracker& devices_;
   UndeclaredUses undeclared_;
-  std::unordered_map<std::uint64_t, std::weak_ptr<Command>> commands_;
+  std::unordered_map<std::uint64_t, WeakLocalPtr<Command>> commands_;
   /// A fact can come after its command is complete and gone.
   std::deque<CommandPtr> recent_;
   std::size_t sweepAt_ = 0;

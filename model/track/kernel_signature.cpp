@@ -12,9 +12,8 @@ void KernelCatalog::addFacts(const wire::Record& record) {
   facts_[id] = facts ? std::make_shared<const KernelFacts>(std::move(*facts)) : nullptr;
 }
 
-std::shared_ptr<const KernelSignature> KernelCatalog::signatureOf(
-    const wire::Record& kernel) const {
-  auto signature = std::make_shared<KernelSignature>();
+LocalPtr<const KernelSignature> KernelCatalog::signatureOf(const wire::Record& kernel) const {
+  auto signature = makeLocal<KernelSignature>();
   auto& parameters = signature->parameters;
   kernel.forEach(Field::ArgumentUse, [&](std::uint64_t use) {
     parameters.push_back({.use = static_cast<ArgumentUse>(use)});

@@ -12,7 +12,7 @@ namespace bufscope {
 class KernelCatalog {
  public:
   void addFacts(const wire::Record& record);
-  std::shared_ptr<const KernelSignature> signatureOf(const wire::Record& kernel) const;
+  LocalPtr<const KernelSignature> signatureOf(const wire::Record& kernel) const;
 
  private:
   std::unordered_map<std::uint64_t, std::shared_ptr<const KernelFacts>> facts_;

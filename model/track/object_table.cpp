@@ -6,41 +6,20 @@
 namespace bufscope {
 namespace {
 
-std::shared_ptr<Object> makeObject(ObjectType type) {
+LocalPtr<Object> makeObject(ObjectType type) {
   switch (type) {
     // clang-format off
-    case ObjectType::Queue: return std::make_shared<Queue>();
-    case ObjectType::Memory: return std::make_shared<Memory>();
-    case ObjectType::Kernel: return std::make_shared<Kernel>();
-    case ObjectType::Event: return std::make_shared<Event>();
-    case ObjectType::CommandBuffer: return std::make_shared<CommandBuffer>();
-    default: return std::make_shared<Object>();
+    case ObjectType::Queue: return makeLocal<Queue>();
+    case ObjectType::Memory: return makeLocal<Memory>();
+    case ObjectType::Kernel: return makeLocal<Kernel>();
+    case ObjectType::Event: return makeLocal<Event>();
+    case ObjectType::CommandBuffer: return makeLocal<CommandBuffer>();
+    default: return makeLocal<Object>();
       // clang-format on
   }
 }
 
 }  // namespace
-
-std::optional<ObjectType> typeOf(wire::Field field) {
-  using wire::Field;
-  switch (field) {
-    // clang-format off
-    case Field::Context: return ObjectType::Context;
-    case Field::Queue: return ObjectType::Queue;
-    case Field::Memory:
-    case Field::Source:
-    case Field::Destination:
-    case Field::Parent: return ObjectType::Memory;
-    case Field::Program: return ObjectType::Program;
-    case Field::Kernel: return ObjectType::Kernel;
-    case Field::Event:
-    case Field::Wait: return ObjectType::Event;
-    case Field::Sampler: return ObjectType::Sampler;
-    case Field::CommandBuffer: return ObjectType::CommandBuffer;
-    default: return std::nullopt;
-      // clang-format on
-  }
-}
 
 std::string_view nameOf(ObjectType type) {
   constexpr std::array<std::string_view, kObjectTypes> kNames{
@@ -48,18 +27,16 @@ std::string_view nameOf(ObjectType type) {
   return kNames.at(number(type));
 }
 
-Object* ObjectTable::find(ObjectType type, std::uint64_t handle) const {
-  const auto& objects = tables_[number(type)].objects;
-  const auto found = objects.find(handle);
-  if (found == objects.end()) return nullptr;
-  Object& object = *found->second;
-  return object.isAlive() || object.released.call > forgottenBefore_ ? &object : nullptr;
+Object* ObjectTable::lookUp(const Table& table, std::uint64_t handle) {
+  const auto found = table.objects.find(handle);
+  return found != table.objects.end() ? table.latest = found->second.get() : nullptr;
 }
 
 Object& ObjectTable::create(ObjectType type, std::uint64_t handle, const Moment& moment) {
   Table& table = tables_[number(type)];
   if (table.objects.size() >= table.sweepAt) sweep(table);
   Object& object = *(table.objects[handle] = makeObject(type));
+  table.latest = &object;
   object.type = type;
   object.handle = handle;
   object.created = moment;
@@ -104,7 +81,7 @@ void ObjectTable::sweep(Table& table) {
   if (releases.size() > kMaxReleased / 2) {
     const auto oldestKept = releases.end() - kMaxReleased / 2;
     std::nth_element(releases.begin(), oldestKept, releases.end());
-    std::erase_if(table.objects, [kept = *oldestKept](const auto& entry) {
+    absl::erase_if(table.objects, [kept = *oldestKept](const auto& entry) {
       return !entry.second->isAlive() && entry.second->released.call < kept;
     });
     if (&table == &tables_[number(ObjectType::Memory)])

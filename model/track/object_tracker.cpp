@@ -259,17 +259,19 @@ void ObjectTracker::setArgument(const Call& call, const wire::Record& outputs) {
   const std::uint64_t index = inputs.get(Field::Index);
   const auto kernel = process_.objects.share<Kernel>(inputs.get(Field::Kernel), call);
   if (!kernel || index >= kMaxKernelArguments) return;
-  if (index >= kernel->arguments.size()) kernel->arguments.resize(index + 1);
-  kernel->values.resize(kernel->arguments.size());
+  if (index >= kernel->arguments.size()) {
+    kernel->arguments.resize(index + 1);
+    kernel->values.resize(index + 1);
+  }
   observers_.notify<&Observer::onSetArgument>(*kernel, static_cast<std::uint32_t>(index), call);
 
   Object* object = argumentObject(*kernel, call);
-  if (ArgumentValue value = valueOf(inputs, outputs, object != nullptr);
-      value != kernel->values[index]) {
-    kernel->values[index] = std::move(value);
-    kernel->settings = nullptr;
-  }
   Kernel::Argument& argument = kernel->arguments[index];
+  if (object == nullptr || !argument.object || argument.pointer != 0) {
+    ArgumentValue value = valueOf(inputs, outputs, object != nullptr);
+    if (value != kernel->values[index]) kernel->settings = nullptr;
+    kernel->values[index] = std::move(value);
+  }
   argument.set = call;
   argument.launched = false;
   argument.pointer = inputs.get(Field::Pointer);
@@ -290,7 +292,7 @@ void ObjectTracker::setArgument(const Call& call, const wire::Record& outputs) {
 }
 
 Object& ObjectTracker::create(ObjectType type, std::uint64_t handle, const Call& call,
-                              std::shared_ptr<Object> owner) {
+                              LocalPtr<Object> owner) {
   Object& object = process_.objects.create(type, handle, call);
   if (owner && ancestorsOf(*owner) < kMaxAncestors) {
     announce(*owner);
@@ -300,12 +302,11 @@ Object& ObjectTracker::create(ObjectType type, std::uint64_t handle, const Call&
   return object;
 }
 
-Event& ObjectTracker::createEvent(std::uint64_t handle, const Call& call,
-                                  std::shared_ptr<Object> owner) {
+Event& ObjectTracker::createEvent(std::uint64_t handle, const Call& call, LocalPtr<Object> owner) {
   return static_cast<Event&>(create(ObjectType::Event, handle, call, std::move(owner)));
 }
 
-std::shared_ptr<Object> ObjectTracker::ownerFor(const Call& call, const wire::Record& outputs) {
+LocalPtr<Object> ObjectTracker::ownerFor(const Call& call, const wire::Record& outputs) {
   ObjectTable& objects = process_.objects;
   if (const std::uint64_t parent = outputs.get(Field::Parent))
     return objects.share<Memory>(parent, call);

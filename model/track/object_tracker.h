@@ -21,7 +21,7 @@ class ObjectTracker {
   void begin(const Call& call);
   void end(const Call& call, const wire::Record& outputs);
 
-  Event& createEvent(std::uint64_t handle, const Call& call, std::shared_ptr<Object> owner);
+  Event& createEvent(std::uint64_t handle, const Call& call, LocalPtr<Object> owner);
   void name(const wire::Record& record);
   void destroyed(const wire::Record& record, Time time);
   void markDestroyed(Memory& memory, Time time);
@@ -35,8 +35,7 @@ class ObjectTracker {
   void noteUse(Object& object, const Call& call, const Kernel::Argument* argument = nullptr);
   void retain(Object& object, const Call& call);
   void release(Object& object, const Call& call);
-  Object& create(ObjectType type, std::uint64_t handle, const Call& call,
-                 std::shared_ptr<Object> owner);
+  Object& create(ObjectType type, std::uint64_t handle, const Call& call, LocalPtr<Object> owner);
 
  private:
   void nameBySource(Memory& memory);
@@ -48,7 +47,7 @@ class ObjectTracker {
   Object* argumentObject(const Kernel& kernel, const Call& call);
   void setArgument(const Call& call, const wire::Record& outputs);
   void createFrom(const Call& call, const wire::Record& outputs);
-  std::shared_ptr<Object> ownerFor(const Call& call, const wire::Record& outputs);
+  LocalPtr<Object> ownerFor(const Call& call, const wire::Record& outputs);
   void describeQueue(Queue& queue, const Call& call);
 
   Process& process_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <CL/cl.h>
+#include <absl/container/inlined_vector.h>
 
 #include <array>
 #include <bitset>
@@ -35,7 +36,7 @@ enum class ObjectType : std::uint8_t {
 inline constexpr std::size_t kObjectTypes = 8;
 
 /// One life of a handle. A later object at the same address is another Object.
-struct Object : std::enable_shared_from_this<Object> {
+struct Object : EnableLocalFromThis<Object> {
   virtual ~Object() = default;
 
   bool isHeld() const { return references > 0; }
@@ -58,7 +59,7 @@ struct Object : std::enable_shared_from_this<Object> {
   Moment created;
   Moment released;  ///< The release that let the last reference go.
   CallId lastUse{};
-  std::shared_ptr<Object> owner;  ///< What it was made from, and keeps alive.
+  LocalPtr<Object> owner;  ///< What it was made from, and keeps alive.
 };
 
 struct Device {
@@ -72,6 +73,7 @@ struct Device {
   bool hashesEvict = false;
   std::uint64_t unreadCommands =
       0;  ///< Estimated ones that the driver was not asked about in time.
+  std::uint64_t unsampledCommands = 0;
   std::optional<wire::ProbeResult> probe;  ///< It may come only after the program has ended.
 };
 
@@ -89,7 +91,7 @@ struct Queue : Object {
 };
 
 struct Memory;
-using MemoryPtr = std::shared_ptr<Memory>;
+using MemoryPtr = LocalPtr<Memory>;
 
 struct Mapping {
   bool forWriting() const { return (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0; }
@@ -99,10 +101,10 @@ struct Mapping {
   cl_map_flags flags = 0;
   std::uint64_t pointer = 0;
   Time opened = 0;  ///< When the map call returned.
-  std::shared_ptr<Command> map;
-  std::shared_ptr<Command> unmap;
+  LocalPtr<Command> map;
+  LocalPtr<Command> unmap;
 };
-using MappingPtr = std::shared_ptr<Mapping>;
+using MappingPtr = LocalPtr<Mapping>;
 
 struct Memory : Object {
   static constexpr ObjectType kType = ObjectType::Memory;
@@ -128,7 +130,7 @@ struct Memory : Object {
   std::uint64_t hostAddress = 0;
   std::uint64_t copiedFrom = 0;  ///< The array that CL_MEM_COPY_HOST_PTR read.
   std::uint64_t address = 0;
-  std::weak_ptr<Command> queuedFree;
+  WeakLocalPtr<Command> queuedFree;
   /// For managed memory, the default device when it was made. Empty for the host.
   std::optional<std::uint64_t> defaultDevice;
   /// Belongs to GL, EGL or another API, and must be acquired.
@@ -175,7 +177,7 @@ struct Memory : Object {
   struct ClosedMap {
     std::uint64_t followed = 0;
     std::uint64_t pointer = 0;
-    std::weak_ptr<Memory> memory;
+    WeakLocalPtr<Memory> memory;
     Moment map;
     Moment unmap;
   };
@@ -208,7 +210,7 @@ struct Use {
   std::uint32_t parameter = kNoParameter;
   Likelihood reading{};  ///< Whether it takes in what was there before it.
   /// What a kernel's code shows. Without it, `access` follows from the declaration and the flags.
-  std::shared_ptr<const ArgumentAccess> code;
+  LocalPtr<const ArgumentAccess> code;
   std::shared_ptr<const SeenEffect> seen;
   /// Where a kernel's pointer leads into an allocation. `region` is then all of that.
   std::optional<std::uint64_t> pointsAt;
@@ -230,11 +232,13 @@ struct KernelSignature {
   /// What launches have been seen to do through one parameter.
   struct ParameterHistory {
     bool changes = false;
-    std::shared_ptr<Memory> kept;  ///< An argument that stayed as it was.
+    LocalPtr<Memory> kept;  ///< An argument that stayed as it was.
     bool keptIfAliased = true;
   };
   mutable std::map<std::uint32_t, ParameterHistory> parameterHistories;
-  mutable std::optional<std::size_t> storedAs;  ///< The store's, so that it looks only once.
+  // The store's, so that it looks only once.
+  mutable std::optional<std::size_t> storedAs;
+  mutable LabelId label{};
 };
 
 /// Shared by launches that are alike but for their memory objects.
@@ -251,21 +255,21 @@ struct Kernel : Object {
   static constexpr ObjectType kType = ObjectType::Kernel;
 
   struct Argument {
-    std::shared_ptr<Object> object;  ///< A memory object or a sampler, if it is either.
+    LocalPtr<Object> object;  ///< A memory object or a sampler, if it is either.
     Moment set;
     bool launched = false;
     std::uint64_t pointer = 0;  ///< If it was given as one. `object` is then the allocation.
   };
-  std::shared_ptr<const KernelSignature> signature;
+  LocalPtr<const KernelSignature> signature;
   std::vector<Argument> arguments;
-  std::vector<ArgumentValue> values;               ///< One for each of those.
-  std::shared_ptr<const LaunchSettings> settings;  ///< Of its last launch, unless a value is new.
+  std::vector<ArgumentValue> values;        ///< One for each of those.
+  LocalPtr<const LaunchSettings> settings;  ///< Of its last launch, unless a value is new.
   /// What clSetKernelExecInfo has said, by the name that it was given.
   std::map<std::uint64_t, std::vector<MemoryPtr>> indirect;
   GrainSet reachesAll;
 };
 
-struct Command : OrderNode, std::enable_shared_from_this<Command> {
+struct Command : OrderNode, EnableLocalFromThis<Command> {
   wire::Action action() const { return wire::infoOf(call.api).action; }
   bool isSubmitted() const { return isComplete() || queue->flushedUpTo >= inQueue.index; }
   /// The kernel's name, or else the call's.
@@ -278,13 +282,13 @@ struct Command : OrderNode, std::enable_shared_from_this<Command> {
   Moment call;
   Time returned = kOpenEnd;
   Time knownComplete = kOpenEnd;
-  std::shared_ptr<Queue> queue;  ///< Null for a user event.
-  std::shared_ptr<const KernelSignature> kernel;
-  std::shared_ptr<const LaunchSettings> settings;
+  LocalPtr<Queue> queue;  ///< Null for a user event.
+  LocalPtr<const KernelSignature> kernel;
+  LocalPtr<const LaunchSettings> settings;
   std::vector<Use> uses;
-  std::vector<std::shared_ptr<Command>> waits;  ///< Until it has been enqueued.
-  std::weak_ptr<Mapping> mapping;               ///< What a map opens or an unmap closes.
-  std::uint64_t hostAddress = 0;                ///< The host's side of a transfer; unmap's pointer.
+  std::vector<LocalPtr<Command>> waits;  ///< Until it has been enqueued.
+  WeakLocalPtr<Mapping> mapping;         ///< What a map opens or an unmap closes.
+  std::uint64_t hostAddress = 0;         ///< The host's side of a transfer; unmap's pointer.
   std::uint64_t hostFirst = 0;  ///< With `hostEnd`, the addresses that a transfer reaches there.
   std::uint64_t hostEnd = 0;
   MemoryPtr hostAllocation;    ///< The SVM or USM that a transfer's host side lies in.
@@ -303,15 +307,17 @@ struct Command : OrderNode, std::enable_shared_from_this<Command> {
   bool timesUnread = false;
   bool timed = false;
 };
-using CommandPtr = std::shared_ptr<Command>;
+using CommandPtr = LocalPtr<Command>;
 
 struct Event : Object {
   static constexpr ObjectType kType = ObjectType::Event;
 
   /// Gone once nothing more can follow from it, so that a million leaked events stay small.
-  std::weak_ptr<Command> command;
+  WeakLocalPtr<Command> command;
   CommandPtr unsetUserEvent;
-  std::vector<MemoryPtr> memories;  ///< What its command used, which some drivers keep for it.
+  bool isDrawnOpen = false;  ///< The store's.
+  absl::InlinedVector<MemoryPtr, 2>
+      memories;  ///< What its command used, which some drivers keep for it.
 };
 
 struct CommandBuffer : Object {

@@ -48,8 +48,8 @@ void keepLatestOfEachStrand(std::vector<Position>& positions) {
   positions.erase(std::unique(positions.begin(), positions.end(), sameStrand), positions.end());
 }
 
-std::shared_ptr<Clock> joinClocks(const OrderNode& node, const std::vector<NodePtr>& predecessors,
-                                  const std::function<void()>& onAssumption) {
+LocalPtr<Clock> joinClocks(const OrderNode& node, const std::vector<NodePtr>& predecessors,
+                           const std::function<void()>& onAssumption) {
   if (predecessors.size() == 1 && predecessors[0]->inQueue.strand &&
       ownPosition(*predecessors[0]).strand == ownPosition(node).strand)
     return predecessors[0]->clock;
@@ -72,7 +72,7 @@ std::shared_ptr<Clock> joinClocks(const OrderNode& node, const std::vector<NodeP
   keepLatestOfEachStrand(all);
 
   // A queue's strand is older than its chains, so it is in `queues` by the time they come.
-  auto clock = std::make_shared<Clock>(Clock{.horizon = horizon, .onAssumption = &onAssumption});
+  auto clock = makeLocal<Clock>(Clock{.horizon = horizon, .onAssumption = &onAssumption});
   std::map<const Strand*, std::uint64_t> queues;
   for (Position& position : all) {
     const auto queue = queues.find(position.strand->queue.get());
@@ -119,8 +119,8 @@ Order::Order(Notify onAdmit, Notify onComplete, std::function<void()> onAssumpti
       onComplete_(std::move(onComplete)),
       onAssumption_(std::move(onAssumption)) {}
 
-std::shared_ptr<Strand> Order::newStrand(std::shared_ptr<Strand> queue) {
-  auto strand = std::make_shared<Strand>();
+LocalPtr<Strand> Order::newStrand(LocalPtr<Strand> queue) {
+  auto strand = makeLocal<Strand>();
   strand->id = ++strandCount_;
   strand->queue = std::move(queue);
   return strand;
@@ -132,7 +132,7 @@ std::vector<NodePtr> Order::latest(const QueueOrder& queue) {
 }
 
 void Order::joinChain(const NodePtr& node, const std::vector<NodePtr>& predecessors) {
-  const std::shared_ptr<Strand>& queue = node->inQueue.strand;
+  const LocalPtr<Strand>& queue = node->inQueue.strand;
   const auto endsChain = std::ranges::find_if(predecessors, [&queue](const NodePtr& predecessor) {
     const Position& position = predecessor->inChain;
     return position.strand && position.strand->queue == queue &&

@@ -3,8 +3,9 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
-#include <memory>
 #include <vector>
+
+#include "model/track/local_ptr.h"
 
 // The order that a program guarantees between its commands, whatever order they happened to run in.
 //
@@ -13,7 +14,7 @@
 namespace bufscope {
 
 struct OrderNode;
-using NodePtr = std::shared_ptr<OrderNode>;
+using NodePtr = LocalPtr<OrderNode>;
 
 /// Commands numbered from 1, such that following one means following all before it: the first n of
 /// a queue, or a chain of commands on an out-of-order queue.
@@ -21,13 +22,13 @@ struct Strand {
   std::uint64_t id = 0;
   std::uint64_t issued = 0;
   std::uint64_t completed = 0;
-  std::shared_ptr<Strand> queue;  ///< For a chain.
+  LocalPtr<Strand> queue;  ///< For a chain.
   std::deque<NodePtr> unfinished;
   std::size_t sweepAt = 64;
 };
 
 struct Position {
-  std::shared_ptr<Strand> strand;
+  LocalPtr<Strand> strand;
   std::uint64_t index = 0;
   std::uint64_t indexInQueue = 0;
   std::uint64_t serial = 0;  ///< Counts the commands of all queues as they are placed.
@@ -49,7 +50,7 @@ struct OrderNode {
 
   Position inQueue;
   Position inChain;  ///< Has a strand only on an out-of-order queue.
-  std::shared_ptr<Clock> clock;
+  LocalPtr<Clock> clock;
   std::vector<Position> awaited;  ///< What it follows directly on other strands.
   bool followsWholeQueue = false;
 
@@ -79,7 +80,7 @@ inline bool areOrdered(const OrderNode& earlier, const OrderNode& admitted) {
 /// What Order keeps for each queue.
 struct QueueOrder {
   bool outOfOrder = false;
-  std::shared_ptr<Strand> strand;
+  LocalPtr<Strand> strand;
   NodePtr fence;                  ///< What every new command follows.
   std::vector<NodePtr> frontier;  ///< Out of order: following these is following all.
   std::size_t sweepAt = 64;
@@ -110,7 +111,7 @@ class Order {
   static std::vector<NodePtr> latest(const QueueOrder& queue);
 
  private:
-  std::shared_ptr<Strand> newStrand(std::shared_ptr<Strand> queue);
+  LocalPtr<Strand> newStrand(LocalPtr<Strand> queue);
   void joinChain(const NodePtr& node, const std::vector<NodePtr>& predecessors);
   void advance(Position position, std::uint64_t now);
 

@@ -43,7 +43,7 @@ struct Process {
   std::unordered_map<std::uint32_t, ThreadInfo> introduced;  ///< The others.
   std::unordered_map<std::uint64_t, const ModuleImage*> modules;
   std::unordered_map<std::uint64_t, StackCatalog::RawFrame> scriptLines;
-  std::unordered_map<std::uint32_t, StackId> stacks;
+  absl::flat_hash_map<std::uint32_t, StackId> stacks;
   std::unordered_map<std::uint64_t, Device*> devices;
 };
 

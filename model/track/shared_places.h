@@ -42,13 +42,13 @@ class SharedPlaces {
     /// Null if it is there no longer.
     MemoryPtr current() const;
 
-    std::weak_ptr<Memory> memory;
+    WeakLocalPtr<Memory> memory;
     std::uint64_t start = 0;  ///< An address, or an offset in a dma-buf.
     std::uint64_t size = 0;
     std::uint64_t origin = 0;  ///< The object's byte at `start`.
     bool isWindow = false;
     std::uint32_t openMaps = 0;
-    std::weak_ptr<Command> unmap;
+    WeakLocalPtr<Command> unmap;
   };
 
   void addAtAddress(Entry entry);

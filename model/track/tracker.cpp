@@ -289,9 +289,7 @@ void Tracker::endProcess(Running& running, bool seenToEnd) {
   process.threads.clear();
 }
 
-Thread& Tracker::threadOf(Running& running, const wire::Record& record) {
-  if (running.lastThread != nullptr && running.lastThreadNumber == record.thread)
-    return *running.lastThread;
+Thread& Tracker::switchThread(Running& running, const wire::Record& record) {
   Process& process = *running.process;
   const auto [entry, isNew] = process.threads.try_emplace(record.thread);
   Thread& thread = entry->second;
@@ -336,9 +334,13 @@ void Tracker::beginCall(Running& running, const wire::Record& record, Time time)
   call.end = kOpenEnd;
   call.status = 0;
   call.subject = nullptr;
-  call.fields.assign(record.fields.begin(), record.fields.end());
-  call.values.assign(record.values.begin(), record.values.end());
-  call.text = record.text;
+  call.fields.clear();
+  call.values.clear();
+  for (std::size_t i = 0; i < record.fields.size(); ++i) {
+    call.fields.push_back(record.fields[i]);
+    call.values.push_back(record.values[i]);
+  }
+  if (!call.text.empty() || !record.text.empty()) call.text = record.text;
   if (call.isCallback) return running.commands.beginCallback(call);
 
   ++summary_.calls;

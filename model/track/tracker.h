@@ -63,7 +63,11 @@ class Tracker {
   /// Ends the calls in progress, and gives them in order.
   static std::vector<Call*> abandonCalls(Running& running);
   void endProcess(Running& running, bool seenToEnd);
-  Thread& threadOf(Running& running, const wire::Record& record);
+  Thread& threadOf(Running& running, const wire::Record& record) {
+    const bool isLast = running.lastThread != nullptr && running.lastThreadNumber == record.thread;
+    return isLast ? *running.lastThread : switchThread(running, record);
+  }
+  Thread& switchThread(Running& running, const wire::Record& record);
   void beginCall(Running& running, const wire::Record& record, Time time);
   void endCall(Running& running, const wire::Record& record, Time time);
   void addStack(Process& process, const wire::Record& record);

@@ -39,7 +39,7 @@ Use plainUse(MemoryPtr memory, const Region& region, Access access, bool byKerne
 
 void updateSettings(Kernel& kernel, const WorkSizes& sizes) {
   if (kernel.settings && kernel.settings->sizes == sizes) return;
-  auto settings = std::make_shared<LaunchSettings>(LaunchSettings{sizes, kernel.values});
+  auto settings = makeLocal<LaunchSettings>(LaunchSettings{sizes, kernel.values});
   if (kernel.signature && kernel.signature->facts)
     settings->accesses = accessesOf(*kernel.signature->facts, sizes, kernel.values);
   kernel.settings = std::move(settings);
@@ -68,7 +68,7 @@ std::vector<Use> kernelUses(const Kernel& kernel) {
   std::vector<Use> uses;
   uses.reserve(kernel.arguments.size());
   for (std::uint32_t index = 0; index < kernel.arguments.size(); ++index) {
-    const std::shared_ptr<Object>& object = kernel.arguments[index].object;
+    const LocalPtr<Object>& object = kernel.arguments[index].object;
     if (!object || object->type != ObjectType::Memory) continue;
     auto& memory = static_cast<Memory&>(*object);
     const bool described = kernel.signature && index < kernel.signature->parameters.size();

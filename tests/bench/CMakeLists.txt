@@ -7,7 +7,10 @@ add_executable(bench bench.cpp measure.cpp)
 set_target_properties(bench PROPERTIES UNITY_BUILD ${group_tests})
 target_link_libraries(bench PRIVATE bufscope_posix fmt::fmt)
 target_compile_definitions(bench PRIVATE PYTHON_LOAD="${CMAKE_CURRENT_SOURCE_DIR}/load.py")
-add_custom_target(benchmarks DEPENDS bench bench_load bufscope)
+
+add_executable(bench_analysis analysis.cpp)
+target_link_libraries(bench_analysis PRIVATE bufscope_allocator bufscope_session)
+add_custom_target(benchmarks DEPENDS bench bench_analysis bench_load bufscope)
 
 if(BUFSCOPE_GUI)
   add_executable(bench_window window.cpp)

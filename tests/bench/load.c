@@ -50,6 +50,24 @@ static void calls(long count) {
   clReleaseMemObject(memory);
 }
 
+static void setArguments(cl_mem* memory, long count) {
+  *memory = filledBuffer(kSmall);
+  for (long round = 0; round < count; round++) clSetKernelArg(copy, round % 2, sizeof(cl_mem), memory);
+  clReleaseMemObject(*memory);
+}
+
+static void stack(long count) {
+  cl_mem memory = NULL;
+  setArguments(&memory, count);
+}
+
+/// With the handle where a wrapper class keeps it.
+static void heap(long count) {
+  cl_mem* memory = malloc(sizeof(cl_mem));
+  setArguments(memory, count);
+  free(memory);
+}
+
 /// A scalar that is new each time. A round is one call.
 static void scalars(long count) {
   cl_kernel kernel = clCreateKernel(program, "shift", NULL);
@@ -94,6 +112,15 @@ static void chain(cl_command_queue on, cl_kernel kernel, long count, long buffer
 }
 
 static void launch(long count) { chain(queue, copy, count, 64, kSmall, 0); }
+
+/// Beside a buffer over host memory, which the launches do not use.
+static void beside(long count) {
+  static char array[kSmall];
+  cl_mem unrelated = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, sizeof array, array, NULL);
+  launch(count);
+  clReleaseMemObject(unrelated);
+}
+
 static void leaks(long count) { chain(queue, copy, count, 64, kSmall, 1); }
 static void buffers(long count) {
   chain(queue, copy, count, count < 100000 ? 2 : 100000, kTiny, 0);
@@ -240,7 +267,7 @@ int main(int argc, char** argv) {
     void (*run)(long);
   } loads[] = {LOAD(calls),    LOAD(launch),  LOAD(camera),    LOAD(buffers),
                LOAD(leaks),    LOAD(threads), LOAD(queues),    LOAD(maps),
-               LOAD(findings), LOAD(scalars), LOAD(arguments), LOAD(filters)};
+               LOAD(findings), LOAD(scalars), LOAD(arguments), LOAD(filters), LOAD(stack), LOAD(heap), LOAD(beside)};
   for (size_t i = 0; argc == 3 && i < sizeof loads / sizeof *loads; i++) {
     if (strcmp(argv[1], loads[i].name) != 0) continue;
     setUp();

@@ -30,7 +30,7 @@ void askAboutSpans(Session& session, Time duration) {
 /// The reports, an export, and each query that the window makes.
 void askEverything(Session& session) {
   const Report report(session);
-  jsonReport(report);
+  writeJsonReport(report, [](std::string_view) {});
   textReport(report, false);
   exportPerfetto(session, {}, [](std::string_view) {});
   session.totals();

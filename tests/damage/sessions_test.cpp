@@ -39,7 +39,9 @@ class MailedSession : public DamageTest {
   }
 
   static std::string findingsIn(Session& opened) {
-    return Json::parse(jsonReport(Report(opened)))["findings"].dump();
+    std::string json;
+    writeJsonReport(Report(opened), [&json](std::string_view piece) { json += piece; });
+    return Json::parse(json)["findings"].dump();
   }
   /// Gives the remarks.
   Words expectAnalysedAfresh() const {

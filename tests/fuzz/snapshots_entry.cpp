@@ -44,7 +44,7 @@ void useSnapshots(Session& session) {
   const Diff diff(report, report);
   textDiff(diff, false);
   jsonDiff(diff);
-  jsonReport(report);
+  writeJsonReport(report, [](std::string_view) {});
   const posix::TemporaryDirectory folder;
   for (const SnapshotEntry& entry : session.snapshots().all()) {
     const SnapshotInfo snapshot = session.snapshots().find(entry.call).value_or(SnapshotInfo());

@@ -72,7 +72,7 @@ class Times : public testing::Test {
 
   posix::TemporaryDirectory scratch_;
   Database database_{emptyFile(scratch_.path() / "times"), Database::Mode::Write};
-  TimelineWriter labels_{database_};
+  TimelineWriter labels_{database_, false};
   TimeWriter writer_{database_, labels_};
   TimeReader reader_{database_};
   TimedScript script_{&writer_, &writer_.sweep()};

@@ -1,9 +1,11 @@
 #include "capture/agent/base/readable.h"
 
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 
 #include "capture/agent/base/thread_state.h"
@@ -28,9 +30,21 @@ bool isPageReadable(std::uintptr_t page) {
   return readable;
 }
 
-}  // namespace
+constinit std::atomic<bool> trustsRecentPages = true;
 
-bool isReadable(const void* address, std::size_t size) {
+bool isRecentPageReadable(std::uintptr_t page) {
+  ThreadState& thread = threadState();
+  auto& [known, since] = thread.readablePages[page / kStep % thread.readablePages.size()];
+  const std::uint64_t now = thread.clock.now();
+  if (known == page && page != 0 && now - since < wire::kMillisecond) return true;
+  if (!isPageReadable(page)) return false;
+  known = page;
+  since = now;
+  return true;
+}
+
+template <typename IsPageReadable>
+bool areAllReadable(const void* address, std::size_t size, IsPageReadable isReadablePage) {
   const auto first = reinterpret_cast<std::uintptr_t>(address);
   const std::uintptr_t end = first + size;
   if (first == 0 || end < first) return false;
@@ -40,8 +54,47 @@ bool isReadable(const void* address, std::size_t size) {
   if (thread.stackHolds(here) && first >= here && end <= thread.stackHigh) return true;
 
   for (std::uintptr_t page = first & ~(kStep - 1); page < end; page += kStep)
-    if (!isPageReadable(page)) return false;
+    if (!isReadablePage(page)) return false;
   return true;
+}
+
+}  // namespace
+
+bool isReadable(const void* address, std::size_t size) {
+  return areAllReadable(address, size, isPageReadable);
+}
+
+bool isArgumentReadable(const void* address, std::size_t size) {
+  return trustsRecentPages.load(std::memory_order_relaxed)
+             ? areAllReadable(address, size, isRecentPageReadable)
+             : isReadable(address, size);
+}
+
+void distrustReadablePages() { trustsRecentPages = false; }
+
+bool populateForReading(Range range) {
+  constexpr int kPopulateRead = 22;  // MADV_POPULATE_READ, which older headers lack.
+#ifdef SYS_mmap2
+  constexpr long kMap = SYS_mmap2;
+#else
+  constexpr long kMap = SYS_mmap;
+#endif
+  static const std::uintptr_t kPageSize = sysconf(_SC_PAGESIZE);
+  const auto populate = [](std::uintptr_t first, std::uintptr_t end) {
+    return syscall(SYS_madvise, first, end - first, kPopulateRead) == 0;
+  };
+  const int saved = errno;
+  // qemu grants any advice about what is mapped, and does nothing.
+  static const bool isHeeded = [&] {
+    const long closed = syscall(kMap, 0, kPageSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (closed == -1) return false;
+    const bool refuses = !populate(closed, closed + kPageSize);
+    syscall(SYS_munmap, closed, kPageSize);
+    return refuses;
+  }();
+  const bool populated = isHeeded && populate(range.begin & ~(kPageSize - 1), range.end);
+  errno = saved;
+  return populated;
 }
 
 std::optional<std::string_view> readableString(const char* text, std::size_t limit) {

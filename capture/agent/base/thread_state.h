@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <utility>
 
@@ -28,6 +29,8 @@ struct ThreadState {
   std::uintptr_t outermostFrame = 0;  ///< The highest that unwinding has reached on its stack.
   StackCache* stacks = nullptr;
   QuickClock clock;
+  /// Pages, with when they were found readable.
+  std::array<std::pair<std::uintptr_t, std::uint64_t>, 8> readablePages{};
 
   bool stackHolds(std::uintptr_t address) const {
     return address >= stackLow && address < stackHigh;

@@ -11,6 +11,11 @@ struct DeviceFacts {
   cl_device_id device = nullptr;
   int version = 0;  ///< 120 for OpenCL 1.2.
   bool mayForceProfiling = false;
+  bool timesEveryCommand = false;
+  /// Profiling slows each command that has an event, and can be turned off in between.
+  bool pausesProfiling = false;
+  /// It tells of kernels' arguments if a build's options are null, and caches builds by them.
+  bool describesWithoutOptions = false;
   bool commandsTakeProperties = false;
   bool finishMayReturnEarly = false;
   /// It runs commands only inside a wait, and their callbacks only at the end of that.

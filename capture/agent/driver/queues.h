@@ -15,6 +15,9 @@ struct QueueTraits {
   bool takesGates() const { return version >= 110 && !runsInWaits; }
 
   bool profiled = false;
+  bool mayPause = false;  ///< Profiling is the agent's alone, and it may turn that off for a while.
+  bool isPaused = false;
+  bool timesEveryCommand = false;
   bool outOfOrder = false;
   // As in DeviceFacts.
   bool finishMayReturnEarly = false;

@@ -8,6 +8,7 @@
 
 #include "capture/agent/guard/arena.h"
 #include "capture/agent/guard/mappings.h"
+#include "capture/agent/base/readable.h"
 
 namespace bufscope::agent::guard {
 namespace {
@@ -34,6 +35,7 @@ int protectionFor(int original, Allowed allowed) {
 
 bool change(Range pages, int protection) {
   ++changes;
+  distrustReadablePages();
   return syscall(SYS_mprotect, pages.begin, pages.size(), protection) == 0;
 }
 

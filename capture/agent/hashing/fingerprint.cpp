@@ -2,25 +2,18 @@
 
 #include <algorithm>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "capture/agent/base/cache_lines.h"
-#include "capture/agent/base/locks.h"
 #include "capture/agent/base/safe_copy.h"
 #include "capture/agent/guard/guards.h"
+#include "capture/agent/hashing/block_reader.h"
 #include "capture/wire/clock.h"
 
 namespace bufscope::agent {
 namespace {
 
-/// Memory is hashed from a copy, made in pieces that stay in the cache.
-constexpr std::size_t kPiece = 64 << 10;
 /// Up to this size, hashing all of it costs no more than a comb.
 constexpr std::size_t kAlwaysExact = 8 << 10;
 constexpr std::size_t kToothBytes = 64;
-
-struct Scratch : std::array<char, kPiece> {};
 
 std::size_t blockSizeFor(std::size_t bytes) {
   constexpr std::size_t kMostBlocks = 1024;
@@ -28,42 +21,6 @@ std::size_t blockSizeFor(std::size_t bytes) {
   return std::bit_ceil(
       std::max(bytes / kMostBlocks, std::clamp<std::size_t>(bytes / kFewestBlocks, 64, 4096)));
 }
-
-/// Reads the places of `rows` in order, with one system call for as many blocks as fit.
-class Reader {
- public:
-  Reader(const Rows& rows, bool evicts) : rows_(rows), evicts_(evicts) {}
-
-  /// `aheadTo` is how far the blocks that come next will reach.
-  std::optional<std::uint64_t> hash(Range places, std::size_t aheadTo) {
-    std::uint64_t hash = 0;
-    for (std::size_t place = places.begin; place < places.end; place += kPiece) {
-      const Range piece{place, std::min(place + kPiece, places.end)};
-      if (!held_.contains(piece) && !fetch({place, std::min(place + kPiece, aheadTo)}) &&
-          !fetch(piece))
-        return std::nullopt;
-      hash = std::rotl(hash, 21) * 0x9e3779b97f4a7c15 +
-             XXH3_64bits(scratch_ + (place - held_.begin), piece.size());
-    }
-    return hash;
-  }
-
- private:
-  bool fetch(Range places) {
-    bool copied = true;
-    rows_.forEachRun(places, [&](Range run, std::size_t place) {
-      if (evicts_) evictCacheLines(run);
-      copied = copied && copySafely(scratch_ + (place - places.begin), run);
-    });
-    held_ = copied ? places : Range();
-    return copied;
-  }
-
-  const Rows& rows_;
-  bool evicts_;
-  char* scratch_ = immortal<Scratch>().data();
-  Range held_;
-};
 
 void append(std::vector<Range>& runs, Range places) {
   if (!runs.empty() && runs.back().end == places.begin)
@@ -75,7 +32,7 @@ void append(std::vector<Range>& runs, Range places) {
 }  // namespace
 
 std::optional<std::uint64_t> hashOf(const Rows& rows, Range places) {
-  return Reader(rows, false).hash(places, places.end);
+  return BlockReader(rows, {}).hash(places, places.end);
 }
 
 Fingerprint::Fingerprint(const Rows& rows) : rows_(rows), blockSize_(blockSizeFor(rows.bytes())) {}
@@ -111,7 +68,7 @@ void Fingerprint::hashSome(Range blocks, Allowance allowance, std::size_t& curso
   std::size_t bytes = 0;
   std::uint64_t start = 0;
   LiftId lift = 0;
-  Reader reader(rows_, isBehindCaches_);
+  BlockReader reader(rows_, {isBehindCaches_, staysMapped_ && rows_.bytes() > kAlwaysExact});
   for (const Range part : {Range{first, blocks.end}, Range{blocks.begin, first}}) {
     for (std::size_t index = part.begin; index < part.end && left > 0;) {
       std::size_t end = index;
@@ -153,10 +110,10 @@ bool Fingerprint::hashTeeth(std::span<Tooth> teeth) const {
     const std::size_t count = std::min(teeth.size(), pieces.size());
     for (std::size_t i = 0; i < count; ++i) pieces[i] = addressesOfTooth(teeth[i].block);
     for (std::size_t i = 0; isBehindCaches_ && i < count; ++i) evictCacheLines(pieces[i]);
-    char* bytes = immortal<Scratch>().data();
+    char* bytes = BlockReader::scratch();
     readable = gatherSafely(bytes, std::span(pieces).first(count));
     for (std::size_t i = 0; i < count; bytes += pieces[i++].size())
-      teeth[i] = {teeth[i].block, XXH3_64bits(bytes, pieces[i].size()), start};
+      teeth[i] = {teeth[i].block, hashBytes(bytes, pieces[i].size()), start};
     teeth = teeth.subspan(count);
   }
   endLift(lift);
@@ -228,6 +185,25 @@ bool Fingerprint::takeBlocks(Allowance allowance, std::span<const Range> exclude
         blocks_[index].set(hash, now);
       });
   return readable;
+}
+
+void Fingerprint::adopt(const Fingerprint& other, std::uint64_t since) {
+  if (rows_.bytes() <= kAlwaysExact || rows_.bounds() != other.bounds() ||
+      rows_.bytes() != bounds().size() || other.rows_.bytes() != rows_.bytes())
+    return;
+  const auto isFresh = [since](const Block& block) { return block.time >= since; };
+  const auto first = std::ranges::find_if(other.blocks_, isFresh);
+  if (first == other.blocks_.end()) return;
+  // A driver that has taken the memory back meanwhile has cleared it, or put a header there.
+  const auto index = static_cast<std::size_t>(first - other.blocks_.begin());
+  const LiftId lift = liftGuards(bounds(), Allowed::Loads);
+  const bool isAsItWas = hashOf(rows_, placesOf({index, index + 1})) == first->hash;
+  endLift(lift);
+  if (!isAsItWas) return;
+  blocks_.resize(other.blocks_.size());
+  for (std::size_t i = index; i < blocks_.size(); ++i)
+    if (blocks_[i].state == State::Blank && isFresh(other.blocks_[i]))
+      blocks_[i].set(other.blocks_[i].hash, other.blocks_[i].time);
 }
 
 Fingerprint::Difference Fingerprint::compare(Range range, Allowance allowance, State state) {

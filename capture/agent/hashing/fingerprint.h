@@ -44,6 +44,12 @@ class Fingerprint {
   /// While a device may have written it unseen by the CPU's caches, they are passed over.
   void setBehindCaches(bool isBehind) { isBehindCaches_ = isBehind; }
 
+  /// As BlockReader::Manner.
+  void setStaysMapped(bool stays) { staysMapped_ = stays; }
+
+  /// Fills blank blocks with what another fingerprint of the same bytes has hashed since then. The
+  /// program must have had no turn in between.
+  void adopt(const Fingerprint& other, std::uint64_t since);
   /// Hashes blank blocks outside `excluded`. Each pass that runs out goes on where the last did.
   /// False if some could not be read.
   bool take(Allowance allowance, std::span<const Range> excluded = {});
@@ -61,7 +67,7 @@ class Fingerprint {
   struct Block {
     void set(std::optional<std::uint64_t> newHash, std::uint64_t now) {
       hash = newHash.value_or(0);
-      time = now;
+      time = newHash ? now : 0;
       state = newHash ? State::Taken : State::Blank;
     }
 
@@ -99,6 +105,7 @@ class Fingerprint {
   std::size_t takeCursor_ = 0;
   std::size_t compareCursor_ = 0;
   bool isBehindCaches_ = false;
+  bool staysMapped_ = false;
 };
 
 /// One hash of those places, wherever the rows lie. Empty if they cannot be read. The caller lifts

@@ -77,6 +77,10 @@ DeviceFacts describeDevice(const Route& route, cl_device_id device) {
   const unsigned unprofiled =
       reasonsAgainstProfiling(extensions, profilingSerialises(text, platformName));
   facts.mayForceProfiling = unprofiled == 0;
+  facts.timesEveryCommand = unprofiled == 0 && std::getenv(wire::kDeviceTimesVariable) != nullptr;
+  facts.pausesProfiling = platformName == "NVIDIA CUDA";
+  facts.describesWithoutOptions = platformName == "Portable Computing Language" &&
+                                  std::getenv("POCL_EXTRA_BUILD_FLAGS") == nullptr;
   const bool unified = query<cl_bool>(getInfo, device, CL_DEVICE_HOST_UNIFIED_MEMORY).value_or(0);
 
   const cl_device_svm_capabilities svm =

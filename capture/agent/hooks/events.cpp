@@ -38,10 +38,12 @@ void enqueue(Call& call) {
   const std::size_t index = call.indexOf(Field::Event);
   const bool givesEvent = index < info.arity;
   const bool shared = givesEvent && call.argument(index) != 0;
-  const bool timed =
+  const bool couldBeTimed =
       traits.profiled && BUFSCOPE_REAL(call.route(), clReleaseEvent) != nullptr &&
       BUFSCOPE_REAL(call.route(), clRetainEvent) != nullptr &&
       (shared || (givesEvent && info.parameterSlots[index].shape == wire::Shape::EventOut));
+  const bool timed =
+      couldBeTimed && chooseToTime(call.route(), queue, traits, call.stack(), shared);
   const WrappedCallback callback(call);
   FollowedCommand followed(call, queue, traits);
   cl_event event = nullptr;
@@ -61,6 +63,7 @@ void enqueue(Call& call) {
     call.record().add(Field::DestinationSlicePitch, pitch(7).value_or(0));
   }
   if (shared) call.record().add(Field::Event, event);
+  if (couldBeTimed && !timed) call.record().add(Field::Flags, wire::kNotSampled);
   if (timed && event != nullptr &&
       (!shared || BUFSCOPE_REAL(call.route(), clRetainEvent)(event) == CL_SUCCESS)) {
     const TimedCommand command{&call.route(), event, nextCommandId(), shared};

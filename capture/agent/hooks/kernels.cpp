@@ -106,14 +106,16 @@ void setExecInfo(Call& call) {
 
 void setKernelArgument(Call& call) {
   // Whether it is a handle or a number of the same size is for the tracker to say.
-  const auto value = call.argument(2) == sizeof(cl_mem) ? readValue<cl_mem>(call.argument<void*>(3))
-                                                        : std::nullopt;
-  if (value) call.record().add(Field::Value, *value);
+  const auto* bytes = call.argument<const char*>(3);
+  std::optional<cl_mem> value;
+  if (call.argument(2) == sizeof(cl_mem) && isArgumentReadable(bytes, sizeof(cl_mem))) {
+    std::memcpy(static_cast<void*>(&value.emplace()), bytes, sizeof(cl_mem));
+    call.record().add(Field::Value, *value);
+  }
   call.forward();
   if (!call.succeeded()) return;
   bindArgument(call.argument<cl_kernel>(0), call.argument<cl_uint>(1), value.value_or(nullptr));
   // The driver has just copied these bytes, so they can be read.
-  const auto* bytes = call.argument<const char*>(3);
   bindValue(call.argument<cl_kernel>(0), call.argument<cl_uint>(1), call.argument<std::size_t>(2),
             bytes);
   const std::size_t size = std::min(call.argument<std::size_t>(2), wire::kMaxArgumentBytes);

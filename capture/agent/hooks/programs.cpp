@@ -1,5 +1,6 @@
 // Knows what each program was last built from. Builds with -cl-kernel-arg-info, which tells const
 // arguments apart, and hides that.
+#include <algorithm>
 #include <atomic>
 #include <map>
 #include <tuple>
@@ -169,7 +170,11 @@ void buildProgram(Call& call) {
                       options->size() < kMaxOptions && options->find(kOption) == options->npos;
   // In front, where it cannot become the value of a trailing -D or -I.
   std::string changed(kOption);
-  if (facts.optionAdded) {
+  if (facts.optionAdded && options->empty() && facts.fromSource &&
+      std::ranges::all_of(devicesOf(facts.context), &DeviceFacts::describesWithoutOptions)) {
+    // With the option it would be another build, and miss what plain runs have cached.
+    call.replace(kOptionsIndex, std::uint64_t{0});
+  } else if (facts.optionAdded) {
     if (!options->empty()) changed.append(" ").append(*options);
     call.replace(kOptionsIndex, changed.c_str());
   }

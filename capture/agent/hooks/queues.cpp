@@ -107,6 +107,7 @@ void createQueue(Call& call) {
   cl_queue_properties& flags = flagsIn(changed);
   if (!takesList) flags = original;
   facts.traits = {.profiled = (flags & CL_QUEUE_PROFILING_ENABLE) != 0,
+                  .timesEveryCommand = facts.device.timesEveryCommand,
                   .outOfOrder = (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0,
                   .finishMayReturnEarly = facts.device.finishMayReturnEarly,
                   .runsInWaits = facts.device.runsInWaits,
@@ -119,6 +120,7 @@ void createQueue(Call& call) {
     call.replace(2, takesList ? toWord(changed.data()) : flags);
     call.forwardTentatively();
     facts.forced = facts.traits.profiled = call.result() != 0;
+    facts.traits.mayPause = facts.forced && facts.device.pausesProfiling;
     call.replace(2, original);
     if (!facts.forced) call.retry();
   } else {
@@ -174,6 +176,7 @@ void setQueueProperty(Call& call) {
     if ((changed & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) facts.traits.outOfOrder = enabled;
     if ((changed & CL_QUEUE_PROFILING_ENABLE) == 0) return facts.forced;
     facts.traits.profiled = enabled;
+    facts.traits.mayPause = facts.traits.isPaused = false;
     return std::exchange(facts.forced, false);
   });
   auto* previous = call.argument<cl_command_queue_properties*>(3);

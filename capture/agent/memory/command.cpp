@@ -143,7 +143,7 @@ std::optional<std::vector<cl_event>> waitListOf(const Call& call) {
   const auto count = call.argument<cl_uint>(index - 1);
   const auto* list = call.argument<const cl_event*>(index);
   if (count == 0 && list == nullptr) return events;
-  if (count == 0 || !isReadable(list, count * sizeof(cl_event))) return std::nullopt;
+  if (count == 0 || !isArgumentReadable(list, count * sizeof(cl_event))) return std::nullopt;
   events.assign(list, list + count);
   return events;
 }

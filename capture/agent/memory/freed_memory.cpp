@@ -43,9 +43,11 @@ bool isAgentAtWork() {
 
 }  // namespace
 
+bool areFreesSeen() { return bufscope_heap_block != nullptr; }
+
 void expectFree(std::uintptr_t address) {
   static constinit bool said = false;
-  if (bufscope_heap_block == nullptr && !std::exchange(said, true))
+  if (!areFreesSeen() && !std::exchange(said, true))
     checkers().tell<&Checker::onBlindSpot>(wire::Limit::FreesUnseen);
   ++counterOf(address >> kGranuleBits);
   ++expectedCount;
@@ -118,6 +120,7 @@ void bufscope_memory_goes(const void* start, std::size_t size, int how, const vo
     noteFreed(*transfer, static_cast<wire::HowFreed>(how), stack);
   for (const StoragePtr& storage : storagesAt(range)) {
     forgetRetiredAt(*storage, range);
+    for (const WindowPtr& window : storage->windows) window->isFreed |= window->bounds().meets(range);
     if (storage->borrowed.meets(range))
       noteFreed(*storage, static_cast<wire::HowFreed>(how), stack);
   }

@@ -6,6 +6,9 @@
 // Freed memory need not change, so the agent is told of free, realloc and munmap.
 namespace bufscope::agent {
 
+/// If so, no free or munmap of listed memory gets past the memory lock.
+bool areFreesSeen();
+
 /// Has a free looked into, if the block holds this address. They need the memory lock, as do the
 /// two below.
 void expectFree(std::uintptr_t address);

@@ -11,6 +11,7 @@ namespace bufscope::agent {
 namespace {
 
 struct Views : std::unordered_map<cl_mem, View> {};
+struct DormantBuffers : std::unordered_map<cl_mem, std::pair<std::size_t, cl_mem_flags>> {};
 struct HostMemory : RangeIndex<Storage*> {};
 
 constinit std::atomic<std::size_t> listedCount = 0;
@@ -54,9 +55,28 @@ void stopFollowing(Storage& storage, wire::Limit why) {
   checkers().tell<&Checker::onStorageChanged>(storage);
 }
 
-View* findView(cl_mem handle) {
+const View* findAwakeView(cl_mem handle) {
   const auto found = immortal<Views>().find(handle);
   return found != immortal<Views>().end() ? &found->second : nullptr;
+}
+
+View* findView(cl_mem handle) {
+  if (const auto found = immortal<Views>().find(handle); found != immortal<Views>().end())
+    return &found->second;
+  const auto dormant = immortal<DormantBuffers>().extract(handle);
+  if (!dormant) return nullptr;
+  const auto [bytes, flags] = dormant.mapped();
+  const auto storage = std::make_shared<Storage>();
+  storage->id = nextId();
+  storage->handle = handle;
+  storage->whole = {0, bytes};
+  storage->heldViews = 1;
+  return &(immortal<Views>()[handle] = {storage, {0, bytes}, flags});
+}
+
+void addDormantBuffer(cl_mem handle, std::size_t bytes, cl_mem_flags flags) {
+  removeView(handle);
+  immortal<DormantBuffers>()[handle] = {bytes, flags};
 }
 
 void addView(cl_mem handle, View view) {
@@ -66,6 +86,7 @@ void addView(cl_mem handle, View view) {
 }
 
 void removeView(cl_mem handle) {
+  immortal<DormantBuffers>().erase(handle);
   const auto removed = immortal<Views>().extract(handle);
   if (removed && removed.mapped().held) --removed.mapped().storage->heldViews;
 }

@@ -43,6 +43,7 @@ struct Window : Area {
   bool early = false;          ///< Among the first at its site.
   bool justReady = false;      ///< The host has had no chance to write it.
   bool closing = false;
+  bool isFreed = false;
   bool isImage = false;
   bool isFirst = false;  ///< To be unmapped, of those for its part of the storage.
   PagesPtr pages;        ///< The agent's own, if the program got these in place of the driver's.
@@ -128,7 +129,11 @@ struct View {
 void stopFollowing(Storage& storage, wire::Limit why);
 
 View* findView(cl_mem handle);
+/// Null for a dormant buffer too.
+const View* findAwakeView(cl_mem handle);
 void addView(cl_mem handle, View view);
+/// A buffer with nothing to it but a size and flags gets its storage when it is first looked for.
+void addDormantBuffer(cl_mem handle, std::size_t bytes, cl_mem_flags flags);
 void removeView(cl_mem handle);
 
 /// Lists host memory as a storage's, or takes it off the list.

@@ -10,6 +10,7 @@
 #include "capture/agent/memory/windows.h"
 #include "capture/agent/pipeline/completion.h"
 #include "capture/wire/memory_flags.h"
+#include "capture/agent/memory/kernel_arguments.h"
 
 namespace bufscope::agent {
 namespace {
@@ -23,13 +24,26 @@ constexpr std::size_t kSlicePitchOut = 7;
 
 constinit std::atomic<std::uint64_t> unfollowedLaunches = 0;
 
-/// Lets the launches of a program whose memory the host never sees pass untouched. Only a user
-/// event could hold one of them back until after a later map.
+bool reachesHostMemory(cl_kernel kernel) {
+  const MemoryLock lock;
+  const KernelBindings* bound = bindingsOf(kernel);
+  if (bound == nullptr) return false;
+  const auto reaches = [](const KernelArgument& argument) {
+    const View* view = findAwakeView(argument.value);
+    return argument.pointer != 0 ||
+           (view != nullptr && (view->storage->hasHostMemory() || view->storage->dmaBuf != 0 ||
+                                view->storage->limit != wire::Limit::None));
+  };
+  return !bound->indirect.empty() || std::ranges::any_of(bound->arguments, reaches);
+}
+
+/// Lets launches on memory that the host does not see pass untouched. Only a user event could hold
+/// one of them back until after a later map.
 bool needsFollowing(const Call& call) {
-  if (checkers().needEveryLaunch || isAnyInFlight() || isAnyHostMemoryListed() ||
-      hasUnsetUserEvents())
+  if (checkers().needEveryLaunch || isAnyInFlight() || hasUnsetUserEvents() ||
+      call.info().action != Action::Launch || call.api() == Api::clEnqueueNativeKernel ||
+      (isAnyHostMemoryListed() && reachesHostMemory(call.argument<cl_kernel>(1))))
     return true;
-  if (call.info().action != Action::Launch || call.api() == Api::clEnqueueNativeKernel) return true;
   unfollowedLaunches.fetch_add(1, std::memory_order_relaxed);
   return false;
 }

@@ -28,6 +28,10 @@ void addChild(cl_mem memory, View view, const View& parent) {
 void addStorage(const Creation& creation, View view) {
   const Call& call = creation.call;
   const MemoryRequest& request = creation.request;
+  // Whatever makes a checker want every launch also makes it want every buffer.
+  if (!checkers().needEveryLaunch && call.api() == wire::Api::clCreateBuffer &&
+      !request.isForeign && !request.hasArray() && view.rows.isSound())
+    return addDormantBuffer(call.result<cl_mem>(), request.size, request.flags);
   const auto storage = view.storage = std::make_shared<Storage>();
   storage->id = nextId();
   storage->handle = call.result<cl_mem>();

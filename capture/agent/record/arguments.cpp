@@ -31,7 +31,7 @@ void recordProperties(const void* list, RecordBuilder& record) {
 
 void recordList(Field field, const void* list, std::uint64_t length, RecordBuilder& record) {
   if (list == nullptr || length == 0) return;
-  if (length > kMaxListLength || !isReadable(list, length * sizeof(std::uintptr_t)))
+  if (length > kMaxListLength || !isArgumentReadable(list, length * sizeof(std::uintptr_t)))
     return record.add(Field::Unreadable, field);
   for (std::size_t i = 0; i < length; ++i) {
     std::uintptr_t word = 0;

@@ -8,6 +8,7 @@
 #include "capture/agent/base/thread_state.h"
 #include "capture/agent/driver/queries.h"
 #include "capture/agent/record/record_builder.h"
+#include "capture/agent/record/timing_budget.h"
 
 namespace bufscope::agent {
 namespace {
@@ -131,6 +132,26 @@ void forEachQueue(Visit visit) {
 }
 
 }  // namespace
+
+bool chooseToTime(const Route& route, cl_command_queue queue, const QueueTraits& traits,
+                  std::uint32_t stack, bool hasEvent) {
+  if (traits.timesEveryCommand) return true;
+  const std::uint64_t now = threadState().clock.now();
+  bool times = false;
+  {
+    const TableLock lock;
+    times = immortal<TimingBudget>().times(stack, now);
+  }
+  if (!traits.mayPause || traits.isPaused != times || !(times || hasEvent)) return times;
+  const auto setProperty = BUFSCOPE_REAL(route, clSetCommandQueueProperty);
+  if (!mayAskDriver() || setProperty == nullptr) return times && !traits.isPaused;
+  const bool isSet = setProperty(queue, CL_QUEUE_PROFILING_ENABLE, times, nullptr) == CL_SUCCESS;
+  return withQueue(queue, [=](QueueFacts& facts) {
+    if (isSet) facts.traits.isPaused = !times;
+    facts.traits.mayPause &= isSet;
+    return times && !facts.traits.isPaused;
+  });
+}
 
 std::uint64_t nextCommandId() { return ++commandCount; }
 std::uint64_t lastCommandId() { return commandCount; }

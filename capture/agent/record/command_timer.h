@@ -4,6 +4,7 @@
 
 #include "capture/agent/base/opencl.h"
 #include "capture/agent/driver/route.h"
+#include "capture/agent/driver/queues.h"
 
 // Holds a reference to each command's event until its device times can be read. It only ever asks
 // for profiling times, which unlike a status query flushes nothing, and never inside a callback,
@@ -16,6 +17,10 @@ struct TimedCommand {
   std::uint64_t id = 0;
   bool shared = false;  ///< The program has the event too.
 };
+
+/// Before an enqueue on a queue with profiling: whether this command is to be timed.
+bool chooseToTime(const Route& route, cl_command_queue queue, const QueueTraits& traits,
+                  std::uint32_t stack, bool hasEvent);
 
 std::uint64_t nextCommandId();
 /// Takes over one reference to the event.

@@ -109,7 +109,7 @@ class AliasedArguments : public Rule {
         });
   }
 
-  std::shared_ptr<const LaunchSettings> sampled_;
+  LocalPtr<const LaunchSettings> sampled_;
   std::vector<SampledOffsets> samples_;
 };
 

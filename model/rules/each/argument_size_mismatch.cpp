@@ -67,7 +67,7 @@ class ArgumentSizeMismatch : public Rule {
 
   struct Mismatch {
     Moment call;
-    std::shared_ptr<const KernelSignature> kernel;
+    LocalPtr<const KernelSignature> kernel;
     std::uint64_t index = 0;
     std::uint64_t given = 0;
     bool wasSetRight = false;

@@ -39,7 +39,7 @@ class AvoidableCopy : public Rule {
   static constexpr std::uint64_t kTrivialBytes = 8 << 20;
 
   struct Site {
-    std::shared_ptr<const Command> first;
+    LocalPtr<const Command> first;
     std::uint64_t count = 0;
     ZeroCopy copies;
   };

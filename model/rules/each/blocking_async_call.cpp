@@ -52,7 +52,7 @@ class BlockingAsyncCall : public RepeatedCostRule<BlockTally> {
 
   struct Latest {
     Moment at;
-    std::shared_ptr<const KernelSignature> kernel;
+    LocalPtr<const KernelSignature> kernel;
     Time end = 0;
   };
 

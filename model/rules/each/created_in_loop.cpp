@@ -122,7 +122,7 @@ class CreatedInLoop : public RepeatedCostRule<RemakeTally> {
     return likeness;
   }
 
-  void count(const std::shared_ptr<Object>& object, const Life& life, const Moment& release) {
+  void count(const LocalPtr<Object>& object, const Life& life, const Moment& release) {
     if (object->type == ObjectType::Program) programs_.erase(object->handle);
     const auto likeness = likenessOf(*object, life);
     if (!likeness) return;
@@ -187,8 +187,8 @@ class CreatedInLoop : public RepeatedCostRule<RemakeTally> {
 
   std::unordered_map<const Object*, Life> lives_;
   std::unordered_map<std::uint64_t, const Object*> programs_;  ///< By handle. Keys of lives_.
-  std::vector<std::shared_ptr<const Object>> made_;            ///< By the call that is returning.
-  std::unordered_map<CallId, std::pair<std::shared_ptr<Object>, Life>> ending_;
+  std::vector<LocalPtr<const Object>> made_;                   ///< By the call that is returning.
+  std::unordered_map<CallId, std::pair<LocalPtr<Object>, Life>> ending_;
   std::map<Likeness, Rounds> kinds_;
 };
 

@@ -12,7 +12,7 @@ class EventLeak : public ObjectLeakRule {
  private:
   bool judges(ObjectType type) const override { return type == ObjectType::Event; }
 
-  static std::string namesOf(const std::vector<std::shared_ptr<const Memory>>& memories) {
+  static std::string namesOf(const std::vector<LocalPtr<const Memory>>& memories) {
     constexpr std::size_t kMaxNames = 3;
     std::vector<std::string> names;
     for (std::size_t i = 0; i < memories.size() && i < kMaxNames; ++i)

@@ -343,7 +343,7 @@ class FailedCall : public Rule {
 
   std::list<Failure> undecided_;
   std::map<std::pair<ProcessId, wire::Api>, std::set<std::int32_t>> refusals_;
-  std::shared_ptr<const KernelSignature> lastRun_;
+  LocalPtr<const KernelSignature> lastRun_;
   std::vector<const Memory*> lastArguments_;
 };
 

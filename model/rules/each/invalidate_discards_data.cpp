@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <unordered_map>
 
 #include "model/rules/rule.h"
 
@@ -21,14 +20,15 @@ class InvalidateDiscardsData : public Rule {
       // What comes from the host, the host can write again.
       if (!use.writes() || command->hostAddress != 0 || command->action() == Action::Migrate)
         continue;
-      std::vector<Result>& results = states_[root].results;
+      State& state = states_[root];
+      std::vector<Result>& results = state.results;
       std::erase_if(results, [&](const Result& result) {
-        return result.command->call.stack == command->call.stack &&
-               result.use->region == use.region && result.use->parameter == use.parameter;
+        return result.call.stack == command->call.stack && result.region == use.region &&
+               result.parameter == use.parameter;
       });
-      states_[root].forgotAny |= results.size() == kMaxResults;
+      state.forgotAny |= results.size() == kMaxResults;
       if (results.size() == kMaxResults) results.erase(results.begin());
-      results.push_back({command, &use});
+      results.emplace_back(command, use);
     }
   }
 
@@ -46,7 +46,7 @@ class InvalidateDiscardsData : public Rule {
     Discard discard{seen, seen.fact.has(wire::kWhole) ? seen.use->region
                                                       : Region{seen.fact.offset, seen.fact.size}};
     for (const Result& result : state->second.results)
-      if (overlap(result.use->region, discard.region)) discard.results.push_back(result);
+      if (overlap(result.region, discard.region)) discard.results.push_back(result);
     auto& discards = state->second.discards;
     if (state->second.forgotAny || discards.size() == kMaxResults) omit(Omission::ManyResults);
     if (!discard.results.empty() && discards.size() < kMaxResults)
@@ -60,9 +60,40 @@ class InvalidateDiscardsData : public Rule {
   /// Faster than any one thread fills memory.
   static constexpr std::uint64_t kBytesPerNanosecond = 200;
 
+  /// There is one for each buffer, so it keeps its command only if a fact may come about that.
   struct Result {
-    CommandPtr command;
-    const Use* use = nullptr;
+    Result(const CommandPtr& command, const Use& use)
+        : call(command->call),
+          kernel(command->kernel),
+          followed(command->followed != 0 ? LocalPtr<const Use>(command, &use) : nullptr),
+          region(use.region),
+          parameter(use.parameter),
+          access(use.code ? Access::MayWrite : use.access),
+          isFill(!command->isKernels(use) && command->uses.size() == 1),
+          isOnlyOutput(std::ranges::count_if(command->uses, &Use::writes) == 1) {}
+
+    Command producer() const {
+      Command command;
+      command.call = call;
+      command.kernel = kernel;
+      command.contentsChecked = true;
+      return command;
+    }
+    Use use(const MemoryPtr& storage) const {
+      Use made = followed ? *followed : Use{storage, region, access, parameter};
+      made.access = access;
+      return made;
+    }
+
+    Moment call;
+    LocalPtr<const KernelSignature> kernel;
+    LocalPtr<const Use> followed;
+    Region region;
+    std::uint32_t parameter;
+    /// A kernel may write what is there already, or only a part: its code does not show that.
+    Access access;
+    bool isFill;
+    bool isOnlyOutput;
     bool taken = false;    ///< Something has read it.
     bool fetched = false;  ///< The host has, and may write it back as it is.
   };
@@ -88,10 +119,10 @@ class InvalidateDiscardsData : public Rule {
     const bool reads = maps ? (command->flags & CL_MAP_READ) != 0 : !isOutput && use.mayRead();
     if (use.overwrites() || (unmaps && invalidates(*command)))
       std::erase_if(state.results,
-                    [&](const Result& each) { return overlap(each.use->region, use.region); });
+                    [&](const Result& each) { return overlap(each.region, use.region); });
     if (unmaps || (use.access == Access::None && !maps)) return;
     for (Result& result : state.results) {
-      if (!reads || !overlap(result.use->region, use.region)) continue;
+      if (!reads || !overlap(result.region, use.region)) continue;
       result.taken = true;
       result.fetched |= maps || command->hostAddress != 0;
     }
@@ -108,10 +139,8 @@ class InvalidateDiscardsData : public Rule {
   static std::optional<Loss> lossOf(const Discard& discard, const Result& result,
                                     const EvidenceWait& waited) {
     const Observation& seen = discard.seen;
-    const Command& producer = *result.command;
-    // A kernel may write what is there already, or only a part: its code does not show that.
-    Use use = *result.use;
-    if (use.code) use.access = Access::MayWrite;
+    const Command producer = result.producer();
+    const Use use = result.use(seen.memory);
     const auto access = accessOf(producer, use, waited);
     const auto aliased = seen.emulated ? false : showsDevice(*seen.memory, waited);
     if (!access || !aliased) return std::nullopt;
@@ -136,10 +165,8 @@ class InvalidateDiscardsData : public Rule {
     const bool noTimeToWrite =
         static_cast<std::uint64_t>(seen.when.end - seen.when.start) * kBytesPerNanosecond <
         discard.region.bytes();
-    const bool isFill = !producer.isKernels(use) && producer.uses.size() == 1;
-    const bool onlyOutput = std::ranges::count_if(producer.uses, &Use::writes) == 1;
     if (noTimeToWrite) return Loss::Likely;
-    if (isFill || !(written || onlyOutput)) return Loss::None;
+    if (result.isFill || !(written || result.isOnlyOutput)) return Loss::None;
     return (*aliased && written && !result.fetched) || !result.taken ? Loss::Likely : Loss::None;
   }
 
@@ -189,7 +216,7 @@ class InvalidateDiscardsData : public Rule {
         .message = fmt::format(
             "This map of {} has CL_MAP_WRITE_INVALIDATE_REGION, which throws away what {} left "
             "there. {}, and {} then {} it.",
-            named(memory), named(*lost.command),
+            named(memory), named(lost.producer()),
             seen.fact.has(wire::kNeverAwaited) ? "It is unmapped before anything has waited for it"
             : seen.emulated                    ? fmt::format("The host leaves {} unwritten", part)
                             : fmt::format("The host changes nothing in {}", part),
@@ -200,9 +227,8 @@ class InvalidateDiscardsData : public Rule {
                   "invalidate only to replace every byte, in this order: map, fill, unmap, launch."
                 : "Map with CL_MAP_WRITE, which keeps the contents, or map only the bytes that the "
                   "host replaces.",
-        .related = {
-            {fmt::format("{} leaves its result here", named(*lost.command)), lost.command->call},
-            {fmt::format("{} {} what is left here", named(reader), verb), reader.call}}};
+        .related = {{fmt::format("{} leaves its result here", named(lost.producer())), lost.call},
+                    {fmt::format("{} {} what is left here", named(reader), verb), reader.call}}};
     if (seen.during) text.related.push_back({"unmapped here, unwritten", *seen.during});
     if (!seen.emulated)
       text.message +=
@@ -212,7 +238,7 @@ class InvalidateDiscardsData : public Rule {
   }
 
   /// By storage.
-  std::unordered_map<BufferId, State> states_;
+  absl::flat_hash_map<BufferId, State> states_;
 };
 
 }  // namespace

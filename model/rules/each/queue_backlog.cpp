@@ -64,7 +64,7 @@ class QueueBacklog : public Rule {
   static constexpr Time kLeastLag = 10'000'000;
 
   struct Backlog {
-    std::shared_ptr<const Queue> queue;
+    LocalPtr<const Queue> queue;
     /// The end and the index of some commands that had not ended at the latest one's enqueue.
     std::deque<std::pair<Time, std::uint64_t>> waiting;
     std::uint64_t heldBackUpTo = 0;

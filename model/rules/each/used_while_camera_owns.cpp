@@ -186,7 +186,7 @@ class UsedWhileCameraOwns : public Rule {
 
   std::multimap<BufferId, CameraHold> holds_;
   std::map<std::pair<ProcessId, std::uint64_t>, CameraFrame> frames_;
-  std::map<CallId, std::weak_ptr<Command>> inFlight_;
+  std::map<CallId, WeakLocalPtr<Command>> inFlight_;
   bool forgotAny_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "capture/wire/facts.h"
+#include "capture/agent/memory/freed_memory.h"
 
 namespace bufscope::agent {
 namespace {
@@ -10,6 +11,21 @@ namespace {
 struct HasFindings {};
 
 }  // namespace
+
+Fingerprint& printOf(const Storage& storage, const Area& area) {
+  bool stays = areFreesSeen() && storage.isWatched() && !storage.shadowed && !storage.isSvm;
+  if (&area != storage.array.get()) {
+    // While its unmap runs, the driver may be letting go of it.
+    const auto& window = static_cast<const Window&>(area);
+    stays = stays && !window.isFreed && (!window.closing || storage.uses == 0);
+  }
+  watchOn(area).print.setStaysMapped(stays);
+  return watchOn(area).print;
+}
+
+bool isStillWithinCall(const Storage& storage) {
+  return storage.isWatched() && !storage.shadowed && doubtsAbout(storage) == 0;
+}
 
 void noteFindingIn(const Storage& storage) { storage.attached.get<HasFindings>(); }
 

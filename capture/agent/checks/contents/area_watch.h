@@ -26,12 +26,18 @@ struct AreaWatch {
 
   // For a window.
   bool filledByTransfer = false;  ///< Or by other means that are not to be blamed on the host.
+  std::uint64_t closedAt = 0;
   bool touchedInFlight = false;
   bool wasRetiredAtLaunch = false;  ///< At each of `launches`.
   bool touched = false;             ///< What the next comparison would find has been told already.
 };
 
 inline AreaWatch& watchOn(const Area& area) { return area.attached.get<AreaWatch>(area.host); }
+
+/// For a pass over its memory.
+Fingerprint& printOf(const Storage& storage, const Area& area);
+/// Whether two looks at its host memory within one call must see the same bytes.
+bool isStillWithinCall(const Storage& storage);
 
 /// Something has been found in it, so it gets more attention.
 void noteFindingIn(const Storage& storage);

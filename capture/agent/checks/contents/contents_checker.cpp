@@ -58,6 +58,8 @@ void ContentsChecker::afterEnqueue(Enqueue& enqueue) {
   const Command& command = *enqueue.command;
   if (!enqueue.call.succeeded()) return;
   if (command.window) watchOn(*command.window).touched = false;
+  if (command.window && command.action() == wire::Action::Unmap)
+    passOnHashes(*command.uses.front().storage, *command.window);
   if (command.hostDestination.isEmpty()) return;
   for (const StoragePtr& storage : arraysTouchedBy(command))
     noteTransferIntoArray(*storage, command);

@@ -60,7 +60,7 @@ void giveUp(const Command& command, const Use& use, Area& area, Range disturbed)
 void judgeLaunches(Storage& storage, Area& area, bool early) {
   if (watchOn(area).launches.empty()) return;
   const auto difference =
-      watchOn(area).print.compare(area.bounds(), allowanceFor(storage, early), State::WithKernel);
+      printOf(storage, area).compare(area.bounds(), allowanceFor(storage, early), State::WithKernel);
   watchOn(area).print.change(area.bounds(), State::WithKernel, State::Blank);
   // Only the desktop knows whether those kernels write it at all.
   if (difference.found() && !difference.unreadable)
@@ -123,7 +123,7 @@ bool takeWhereQuiet(const Storage& storage, Area& area, bool early) {
   if (&area != storage.array.get() && checkers().any<&Checker::willWrite>(area.bounds()))
     excluded.push_back(area.bounds());
   for (const Range range : excluded) watchOn(area).print.change(range, State::Taken, State::Blank);
-  return watchOn(area).print.take(allowanceFor(storage, early), excluded);
+  return printOf(storage, area).take(allowanceFor(storage, early), excluded);
 }
 
 /// What was compared while the device may have been ahead counts only if the desktop agrees.
@@ -140,7 +140,7 @@ void countCompared(const Storage& storage, std::size_t handedOver, std::size_t c
 }
 
 void lookAtArray(Storage& storage, Range addresses, Allowance allowed) {
-  const auto difference = watchOn(*storage.array).print.compare(addresses, allowed);
+  const auto difference = printOf(storage, *storage.array).compare(addresses, allowed);
   countCompared(storage, storage.array->host.placesOf(addresses).size(), difference.comparedBytes);
   if (difference.unreadable) return noteFreed(storage, wire::HowFreed::Unreadable);
   if (!difference.found()) return;
@@ -149,7 +149,7 @@ void lookAtArray(Storage& storage, Range addresses, Allowance allowed) {
 }
 
 void lookAtRetired(Storage& storage, Window& window, Allowance allowed) {
-  const auto difference = watchOn(window).print.compare(window.bounds(), allowed);
+  const auto difference = printOf(storage, window).compare(window.bounds(), allowed);
   countCompared(storage, window.host.bytes(), difference.comparedBytes);
   if (!difference.found() || difference.unreadable) return;
   noteFindingIn(storage);
@@ -219,6 +219,7 @@ void noteHostSide(const Command& transfer) {
 
 void takeFingerprints(Storage& storage, bool early) {
   if (!storage.isWatched()) return;
+  const std::uint64_t began = wire::now();
   const bool isBehind = doubtsAbout(storage) != 0;
   if (isBehind) setBehindCaches(storage, true);
   if (storage.writers == 0) {
@@ -229,7 +230,7 @@ void takeFingerprints(Storage& storage, bool early) {
   if (storage.array && !takeWhereQuiet(storage, *storage.array, early))
     noteFreed(storage, wire::HowFreed::Unreadable);
   for (const WindowPtr& window : storage.retired) takeWhereQuiet(storage, *window, early);
-  for (const WindowPtr& window : storage.windows) settleWindow(storage, *window);
+  for (const WindowPtr& window : storage.windows) settleWindow(storage, *window, began);
   if (isBehind) setBehindCaches(storage, false);
 }
 

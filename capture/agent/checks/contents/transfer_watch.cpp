@@ -21,7 +21,10 @@ struct HostPrint : std::optional<Fingerprint> {};
 struct WatchedSides : RangeIndex<Command*> {};
 
 void watch(Command& command, const Rows& rows) {
-  command.attached.get<HostPrint>().emplace(rows).take(allowance(command.early));
+  Fingerprint& print = command.attached.get<HostPrint>().emplace(rows);
+  // The driver is free to read it at any time, so only a faulty program takes it away.
+  print.setStaysMapped(areFreesSeen() && !command.window && !command.staged);
+  print.take(allowance(command.early));
   immortal<WatchedSides>().add(rows.bounds(), &command);
 }
 

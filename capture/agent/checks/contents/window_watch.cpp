@@ -39,7 +39,7 @@ void lookAtWriteWindow(Storage& storage, Window& window, bool changedInFlight) {
     unwritten.push_back(window.bounds());
     tellUnwritten(storage, window, unwritten, wire::kWhole | wire::kNeverAwaited, closedAt);
   } else {
-    const auto difference = watchOn(window).print.compare(window.bounds(), kExact);
+    const auto difference = printOf(storage, window).compare(window.bounds(), kExact);
     countCoverage(window.host.bytes(), difference.comparedBytes);
     const std::uint64_t sampled =
         difference.comparedBytes < window.host.bytes() ? wire::kSampled : 0;
@@ -88,13 +88,20 @@ void lookAtClosingWindow(Storage& storage, Window& window) {
   const bool changedInFlight = (map && lookAtHostSide(*map)) || watchOn(window).touchedInFlight;
   if (!storage.array) lookAtHostSidesAt(window.bounds());
   if (!storage.isWatched()) return;
+  watchOn(window).closedAt = wire::now();
   if (window.forWriting())
     lookAtWriteWindow(storage, window, changedInFlight);
   else
     lookAtReadWindow(storage, window);
 }
 
-void settleWindow(Storage& storage, Window& window) {
+void passOnHashes(const Storage& storage, const Window& unmapped) {
+  const AreaWatch& watch = watchOn(unmapped);
+  if (storage.array && watch.closedAt != 0 && isStillWithinCall(storage))
+    watchOn(*storage.array).print.adopt(watch.print, watch.closedAt);
+}
+
+void settleWindow(Storage& storage, Window& window, std::uint64_t began) {
   if (window.readyAt == 0 || window.closing || watchOn(window).filledByTransfer ||
       isIncoming(window.bounds()))
     return;
@@ -104,16 +111,21 @@ void settleWindow(Storage& storage, Window& window) {
     return;
   // Later, the host may have written it already, which would then go unseen.
   if (window.forWriting() && !window.justReady) return;
+  if (isStillWithinCall(storage)) {
+    Fingerprint& print = watchOn(window).print;
+    if (storage.array) print.adopt(watchOn(*storage.array).print, began);
+    for (const WindowPtr& earlier : storage.retired) print.adopt(watchOn(*earlier).print, began);
+  }
   if (window.forWriting())
-    watchOn(window).print.takeBlocks(
+    printOf(storage, window).takeBlocks(
         allowanceFor(storage, window.early || hasStrays(storage, window)));
   else
-    watchOn(window).print.take(allowanceFor(storage, window.early));
+    printOf(storage, window).take(allowanceFor(storage, window.early));
 }
 
 void lookAtReadWindow(Storage& storage, Window& window) {
   if (window.forWriting() || window.readyAt == 0) return;
-  const auto difference = watchOn(window).print.compare(window.bounds(), kExact);
+  const auto difference = printOf(storage, window).compare(window.bounds(), kExact);
   countCoverage(window.host.bytes(), difference.comparedBytes);
   if (difference.found()) noteFindingIn(storage);
   if (difference.found() && !difference.unreadable && !watchOn(window).touched)

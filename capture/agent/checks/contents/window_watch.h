@@ -12,7 +12,9 @@ void lookAtOverlaps(Storage& storage, Window& opened);
 void lookAtClosingWindow(Storage& storage, Window& window);
 
 /// Takes its fingerprint, if it is ready and has none.
-void settleWindow(Storage& storage, Window& window);
+void settleWindow(Storage& storage, Window& window, std::uint64_t began);
+/// The array need not be hashed again where the window over it has just been.
+void passOnHashes(const Storage& storage, const Window& unmapped);
 /// Tells of a change, if it is a window for reading.
 void lookAtReadWindow(Storage& storage, Window& window);
 
