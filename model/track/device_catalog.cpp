@@ -27,7 +27,8 @@ std::string timesRemark(const Device& device) {
   if (estimated <= info.timedCommands && device.unsampledCommands == 0) return "";
   if (estimated <= info.timedCommands)
     return fmt::format(
-        "Commands came too fast to time them all cheaply, so {} of {} on {} were timed, some at each "
+        "Commands came too fast to time them all cheaply, so {} of {} on {} were timed, some at "
+        "each "
         "call site. The others are estimated, and drawn dashed; --device-times always times all.",
         countText(info.timedCommands),
         counted(info.estimatedCommands + info.timedCommands, "command"), info.name);

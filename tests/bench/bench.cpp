@@ -17,16 +17,20 @@ namespace fs = std::filesystem;
 
 constexpr const char* kUsage = R"(usage: ./dev bench [--runs N] [PART...]
 
-  calls launch camera    what a capture costs the program, in N interleaved runs (default 11)
-  arguments              the same for setting a scalar argument
-  python                 the same for calls from python3, under 2 and under 12 of its frames
+  calls                  what a capture adds to a call, in N interleaved runs (default 11)
+  launch camera          the same for launches and for frames
+  wrapped python         the same through the C++ bindings, and through ctypes and PyOpenCL
+  check                  camera with everything compared, beside reading as many bytes
   kernels                --check kernels on 300 frames of 1080p, beside oclgrind on one
   scale                  time, size and memory at a million and ten million calls
-  shapes                 the same for programs that are hard on the analysis, at two sizes
-  window                 the first picture, pans and zooms in ten million calls
+  shapes                 the same for programs that are hard on the analysis
+  window                 the first picture, pans and zooms in 10 and 100 million calls
 
 With no PART it runs them all. The driver is PoCL, unless OCL_ICD_VENDORS or OCL_ICD_FILENAMES is set.
 )";
+
+/// Distributions package PyOpenCL for this one.
+constexpr const char* kPythonOfTheSystem = "/usr/bin/python3";
 
 struct LoadResult {
   double seconds = 0;
@@ -38,6 +42,10 @@ LoadResult resultOf(const Measurement& run) {
   std::istringstream(run.output) >> result.seconds >> result.peakMebibytes;
   result.peakMebibytes /= 1024;
   return result;
+}
+
+double numberIn(const std::string& json, const std::string& key) {
+  return std::stod(json.substr(json.find('"' + key + "\":") + key.size() + 3, 24));
 }
 
 bool isOnPath(const std::string& program) {
@@ -56,12 +64,12 @@ class Bench {
   }
 
   void overhead(const std::string& name, long count, const char* unit, double perSecond) const {
-    std::vector<std::pair<std::string, Words>> ways{
-        {"plain", {}},
-        {"bufscope", recording()},
-        {"bufscope --check calls", recording({"--check", "calls"})}};
+    std::vector<std::pair<std::string, Words>> ways{{"plain", {}}, {"bufscope", recording()}};
+    if (name == "camera") ways.emplace_back("--check calls", recording({"--check", "calls"}));
     if (name == "launch")
-      ways.emplace_back("bufscope, no device times", recording({"--device-times", "never"}));
+      for (const char* when : {"always", "never"})
+        ways.emplace_back(fmt::format("--device-times {}", when),
+                          recording({"--device-times", when}));
     if (isOnPath("cliloader"))
       ways.emplace_back("Intercept Layer", Words{"cliloader", "-q", "-ccl", "-cdt", "--dump-dir",
                                                  scratch_.path() / "peer"});
@@ -92,6 +100,30 @@ class Bench {
     }
   }
 
+  void check() const {
+    constexpr long kFrames = 500;
+    constexpr double kFrameBytes = 1920 * 1080 * 4;
+    std::vector<double> added;
+    std::vector<double> ratios;
+    double compared = 0;
+    for (int run = 0; run < runs_; ++run) {
+      const double plain = resultOf(measure(load("camera", kFrames))).seconds;
+      const double checked =
+          resultOf(measure(recording({"--budget", "100%"}) + load("camera", kFrames))).seconds;
+      const double read = resultOf(measure(load("reading", kFrames))).seconds;
+      // The four frames that warm it up are in the report too.
+      compared =
+          numberIn(report(session_).output, "fingerprinted_bytes") / kFrameBytes / (kFrames + 4);
+      added.push_back((checked - plain) * 1e3 / kFrames);
+      ratios.push_back((checked - plain) / (read * compared));
+    }
+    const Spread ratio = spreadOf(ratios);
+    fmt::print(
+        "\ncamera with everything compared: {:.1f} frames' bytes for each frame\n  adds {:.2f} ms, "
+        "{:.2f} times ({:.2f} to {:.2f}) the time to read them once\n",
+        compared, spreadOf(added).median, ratio.median, ratio.low, ratio.high);
+  }
+
   void kernels() const {
     constexpr long kFrames = 300;
     const double plain = measure(load("filters", kFrames)).seconds;
@@ -117,26 +149,40 @@ class Bench {
   }
 
   void shapes() const {
-    fmt::print("\nshapes, each at a quarter and at full size\n");
+    fmt::print("\nshapes\n");
     printHeading();
     for (const auto& [name, count] :
-         {std::pair("buffers", 400'000), std::pair("leaks", 1'000'000),
-          std::pair("threads", 256'000), std::pair("queues", 250'000), std::pair("maps", 1'000'000),
-          std::pair("findings", 400'000), std::pair("arguments", 400'000)})
-      for (const long part : {count / 4, count}) printCosts(name, part);
+         {std::pair("launch", 500'000), std::pair("buffers", 400'000),
+          std::pair("leaks", 1'000'000), std::pair("threads", 512'000),
+          std::pair("queues", 500'000), std::pair("maps", 1'000'000),
+          std::pair("findings", 600'000), std::pair("arguments", 600'000)})
+      printCosts(name, count);
   }
 
   void window() const {
-    const Measurement recorded = measure(recording() + load("buffers", 2'500'000));
-    fmt::print("\n10 million calls and 100,000 buffers\n  recorder: {:.0f} MiB\n{}",
-               recorded.peakMebibytes, measure({own_ / "bench_window", session_}).output);
+    for (const auto& [title, name, count] :
+         {std::tuple("10 million calls and 100,000 buffers", "buffers", 2'500'000),
+          std::tuple("100 million calls", "launch", 25'000'000)}) {
+      const Measurement recorded = measure(recording() + load(name, count));
+      fmt::print("\n{}\n  recorder: {:.0f} MiB, done {:.1f} s after a program of {:.1f} s\n{}",
+                 title, recorded.peakMebibytes, recorded.seconds - resultOf(recorded).seconds,
+                 resultOf(recorded).seconds, measure({own_ / "bench_window", session_}).output);
+    }
   }
 
  private:
   Words load(const std::string& name, long count) const {
+    const std::string rounds = std::to_string(count);
     if (name.starts_with("python"))
-      return {"python3", PYTHON_LOAD, name.substr(name.find(' ') + 1), std::to_string(count)};
-    return {own_ / "bench_load", name, std::to_string(count)};
+      return {"python3", BENCH_SOURCES "/load.py", name.substr(name.find(' ') + 1), rounds};
+    if (name == "PyOpenCL") return {kPythonOfTheSystem, BENCH_SOURCES "/scripted.py", rounds};
+    if (name == "wrapped") return {own_ / "bench_wrapped", rounds};
+    return {own_ / "bench_load", name, rounds};
+  }
+
+  Measurement report(const std::string& file) const {
+    return measure(
+        {product_ / "bufscope", "report", file, "--format", "json", "--fail-on", "never"});
   }
 
   Words recording(const Words& options = {}) const {
@@ -144,30 +190,35 @@ class Bench {
   }
 
   static void printHeading() {
-    fmt::print("  {:9}{:>10}{:>11}{:>15}{:>16}{:>18}{:>14}\n", "load", "calls", "agent MiB",
-               "stream B/call", "session B/call", "analysis calls/s", "analysis MiB");
+    fmt::print("  {:10}{:>9}{:>7}{:>16}{:>10}{:>24}{:>16}\n", "", "", "agent", "bytes a call",
+               "the load", "into a session", "into a report");
+    fmt::print("  {:10}{:>9}{:>7}{:>8}{:>8}{:>10}{:>10}{:>8}{:>6}{:>10}{:>6}\n", "load", "calls",
+               "MiB", "stream", "session", "calls/s", "calls/s", "cores", "MiB", "calls/s", "MiB");
   }
 
-  /// The analysis is timed apart, from a raw capture, by the processor time that it takes.
+  /// The analysis is timed apart, from a raw capture. A rate is the median of the runs.
   void printCosts(const std::string& name, long count) const {
     const std::string raw = scratch_.path() / "bench.raw";
     const LoadResult plain = resultOf(measure(load(name, count)));
     const LoadResult captured = resultOf(measure(
         Words{product_ / "bufscope-target", "record", "-o", raw, "--"} + load(name, count)));
-    const Measurement analysis =
-        measure({product_ / "bufscope", "report", raw, "--format", "json", "--fail-on", "never"});
-    const std::string key = "\"calls\":";
-    const double calls = std::stod(analysis.output.substr(
-        analysis.output.find(key, analysis.output.find("\"capture\"")) + key.size(), 20));
-    std::string session;
-    if (name == "launch") {
-      measure(recording() + load(name, count));
-      session = fmt::format("{:.1f}", static_cast<double>(fs::file_size(session_)) / calls);
+    std::vector<double> sessionTimes;
+    std::vector<double> reportTimes;
+    Measurement session;
+    Measurement reported;
+    for (int run = 0; run < std::min(runs_, 3); ++run) {
+      sessionTimes.push_back((session = measure({own_ / "bench_analysis", raw})).seconds);
+      reportTimes.push_back((reported = report(raw)).seconds);
     }
-    fmt::print("  {:9}{:10.0f}{:11.1f}{:15.1f}{:>16}{:18.0f}{:14.0f}\n", name, calls,
-               captured.peakMebibytes - plain.peakMebibytes,
-               static_cast<double>(fs::file_size(raw)) / calls, session,
-               calls / analysis.cpuSeconds, analysis.peakMebibytes);
+    double calls = 0;
+    double sessionBytes = 0;
+    std::istringstream(session.output) >> calls >> sessionBytes;
+    fmt::print("  {:10}{:9.0f}{:7.1f}{:8.1f}{:8.1f}{:10.0f}{:10.0f}{:8.1f}{:6.0f}{:10.0f}{:6.0f}\n",
+               name, calls, captured.peakMebibytes - plain.peakMebibytes,
+               static_cast<double>(fs::file_size(raw)) / calls, sessionBytes / calls,
+               calls / captured.seconds, calls / spreadOf(sessionTimes).median,
+               session.cpuSeconds / session.seconds, session.peakMebibytes,
+               calls / spreadOf(reportTimes).median, reported.peakMebibytes);
   }
 
   int runs_;
@@ -183,8 +234,8 @@ int run(Words parts) {
     runs = std::atoi(parts[1].c_str());
     parts.erase(parts.begin(), parts.begin() + 2);
   }
-  const Words all{"calls",   "arguments", "launch", "camera", "python",
-                  "kernels", "scale",     "shapes", "window"};
+  const Words all{"calls", "launch",  "camera", "wrapped", "python",
+                  "check", "kernels", "scale",  "shapes",  "window"};
   if (runs < 1 || std::ranges::any_of(parts, [&](const auto& part) {
         return std::ranges::count(all, part) == 0;
       })) {
@@ -193,15 +244,23 @@ int run(Words parts) {
   }
   if (std::getenv("OCL_ICD_FILENAMES") == nullptr) setenv("OCL_ICD_VENDORS", "pocl.icd", 0);
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  setenv("BUFSCOPE_TARGET", (posix::programDirectory() / "../../bin/bufscope-target").c_str(), 0);
   const Bench bench(runs);
   for (const std::string& part : parts.empty() ? all : parts) {
-    if (part == "calls") bench.overhead(part, 1'000'000, "ns a call", 1e9);
-    if (part == "arguments") bench.overhead("scalars", 1'000'000, "ns a call", 1e9);
-    if (part == "launch") bench.overhead(part, 100'000, "us a launch", 1e6);
-    if (part == "camera") bench.overhead(part, 5000, "ms a frame", 1e3);
-    if (part == "python")
+    if (part == "calls")
+      for (const char* name : {"calls", "stack", "heap", "scalars"})
+        bench.overhead(name, 1'000'000, "ns a call", 1e9);
+    if (part == "launch")
+      for (const char* name : {"launch", "beside"})
+        bench.overhead(name, 200'000, "us a launch", 1e6);
+    if (part == "camera") bench.overhead(part, 2000, "ms a frame", 1e3);
+    if (part == "wrapped") bench.overhead(part, 200'000, "us a launch", 1e6);
+    if (part == "python") {
       for (const char* name : {"python 2", "python 12"})
         bench.overhead(name, 500'000, "ns a call", 1e9);
+      bench.overhead("PyOpenCL", 100'000, "us a launch", 1e6);
+    }
+    if (part == "check") bench.check();
     if (part == "kernels") bench.kernels();
     if (part == "scale") bench.scale();
     if (part == "shapes") bench.shapes();

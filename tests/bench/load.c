@@ -16,6 +16,12 @@ static cl_command_queue queue;
 static cl_program program;
 static cl_kernel copy;
 
+static double seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
 static cl_mem filledBuffer(size_t bytes) {
   static char zeros[kSmall];
   return clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, zeros, NULL);
@@ -52,7 +58,8 @@ static void calls(long count) {
 
 static void setArguments(cl_mem* memory, long count) {
   *memory = filledBuffer(kSmall);
-  for (long round = 0; round < count; round++) clSetKernelArg(copy, round % 2, sizeof(cl_mem), memory);
+  for (long round = 0; round < count; round++)
+    clSetKernelArg(copy, round % 2, sizeof(cl_mem), memory);
   clReleaseMemObject(*memory);
 }
 
@@ -148,6 +155,28 @@ static void camera(long count) {
   free(array);
 }
 
+/// Reads a frame, as the least that comparing one could cost. Another is written in between, so
+/// that it is no warmer in the caches than the camera's are.
+#ifdef __x86_64__
+__attribute__((target_clones("avx2", "default")))
+#endif
+static double
+reading(long count) {
+  typedef unsigned long Words __attribute__((vector_size(32)));
+  const size_t bytes = (size_t)1920 * 1080 * sizeof(int);
+  char* frames = aligned_alloc(4096, 2 * bytes);
+  double spent = 0;
+  Words sum = {0};
+  for (long round = 0; round < count; round++) {
+    memset(frames, (int)round, 2 * bytes);
+    const double start = seconds();
+    for (size_t at = 0; at < bytes; at += sizeof sum) sum += *(const Words*)(frames + at);
+    spent += seconds() - start;
+  }
+  free(frames);
+  return sum[0] + sum[1] + sum[2] + sum[3] != 1 ? spent : 0;
+}
+
 /// 1080p frames through three kernels: to grey, a blur, and a threshold.
 static void filters(long count) {
   const size_t size[2] = {1920, 1080};
@@ -219,12 +248,6 @@ static void mapAgain(long count, int misuses) {
 static void maps(long count) { mapAgain(count, 0); }
 static void findings(long count) { mapAgain(count, 1); }
 
-static double seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 static long peakKibibytes(void) {
   FILE* status = fopen("/proc/self/status", "r");
   long peak = 0;
@@ -260,14 +283,16 @@ static void setUp(void) {
 }
 
 int main(int argc, char** argv) {
+  if (argc == 3 && strcmp(argv[1], "reading") == 0)
+    return printf("%.6f 0\n", reading(strtol(argv[2], NULL, 10))) < 0;
 #define LOAD(name) \
   { #name, name }
   const struct {
     const char* name;
     void (*run)(long);
-  } loads[] = {LOAD(calls),    LOAD(launch),  LOAD(camera),    LOAD(buffers),
-               LOAD(leaks),    LOAD(threads), LOAD(queues),    LOAD(maps),
-               LOAD(findings), LOAD(scalars), LOAD(arguments), LOAD(filters), LOAD(stack), LOAD(heap), LOAD(beside)};
+  } loads[] = {LOAD(calls),     LOAD(launch),  LOAD(camera), LOAD(buffers),  LOAD(leaks),
+               LOAD(threads),   LOAD(queues),  LOAD(maps),   LOAD(findings), LOAD(scalars),
+               LOAD(arguments), LOAD(filters), LOAD(stack),  LOAD(heap),     LOAD(beside)};
   for (size_t i = 0; argc == 3 && i < sizeof loads / sizeof *loads; i++) {
     if (strcmp(argv[1], loads[i].name) != 0) continue;
     setUp();

@@ -39,7 +39,7 @@ Measurement measure(const Words& command) {
   Measurement result;
   for (std::string bytes(1 << 16, 0);;) {
     pollfd output{ours.get(), POLLIN, 0};
-    const bool ready = poll(&output, 1, 50) > 0;
+    const bool ready = poll(&output, 1, 20) > 0;
     result.peakMebibytes = std::max(result.peakMebibytes, peakOf(child));
     const ssize_t size = ready ? read(ours.get(), bytes.data(), bytes.size()) : 0;
     if (ready && size <= 0) break;

@@ -16,20 +16,22 @@ namespace {
 /// Sandboxes and qemu refuse the system call.
 constinit std::atomic<bool> kernelCopies = true;
 
+/// The process writes to itself. The kernel pins each page of the far side, which is then only
+/// `to`.
 bool copyThroughKernel(void* to, std::span<const Range> pieces) {
   if (!kernelCopies) return false;
-  iovec local{to, 0};
-  std::array<iovec, kMostPieces> remote;
+  iovec whole{to, 0};
+  std::array<iovec, kMostPieces> sources;
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    remote[i] = {reinterpret_cast<void*>(pieces[i].begin), pieces[i].size()};
-    local.iov_len += pieces[i].size();
+    sources[i] = {reinterpret_cast<void*>(pieces[i].begin), pieces[i].size()};
+    whole.iov_len += pieces[i].size();
   }
   const int saved = errno;
   const long copied =
-      syscall(SYS_process_vm_readv, getpid(), &local, 1UL, remote.data(), pieces.size(), 0UL);
+      syscall(SYS_process_vm_writev, getpid(), sources.data(), pieces.size(), &whole, 1UL, 0UL);
   if (copied < 0 && (errno == ENOSYS || errno == EPERM)) kernelCopies = false;
   errno = saved;
-  return copied == static_cast<long>(local.iov_len);
+  return copied == static_cast<long>(whole.iov_len);
 }
 
 /// Not memcpy, in which a sanitizer in the program would report a read of freed memory.
@@ -45,7 +47,6 @@ void copyUnseen(char* to, const char* from, std::size_t size) {
 
 bool gatherSafely(char* to, std::span<const Range> pieces) {
   if (copyThroughKernel(to, pieces)) return true;
-  // The kernel also declines a device's memory, which is how drivers on boards map buffers.
   for (const Range piece : pieces) {
     const auto* start = reinterpret_cast<const char*>(piece.begin);
     if (!isReadable(start, piece.size())) return false;

@@ -6,9 +6,9 @@
 
 #include <cerrno>
 
+#include "capture/agent/base/readable.h"
 #include "capture/agent/guard/arena.h"
 #include "capture/agent/guard/mappings.h"
-#include "capture/agent/base/readable.h"
 
 namespace bufscope::agent::guard {
 namespace {

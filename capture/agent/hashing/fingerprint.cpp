@@ -37,6 +37,11 @@ std::optional<std::uint64_t> hashOf(const Rows& rows, Range places) {
 
 Fingerprint::Fingerprint(const Rows& rows) : rows_(rows), blockSize_(blockSizeFor(rows.bytes())) {}
 
+void Fingerprint::set(std::size_t block, std::optional<std::uint64_t> hash, std::uint64_t now) {
+  blocks_[block] = {hash.value_or(0), hash ? now : 0};
+  states_[block] = hash ? State::Taken : State::Blank;
+}
+
 Range Fingerprint::blocksOf(Range addresses) const {
   const Range places = rows_.placesOf(addresses);
   if (places.isEmpty()) return {};
@@ -75,12 +80,18 @@ void Fingerprint::hashSome(Range blocks, Allowance allowance, std::size_t& curso
       while (end < part.end && end - index < left && wanted(end)) ++end;
       if (end > index && start == 0) {
         start = wire::now();
+        lastHashed_ = {};
         lift = liftGuards(bounds(), Allowed::Loads);
       }
+      if (end == index) {
+        ++index;
+        continue;
+      }
+      lastHashed_ = lastHashed_.joined({index, end});
       const Range run = placesOf({index, end});
       for (; index < end; ++index, --left, cursor = index)
         visit(index, reader.hash(placesOf({index, index + 1}), run.end));
-      bytes += run.isEmpty() ? 0 : run.size();
+      bytes += run.size();
       ++index;
     }
   }
@@ -167,6 +178,7 @@ bool Fingerprint::takeBlocks(Allowance allowance, std::span<const Range> exclude
   }
   const Range all = blocksOf(bounds());
   blocks_.resize(all.end);
+  states_.resize(all.end);
   std::vector<bool> barred(excluded.empty() ? 0 : all.end);
   for (const Range range : excluded) {
     const Range blocks = blocksOf(range);
@@ -178,11 +190,11 @@ bool Fingerprint::takeBlocks(Allowance allowance, std::span<const Range> exclude
   hashSome(
       all, allowance, takeCursor_,
       [&](std::size_t index) {
-        return blocks_[index].state == State::Blank && (barred.empty() || !barred[index]);
+        return states_[index] == State::Blank && (barred.empty() || !barred[index]);
       },
       [&](std::size_t index, std::optional<std::uint64_t> hash) {
         readable = readable && hash;
-        blocks_[index].set(hash, now);
+        set(index, hash, now);
       });
   return readable;
 }
@@ -191,19 +203,18 @@ void Fingerprint::adopt(const Fingerprint& other, std::uint64_t since) {
   if (rows_.bytes() <= kAlwaysExact || rows_.bounds() != other.bounds() ||
       rows_.bytes() != bounds().size() || other.rows_.bytes() != rows_.bytes())
     return;
-  const auto isFresh = [since](const Block& block) { return block.time >= since; };
-  const auto first = std::ranges::find_if(other.blocks_, isFresh);
-  if (first == other.blocks_.end()) return;
+  const std::size_t first = other.lastHashed_.begin;
+  if (other.lastHashed_.isEmpty() || other.blocks_[first].time < since) return;
   // A driver that has taken the memory back meanwhile has cleared it, or put a header there.
-  const auto index = static_cast<std::size_t>(first - other.blocks_.begin());
   const LiftId lift = liftGuards(bounds(), Allowed::Loads);
-  const bool isAsItWas = hashOf(rows_, placesOf({index, index + 1})) == first->hash;
+  const bool isAsItWas = hashOf(rows_, placesOf({first, first + 1})) == other.blocks_[first].hash;
   endLift(lift);
   if (!isAsItWas) return;
   blocks_.resize(other.blocks_.size());
-  for (std::size_t i = index; i < blocks_.size(); ++i)
-    if (blocks_[i].state == State::Blank && isFresh(other.blocks_[i]))
-      blocks_[i].set(other.blocks_[i].hash, other.blocks_[i].time);
+  states_.resize(other.blocks_.size());
+  for (std::size_t i = first; i < other.lastHashed_.end; ++i)
+    if (states_[i] == State::Blank && other.blocks_[i].time >= since)
+      set(i, other.blocks_[i].hash, other.blocks_[i].time);
 }
 
 Fingerprint::Difference Fingerprint::compare(Range range, Allowance allowance, State state) {
@@ -220,9 +231,9 @@ Fingerprint::Difference Fingerprint::compare(Range range, Allowance allowance, S
   // After a change all is compared, or later samples would find the rest and blame later commands.
   hashSome(
       blocks_.empty() ? Range() : blocks, moved.empty() ? allowance : kExact, compareCursor_,
-      [&](std::size_t index) { return blocks_[index].state == state; },
+      [&](std::size_t index) { return states_[index] == state; },
       [&](std::size_t index, std::optional<std::uint64_t> hash) {
-        Block& block = blocks_[index];
+        const Block block = blocks_[index];
         const Range places = placesOf({index, index + 1});
         difference.unreadable |= !hash;
         if (hash) {
@@ -235,7 +246,7 @@ Fingerprint::Difference Fingerprint::compare(Range range, Allowance allowance, S
           else if (!toothMoved)
             append(difference.same, places);
         }
-        block.set(hash, now);
+        set(index, hash, now);
       });
   for (const Tooth& tooth : moved) noteChange(placesOf({tooth.block, tooth.block + 1}), tooth.time);
   for (std::vector<Range>* runs : {&difference.changed, &difference.same}) {
@@ -252,8 +263,7 @@ void Fingerprint::change(Range range, State from, State to) {
       return blocks.meets({each.block, each.block + 1});
     });
   if (blocks_.empty()) return;
-  for (std::size_t index = blocks.begin; index < blocks.end; ++index)
-    if (blocks_[index].state == from) blocks_[index].state = to;
+  std::ranges::replace(std::span(states_).subspan(blocks.begin, blocks.size()), from, to);
 }
 
 }  // namespace bufscope::agent

@@ -65,15 +65,8 @@ class Fingerprint {
 
  private:
   struct Block {
-    void set(std::optional<std::uint64_t> newHash, std::uint64_t now) {
-      hash = newHash.value_or(0);
-      time = newHash ? now : 0;
-      state = newHash ? State::Taken : State::Blank;
-    }
-
     std::uint64_t hash = 0;
     std::uint64_t time = 0;
-    State state = State::Blank;
   };
   /// The comb's piece of one block.
   struct Tooth {
@@ -82,6 +75,7 @@ class Fingerprint {
     std::uint64_t time = 0;
   };
 
+  void set(std::size_t block, std::optional<std::uint64_t> hash, std::uint64_t now);
   Range blocksOf(Range addresses) const;
   Range placesOf(Range blocks) const;
   /// Calls `visit(index, hash)` for wanted blocks while the allowance lasts. The hash is empty for
@@ -99,6 +93,8 @@ class Fingerprint {
   Rows rows_;
   std::size_t blockSize_ = 1;
   std::vector<Block> blocks_;  ///< Empty until one is taken.
+  std::vector<State> states_;  ///< Apart, since they are all looked at several times a frame.
+  Range lastHashed_;           ///< The blocks that the last pass has hashed lie within this.
   std::vector<Tooth> comb_;    ///< By block.
   /// The fewest blocks that were compared at once, such as one frame of a ring.
   std::size_t finestRange_ = SIZE_MAX;

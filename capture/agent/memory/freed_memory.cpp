@@ -120,7 +120,8 @@ void bufscope_memory_goes(const void* start, std::size_t size, int how, const vo
     noteFreed(*transfer, static_cast<wire::HowFreed>(how), stack);
   for (const StoragePtr& storage : storagesAt(range)) {
     forgetRetiredAt(*storage, range);
-    for (const WindowPtr& window : storage->windows) window->isFreed |= window->bounds().meets(range);
+    for (const WindowPtr& window : storage->windows)
+      window->isFreed |= window->bounds().meets(range);
     if (storage->borrowed.meets(range))
       noteFreed(*storage, static_cast<wire::HowFreed>(how), stack);
   }

@@ -3,6 +3,7 @@
 #include "capture/agent/base/readable.h"
 #include "capture/agent/driver/queries.h"
 #include "capture/agent/hashing/budget.h"
+#include "capture/agent/memory/kernel_arguments.h"
 #include "capture/agent/memory/memory_lock.h"
 #include "capture/agent/memory/shared_memory.h"
 #include "capture/agent/memory/transfers.h"
@@ -10,7 +11,6 @@
 #include "capture/agent/memory/windows.h"
 #include "capture/agent/pipeline/completion.h"
 #include "capture/wire/memory_flags.h"
-#include "capture/agent/memory/kernel_arguments.h"
 
 namespace bufscope::agent {
 namespace {

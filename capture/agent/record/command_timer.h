@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "capture/agent/base/opencl.h"
-#include "capture/agent/driver/route.h"
 #include "capture/agent/driver/queues.h"
+#include "capture/agent/driver/route.h"
 
 // Holds a reference to each command's event until its device times can be read. It only ever asks
 // for profiling times, which unlike a status query flushes nothing, and never inside a callback,

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "capture/wire/facts.h"
 #include "capture/agent/memory/freed_memory.h"
+#include "capture/wire/facts.h"
 
 namespace bufscope::agent {
 namespace {

@@ -60,7 +60,8 @@ void giveUp(const Command& command, const Use& use, Area& area, Range disturbed)
 void judgeLaunches(Storage& storage, Area& area, bool early) {
   if (watchOn(area).launches.empty()) return;
   const auto difference =
-      printOf(storage, area).compare(area.bounds(), allowanceFor(storage, early), State::WithKernel);
+      printOf(storage, area)
+          .compare(area.bounds(), allowanceFor(storage, early), State::WithKernel);
   watchOn(area).print.change(area.bounds(), State::WithKernel, State::Blank);
   // Only the desktop knows whether those kernels write it at all.
   if (difference.found() && !difference.unreadable)

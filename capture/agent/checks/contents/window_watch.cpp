@@ -117,8 +117,8 @@ void settleWindow(Storage& storage, Window& window, std::uint64_t began) {
     for (const WindowPtr& earlier : storage.retired) print.adopt(watchOn(*earlier).print, began);
   }
   if (window.forWriting())
-    printOf(storage, window).takeBlocks(
-        allowanceFor(storage, window.early || hasStrays(storage, window)));
+    printOf(storage, window)
+        .takeBlocks(allowanceFor(storage, window.early || hasStrays(storage, window)));
   else
     printOf(storage, window).take(allowanceFor(storage, window.early));
 }
