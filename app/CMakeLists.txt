@@ -1,3 +1,4 @@
+add_subdirectory(allocator)
 add_compile_options($<$<CONFIG:Release>:-O1>)
 add_subdirectory(options)
 add_subdirectory(cli)

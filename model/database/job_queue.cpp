@@ -39,7 +39,9 @@ void JobQueue::handOver() {
   hasHandedOver_ = true;
   std::unique_lock lock(mutex_);
   full_.push_back(std::move(filling_));
-  changed_.notify_all();
+  // Waking a thread costs as much as a thousand jobs.
+  constexpr std::size_t kWorthWaking = 4;
+  if (full_.size() >= kWorthWaking) changed_.notify_all();
   changed_.wait(lock, [this] { return full_.size() < kMostBlocks; });
   if (failure_) std::rethrow_exception(failure_);
 }
@@ -65,6 +67,7 @@ void JobQueue::work() {
 void JobQueue::finishAll() {
   std::unique_ptr<Block> last = std::move(filling_);
   std::unique_lock lock(mutex_);
+  changed_.notify_all();
   changed_.wait(lock, [this] { return full_.empty(); });
   // Here, so that a caller who often needs an answer does not wait for a thread to wake.
   if (last && !failure_) {

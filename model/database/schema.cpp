@@ -139,7 +139,7 @@ INSERT INTO unnamed_buffers SELECT id FROM buffers WHERE EXISTS(
 
 void create(Database& database) {
   database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};",
-                               kApplicationId, kFormatVersion)
+                               kApplicationId, kUntrimmedFormatVersion)
                        .c_str());
   database.execute(kKeptTables);
   database.execute(kDerivedTables);

@@ -11,11 +11,13 @@ namespace bufscope::schema {
 
 /// PRAGMA application_id: "bfsc".
 inline constexpr std::int64_t kApplicationId = 0x62667363;
-/// PRAGMA user_version: the layout of the tables that cannot be made again.
-inline constexpr std::int64_t kFormatVersion = 1;
+/// PRAGMA user_version: the layout of the tables that cannot be made again. Those of a session that
+/// has its stream are still as in the first format, so any release can read it.
+inline constexpr std::int64_t kFormatVersion = 2;
+inline constexpr std::int64_t kUntrimmedFormatVersion = 1;
 /// Raise it with any change to the derived tables or to what the analysis concludes: sessions
 /// with another are analysed afresh when they are opened.
-inline constexpr std::int64_t kAnalysisVersion = 10;
+inline constexpr std::int64_t kAnalysisVersion = 11;
 
 void create(Database& database);
 

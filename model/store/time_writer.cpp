@@ -32,7 +32,14 @@ TimeSweep::Work TimeWriter::workOf(const Command& command) {
                              ? (command.flags & CL_MAP_WRITE_INVALIDATE_REGION) == 0
                              : command.flags != CL_MAP_READ;
   const MemoryPtr& memory = command.uses.front().memory;
-  if (const auto part = partOfMapping(*memory, movesData, false)) return {*part};
+  const Memory& root = memory->root();
+  const MappingKey key(memory->info.id, root.device, root.onSeveralDevices || root.exposed,
+                       movesData);
+  if (const auto known = mappingParts_.find(key); known != mappingParts_.end())
+    return {known->second};
+  if (mappingParts_.size() == kMostDoubts) mappingParts_.clear();
+  if (const auto part = partOfMapping(*memory, movesData, false))
+    return {mappingParts_[key] = *part};
   return {TimePart::OtherCommands, doubtAbout(memory, movesData)};
 }
 

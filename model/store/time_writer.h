@@ -37,6 +37,9 @@ class TimeWriter : public Observer, TimeSweep::Sink {
   /// What the probe tells memory apart by: device, flags, whether an image, size and alignment.
   using MemoryClass = std::tuple<const Device*, std::uint64_t, bool, std::uint64_t, int>;
 
+  /// A buffer with its device, whether others share in it, and whether data moves.
+  using MappingKey = std::tuple<BufferId, const Device*, bool, bool>;
+
   TimeSweep::Work workOf(const Command& command) override;
   void addWait(const TimeSweep::Wait& wait, const TimeParts& sums) override;
   void addMark(Time time, const TimeParts& sums) override { frames_.addMark(time, sums); }
@@ -58,6 +61,7 @@ class TimeWriter : public Observer, TimeSweep::Sink {
   std::map<ProcessId, StartUp> startUps_;
   /// Maps that await the probe, by class and by whether a driver that copies would copy in them.
   std::map<std::pair<MemoryClass, bool>, std::pair<std::uint32_t, MemoryPtr>> doubts_;
+  absl::flat_hash_map<MappingKey, TimePart> mappingParts_;  ///< Asking the probe is slow.
   std::uint32_t doubtCount_ = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "model/store/trimmer.h"
 
+#include <fmt/format.h>
+
 #include "model/database/schema.h"
 
 namespace bufscope {
@@ -82,6 +84,7 @@ void Trimmer::dropBefore(Place place) {
 void Trimmer::trim() {
   if (!isDue()) return;
   database_.run("DELETE FROM stream");
+  database_.execute(fmt::format("PRAGMA user_version = {}", schema::kFormatVersion).c_str());
   do {
     if (places_.size() > 1)
       places_.erase(places_.begin(), places_.begin() + (places_.size() + 2) / 4);

@@ -54,7 +54,7 @@ class TimeSweep : public Observer {
 
  private:
   static constexpr Time kHoldsHostUp = 200'000;
-  static constexpr std::size_t kBatch = 2048;
+  static constexpr std::size_t kBatch = 512;
   /// Past these, it goes on without what is still to come.
   static constexpr std::size_t kMostEdges = 1 << 18;
   static constexpr std::size_t kMostUntimed = 1 << 16;

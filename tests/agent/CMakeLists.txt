@@ -18,6 +18,6 @@ target_link_libraries(agent_under_test PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 bufscope_test(agent_tests
   SOURCES contents_test.cpp dma_buf_test.cpp effects_test.cpp emulation_test.cpp guards_test.cpp
-          pipeline_test.cpp stand_in_driver.cpp uploads_test.cpp
+          pipeline_test.cpp stand_in_driver.cpp timing_budget_test.cpp uploads_test.cpp
   LIBRARIES agent_under_test
   SANITIZERS address thread)

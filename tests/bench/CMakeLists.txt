@@ -7,7 +7,7 @@ add_executable(bench_wrapped wrapped.cpp)
 target_compile_options(bench_wrapped PRIVATE -g -O2)
 target_link_libraries(bench_wrapped PRIVATE OpenCL::OpenCL)
 
-add_executable(bench bench.cpp measure.cpp)
+add_executable(bench bench.cpp costs.cpp measure.cpp)
 set_target_properties(bench PROPERTIES UNITY_BUILD ${group_tests})
 target_link_libraries(bench PRIVATE bufscope_posix fmt::fmt)
 target_compile_definitions(bench PRIVATE BENCH_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "capture/posix/files.h"
+#include "tests/bench/costs.h"
 #include "tests/bench/measure.h"
 
 namespace bufscope::bench {
@@ -25,6 +26,7 @@ constexpr const char* kUsage = R"(usage: ./dev bench [--runs N] [PART...]
   scale                  time, size and memory at a million and ten million calls
   shapes                 the same for programs that are hard on the analysis
   window                 the first picture, pans and zooms in 10 and 100 million calls
+  costs                  instructions, allocations and system calls; fails past their limits
 
 With no PART it runs them all. The driver is PoCL, unless OCL_ICD_VENDORS or OCL_ICD_FILENAMES is set.
 )";
@@ -159,6 +161,8 @@ class Bench {
       printCosts(name, count);
   }
 
+  bool costs() const { return checkCosts(own_, product_); }
+
   void window() const {
     for (const auto& [title, name, count] :
          {std::tuple("10 million calls and 100,000 buffers", "buffers", 2'500'000),
@@ -234,8 +238,8 @@ int run(Words parts) {
     runs = std::atoi(parts[1].c_str());
     parts.erase(parts.begin(), parts.begin() + 2);
   }
-  const Words all{"calls", "launch",  "camera", "wrapped", "python",
-                  "check", "kernels", "scale",  "shapes",  "window"};
+  const Words all{"calls",   "launch", "camera", "wrapped", "python", "check",
+                  "kernels", "scale",  "shapes", "window",  "costs"};
   if (runs < 1 || std::ranges::any_of(parts, [&](const auto& part) {
         return std::ranges::count(all, part) == 0;
       })) {
@@ -265,6 +269,7 @@ int run(Words parts) {
     if (part == "scale") bench.scale();
     if (part == "shapes") bench.shapes();
     if (part == "window") bench.window();
+    if (part == "costs" && !bench.costs()) return 1;
   }
   return 0;
 }

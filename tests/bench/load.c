@@ -282,6 +282,13 @@ static void setUp(void) {
   copy = clCreateKernel(program, "copy", NULL);
 }
 
+/// Apart, so that Valgrind can count it alone.
+__attribute__((noinline)) double timeRounds(void (*load)(long), long count) {
+  const double start = seconds();
+  load(count);
+  return seconds() - start;
+}
+
 int main(int argc, char** argv) {
   if (argc == 3 && strcmp(argv[1], "reading") == 0)
     return printf("%.6f 0\n", reading(strtol(argv[2], NULL, 10))) < 0;
@@ -297,9 +304,8 @@ int main(int argc, char** argv) {
     if (strcmp(argv[1], loads[i].name) != 0) continue;
     setUp();
     if (loads[i].run != filters) loads[i].run(4);  // Lets the driver compile for these sizes.
-    const double start = seconds();
-    loads[i].run(strtol(argv[2], NULL, 10));
-    printf("%.6f %ld\n", seconds() - start, peakKibibytes());
+    const double spent = timeRounds(loads[i].run, strtol(argv[2], NULL, 10));
+    printf("%.6f %ld\n", spent, peakKibibytes());
     clReleaseKernel(copy);
     clReleaseProgram(program);
     clReleaseCommandQueue(queue);

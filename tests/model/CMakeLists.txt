@@ -1,6 +1,6 @@
 set(TRACKER_TESTS growth_test.cpp order_test.cpp script.cpp tracker_test.cpp)
 bufscope_test(model_tests SOURCES ${TRACKER_TESTS} observer_test.cpp unicode_test.cpp values_test.cpp
-  speed_rules_test.cpp time_test.cpp timed_script.cpp
+  speed_rules_test.cpp storing_test.cpp time_test.cpp timed_script.cpp
   LIBRARIES bufscope_store bufscope_query bufscope_posix)
 
 bufscope_test(agreement_tests

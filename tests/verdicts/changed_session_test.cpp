@@ -69,7 +69,7 @@ TEST_F(StoppedAnalysis, IsNoPassAndIsFinishedOnOpening) {
   {
     Analysis analysis(session(), std::nullopt, {});
     analysis.setStreamVersion(frames.version());
-    analysis.stopWhen([records = 0]() mutable { return ++records > 1000; });
+    analysis.stopWhen([asked = 0]() mutable { return ++asked > 50; });
     while (const auto frame = frames.next()) analysis.add(*frame);
     const Summary summary = analysis.finish();
     EXPECT_LT(summary.calls, 1000);

@@ -86,6 +86,44 @@ TEST_F(DeviceTimes, AreReadAfterTheirQueueIsReleased) {
   EXPECT_THAT(json["capture"]["remarks"], IsEmpty());
 }
 
+TEST_F(DeviceTimes, AreSampledInAFloodUnlessAllAreAskedFor) {
+  const Words flood{testProgram("bench_load"), "launch", "60000"};
+  record(flood);
+  Json json = report();
+  EXPECT_GT(json["devices"][0]["timed_commands"], 4000);
+  EXPECT_GT(json["devices"][0]["estimated_commands"], 0);
+  EXPECT_THAT(json["capture"]["remarks"].dump(), HasSubstr("--device-times always times all"));
+  EXPECT_THAT(faultsIn(json), IsEmpty());
+
+  record(flood, pocl(), {"--device-times", "always"});
+  json = report();
+  EXPECT_EQ(json["devices"][0]["timed_commands"], 60'004);
+  EXPECT_THAT(json["capture"]["remarks"], IsEmpty());
+}
+
+TEST_F(Contents, AnArrayThatCannotBeReadIsNoCrash) {
+  for (const char* scenario : {"array_is_closed_between_frames", "array_is_cut_between_frames"}) {
+    check({kPrograms, scenario});
+    EXPECT_EQ(report()["program"]["exit_code"], 0) << scenario;
+  }
+}
+
+TEST_F(Contents, ABuildWithoutOptionsFindsWhatAPlainRunHasCached) {
+  Environment driver = pocl();
+  driver["POCL_CACHE_DIR"] = path("kernels");
+  const Words program{testProgram("bench_load"), "launch", "1"};
+  const auto cached = [&] {
+    std::set<std::filesystem::path> folders;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(path("kernels")))
+      if (entry.is_directory()) folders.insert(entry.path());
+    return folders;
+  };
+  ASSERT_EQ(run(program, driver).status, 0);
+  const auto before = cached();
+  ASSERT_EQ(record(program, driver, {"--no-probe"}).status, 0);
+  EXPECT_EQ(cached(), before);
+}
+
 TEST(Manual, ListsAsUnseenJustWhatReportsSay) {
   std::set<std::string> said;
   const std::set kinds{BufferKind::Import, BufferKind::Svm, BufferKind::Usm, BufferKind::Managed};

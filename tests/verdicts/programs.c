@@ -1,5 +1,6 @@
 // Programs for the tests of what a run's status is worth. Each is run by its scenario's name.
 #include <stdio.h>
+#include <sys/mman.h>
 
 #include "tests/cases/scenario.h"
 
@@ -114,6 +115,29 @@ SCENARIO(queue_is_released_before_its_launch_ends) {
   for (cl_int status = CL_QUEUED; status > CL_COMPLETE; usleep(1000))
     clGetEventInfo(*done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
 }
+
+/// The driver leaves the array alone in a map for reading, and so must whatever hashes it.
+static void mapWhileUnreadable(int cutsFile) {
+  const size_t bytes = 1 << 20;
+  FILE* file = tmpfile();
+  if (ftruncate(fileno(file), (off_t)bytes) != 0) exit(9);
+  char* array = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fileno(file), 0);
+  cl_mem data = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, bytes, array, NULL);
+  for (int frame = 0; frame < 2; frame++) {
+    void* window =
+        clEnqueueMapBuffer(queue, data, CL_TRUE, CL_MAP_READ, 0, bytes, 0, NULL, NULL, NULL);
+    clEnqueueUnmapMemObject(queue, data, window, 0, NULL, NULL);
+    clFinish(queue);
+    if (cutsFile ? ftruncate(fileno(file), (off_t)bytes / 2)
+                 : mprotect(array + bytes / 2, bytes / 2, PROT_NONE))
+      exit(9);
+  }
+  clReleaseMemObject(data);
+  fclose(file);
+}
+
+SCENARIO(array_is_closed_between_frames) { mapWhileUnreadable(0); }
+SCENARIO(array_is_cut_between_frames) { mapWhileUnreadable(1); }
 
 SCENARIO(never_waits) {
   cl_mem data = kept(BUFFER(CL_MEM_USE_HOST_PTR, host));
