@@ -42,7 +42,8 @@ find_path(XXHASH_HEADERS xxhash.h REQUIRED)
 
 bufscope_injected_library(bufscope-agent ../wire/api.cpp ../wire/snapshots.cpp)
 bufscope_room(base
-  SOURCES libraries.cpp loaded_symbols.cpp quick_clock.cpp readable.cpp rows.cpp safe_copy.cpp)
+  SOURCES direct_reads.cpp libraries.cpp loaded_symbols.cpp quick_clock.cpp readable.cpp rows.cpp
+          safe_copy.cpp)
 bufscope_headers(agent_base ../wire)
 target_include_directories(agent_base SYSTEM PUBLIC ${OPENCL_HEADERS} ${XXHASH_HEADERS})
 bufscope_room(driver USES base

@@ -117,12 +117,12 @@ class Bench {
       compared =
           numberIn(report(session_).output, "fingerprinted_bytes") / kFrameBytes / (kFrames + 4);
       added.push_back((checked - plain) * 1e3 / kFrames);
-      ratios.push_back((checked - plain) / (read * compared));
+      ratios.push_back((checked - plain) / (read - plain));
     }
     const Spread ratio = spreadOf(ratios);
     fmt::print(
         "\ncamera with everything compared: {:.1f} frames' bytes for each frame\n  adds {:.2f} ms, "
-        "{:.2f} times ({:.2f} to {:.2f}) the time to read them once\n",
+        "{:.2f} times ({:.2f} to {:.2f}) what reading five adds\n",
         compared, spreadOf(added).median, ratio.median, ratio.low, ratio.high);
   }
 

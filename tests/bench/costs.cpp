@@ -24,16 +24,16 @@ struct Limit {
   Counts most;
 };
 
-// About a fifth above what docs/performance.md gives.
+// About a fifth above what docs/performance.md gives. A few system calls come with time, not calls.
 constexpr std::array kAgentLimits{
-    Limit{"calls", 1, {1e9, 0.05, 0.1}},
-    Limit{"heap", 1, {1e9, 0.05, 0.1}},
-    Limit{"beside", 4, {1e9, 1e9, 0.1}},
-    Limit{"maps", 2, {1e9, 1e9, 1e9}},
+    Limit{"calls", 1, {1700, 0.05, 0.1}},
+    Limit{"heap", 1, {1850, 0.05, 0.2}},
+    Limit{"beside", 4, {3300, 0.4, 0.2}},
+    Limit{"maps", 2, {24'000, 20, 3.7}},
 };
 constexpr std::array kAnalysisLimits{
-    Limit{"launch", 4, {1e9, 1e9, 0.1}},
-    Limit{"maps", 2, {1e9, 1e9, 0.1}},
+    Limit{"launch", 4, {13'000, 2.4, 0.2}},
+    Limit{"maps", 2, {42'000, 13.5, 0.3}},
 };
 
 bool allocates(std::string_view function) {

@@ -133,20 +133,41 @@ static void buffers(long count) {
   chain(queue, copy, count, count < 100000 ? 2 : 100000, kTiny, 0);
 }
 
+#ifdef __x86_64__
+__attribute__((target_clones("avx2", "default")))
+#endif
+static void
+readAll(const char* frame, size_t bytes) {
+  typedef unsigned long Words __attribute__((vector_size(32)));
+  Words sum = {0};
+  for (size_t at = 0; frame != NULL && at < bytes; at += sizeof sum)
+    sum += *(const Words*)(frame + at);
+  if (sum[0] + sum[1] + sum[2] + sum[3] == 1) puts("");  // Or the compiler drops the loop.
+}
+
 /// 1080p frames: in through an invalidating map of the host's array, and out through a read map.
-static void camera(long count) {
+/// With `reads`, the program reads a frame at each of the five places where the agent compares one.
+static void frames(long count, int reads) {
   const size_t pixels = (size_t)1920 * 1080;
   const size_t bytes = pixels * sizeof(int);
   void* array = aligned_alloc(4096, bytes);
   cl_mem input = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, bytes, array, NULL);
   cl_mem output = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, NULL);
   bindCopy(copy, input, output);
+  const size_t read = reads ? bytes : 0;
+  char* result = NULL;
   for (long frame = 0; frame < count; frame++) {
-    const unsigned char shade = frame;
-    unmap(input, memset(mapAll(input, CL_MAP_WRITE_INVALIDATE_REGION, bytes), shade, bytes));
+    const char shade = (char)frame;
+    readAll(array, read);
+    char* window = memset(mapAll(input, CL_MAP_WRITE_INVALIDATE_REGION, bytes), shade, bytes);
+    readAll(window, read);
+    unmap(input, window);
+    readAll(array, read);
+    readAll(result, read);
     launchCopy(queue, copy, pixels, NULL);
-    unsigned char* result = mapAll(output, CL_MAP_READ, bytes);
+    result = mapAll(output, CL_MAP_READ, bytes);
     if (result[bytes / 2] != shade) exit(3);
+    readAll(result, read);
     unmap(output, result);
   }
   clFinish(queue);
@@ -155,27 +176,8 @@ static void camera(long count) {
   free(array);
 }
 
-/// Reads a frame, as the least that comparing one could cost. Another is written in between, so
-/// that it is no warmer in the caches than the camera's are.
-#ifdef __x86_64__
-__attribute__((target_clones("avx2", "default")))
-#endif
-static double
-reading(long count) {
-  typedef unsigned long Words __attribute__((vector_size(32)));
-  const size_t bytes = (size_t)1920 * 1080 * sizeof(int);
-  char* frames = aligned_alloc(4096, 2 * bytes);
-  double spent = 0;
-  Words sum = {0};
-  for (long round = 0; round < count; round++) {
-    memset(frames, (int)round, 2 * bytes);
-    const double start = seconds();
-    for (size_t at = 0; at < bytes; at += sizeof sum) sum += *(const Words*)(frames + at);
-    spent += seconds() - start;
-  }
-  free(frames);
-  return sum[0] + sum[1] + sum[2] + sum[3] != 1 ? spent : 0;
-}
+static void camera(long count) { frames(count, 0); }
+static void reading(long count) { frames(count, 1); }
 
 /// 1080p frames through three kernels: to grey, a blur, and a threshold.
 static void filters(long count) {
@@ -290,16 +292,15 @@ __attribute__((noinline)) double timeRounds(void (*load)(long), long count) {
 }
 
 int main(int argc, char** argv) {
-  if (argc == 3 && strcmp(argv[1], "reading") == 0)
-    return printf("%.6f 0\n", reading(strtol(argv[2], NULL, 10))) < 0;
 #define LOAD(name) \
   { #name, name }
   const struct {
     const char* name;
     void (*run)(long);
-  } loads[] = {LOAD(calls),     LOAD(launch),  LOAD(camera), LOAD(buffers),  LOAD(leaks),
-               LOAD(threads),   LOAD(queues),  LOAD(maps),   LOAD(findings), LOAD(scalars),
-               LOAD(arguments), LOAD(filters), LOAD(stack),  LOAD(heap),     LOAD(beside)};
+  } loads[] = {LOAD(calls),    LOAD(launch),  LOAD(camera),    LOAD(buffers),
+               LOAD(leaks),    LOAD(threads), LOAD(queues),    LOAD(maps),
+               LOAD(findings), LOAD(scalars), LOAD(arguments), LOAD(filters),
+               LOAD(stack),    LOAD(heap),    LOAD(beside),    LOAD(reading)};
   for (size_t i = 0; argc == 3 && i < sizeof loads / sizeof *loads; i++) {
     if (strcmp(argv[1], loads[i].name) != 0) continue;
     setUp();

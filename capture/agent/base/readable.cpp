@@ -1,6 +1,5 @@
 #include "capture/agent/base/readable.h"
 
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -71,31 +70,6 @@ bool isArgumentReadable(const void* address, std::size_t size) {
 }
 
 void distrustReadablePages() { trustsRecentPages = false; }
-
-bool populateForReading(Range range) {
-  constexpr int kPopulateRead = 22;  // MADV_POPULATE_READ, which older headers lack.
-#ifdef SYS_mmap2
-  constexpr long kMap = SYS_mmap2;
-#else
-  constexpr long kMap = SYS_mmap;
-#endif
-  static const std::uintptr_t kPageSize = sysconf(_SC_PAGESIZE);
-  const auto populate = [](std::uintptr_t first, std::uintptr_t end) {
-    return syscall(SYS_madvise, first, end - first, kPopulateRead) == 0;
-  };
-  const int saved = errno;
-  // qemu grants any advice about what is mapped, and does nothing.
-  static const bool isHeeded = [&] {
-    const long closed = syscall(kMap, 0, kPageSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (closed == -1) return false;
-    const bool refuses = !populate(closed, closed + kPageSize);
-    syscall(SYS_munmap, closed, kPageSize);
-    return refuses;
-  }();
-  const bool populated = isHeeded && populate(range.begin & ~(kPageSize - 1), range.end);
-  errno = saved;
-  return populated;
-}
 
 std::optional<std::string_view> readableString(const char* text, std::size_t limit) {
   std::size_t length = 0;

@@ -5,8 +5,6 @@
 #include <optional>
 #include <string_view>
 
-#include "capture/agent/base/range.h"
-
 // Reading the program's arguments, which may point anywhere, without a fault.
 namespace bufscope::agent {
 
@@ -16,9 +14,6 @@ bool isReadable(const void* address, std::size_t size);
 bool isArgumentReadable(const void* address, std::size_t size);
 /// Pages may now lose their access at any time, as guarded ones do.
 void distrustReadablePages();
-
-/// Faults its pages in. False if a load there could fault, and on Linux before 5.14.
-bool populateForReading(Range range);
 
 /// Up to `limit` characters. Empty if the string, as far as that, runs into unreadable memory.
 std::optional<std::string_view> readableString(const char* text, std::size_t limit);

@@ -7,8 +7,8 @@
 #include <xxhash.h>
 
 #include "capture/agent/base/cache_lines.h"
+#include "capture/agent/base/direct_reads.h"
 #include "capture/agent/base/locks.h"
-#include "capture/agent/base/readable.h"
 #include "capture/agent/base/safe_copy.h"
 #include "capture/agent/hashing/wide_hash.h"
 
@@ -43,7 +43,7 @@ bool BlockReader::findInPlace(Range places) {
   if (!manner_.staysMapped || rows_.bytes() != rows_.bounds().size()) return false;
   const Range addresses = rows_.addressesOf(places);
   // One refusal is enough, or each piece would ask about all that follows it.
-  if (!(manner_.staysMapped = populateForReading(addresses))) return false;
+  if (!(manner_.staysMapped = canLoadFrom(addresses))) return false;
   if (manner_.evicts) evictCacheLines(addresses);
   held_ = places;
   bytes_ = reinterpret_cast<const char*>(addresses.begin);
