@@ -149,19 +149,22 @@ TEST_F(CommandLine, OverTcpOnlyTheChecksMayBeChosen) {
 
 // It has no stream, so a change to a derived table needs a migration to pass this.
 TEST_F(CommandLine, ATrimmedSessionOfEveryReleasedFormatOpensWhole) {
-  const std::string sample = BUFSCOPE_SOURCE_DIR "/tests/samples/trimmed-1.bufscope";
-  const Json json = report(sample);
-  EXPECT_EQ(json["capture"]["calls"], 9037);
-  EXPECT_THAT(faultsIn(json), ElementsAre("kernel-on-mapped-buffer"));
-  EXPECT_EQ(json["findings"][0]["count"], 3004);
-  ASSERT_EQ(bufscope({"export", sample, "--format", "csv", "-o", "kept.csv"}).status, 0);
-  EXPECT_THAT(readFile(path("kept.csv")), HasSubstr("clEnqueueNDRangeKernel"));
+  for (const std::string name : {"trimmed-1.bufscope", "trimmed-2.bufscope"}) {
+    const std::string sample = BUFSCOPE_SOURCE_DIR "/tests/samples/" + name;
+    SCOPED_TRACE(name);
+    const Json json = report(sample);
+    EXPECT_EQ(json["capture"]["calls"], 9037);
+    EXPECT_THAT(faultsIn(json), ElementsAre("kernel-on-mapped-buffer"));
+    EXPECT_EQ(json["findings"][0]["count"], 3004);
+    ASSERT_EQ(bufscope({"export", sample, "--format", "csv", "-o", "kept.csv"}).status, 0);
+    EXPECT_THAT(readFile(path("kept.csv")), HasSubstr("clEnqueueNDRangeKernel"));
 
-  writeFile(session(), readFile(sample));
-  alter("UPDATE session SET analysis_version = 0");
-  EXPECT_EQ(report()["findings"], json["findings"]);
-  alter("DROP TABLE commands");
-  expectRefusal(bufscope({"report", session()}), "--max-size has left no capture");
+    writeFile(session(), readFile(sample));
+    alter("UPDATE session SET analysis_version = 0");
+    EXPECT_EQ(report()["findings"], json["findings"]);
+    alter("DROP TABLE commands");
+    expectRefusal(bufscope({"report", session()}), "--max-size has left no capture");
+  }
 }
 
 TEST_F(CommandLine, DefaultNamesInATrimmedFirstReleaseStayOutOfSuppressions) {
