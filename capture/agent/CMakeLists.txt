@@ -62,8 +62,9 @@ bufscope_room(memory USES guard
 bufscope_room(hashing USES memory
   SOURCES block_reader.cpp budget.cpp fingerprint.cpp wide_hash.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # It fetches far ahead, since a frame is seldom in the nearest caches.
   set_source_files_properties(hashing/wide_hash.cpp PROPERTIES
-    COMPILE_OPTIONS -mavx2 SKIP_UNITY_BUILD_INCLUSION ON)
+    COMPILE_OPTIONS "-mavx2;-DXXH_PREFETCH_DIST=2048" SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 bufscope_room(checks/bounds USES memory
   SOURCES bounds_checker.cpp host_extents.cpp static_objects.cpp)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,6 +33,14 @@ struct ParameterInfo {
 
 /// Kernels of one name and the same parameters count as one.
 struct KernelInfo {
+  bool isPartlyTimed() const { return timedLaunches != 0 && timedLaunches < launches; }
+  /// Of all launches. If only some were timed, the others are taken to be like them.
+  Time totalTime() const {
+    if (!isPartlyTimed()) return duration;
+    const double share = static_cast<double>(timedLaunches) / static_cast<double>(launches);
+    return static_cast<Time>(std::clamp(static_cast<double>(duration) / share, 0.0, 0x1p62));
+  }
+
   struct Site {
     StackId stack{};
     std::uint64_t launches = 0;

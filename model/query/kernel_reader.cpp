@@ -26,7 +26,8 @@ std::vector<KernelInfo> KernelReader::all() {
       database_.query(
           "SELECT kernels.id, text, ifnull(unknown_because, ''), launches, "
           "timed_launches, duration, median FROM kernels JOIN labels ON labels.id = label "
-          "ORDER BY duration DESC, launches DESC, kernels.id"),
+          "ORDER BY 1.0 * duration / max(timed_launches, 1) * launches DESC, launches DESC, "
+          "kernels.id"),
       [](Rows& row, KernelInfo& kernel) {
         row.into(kernel.id, kernel.name, kernel.unknownBecause, kernel.launches,
                  kernel.timedLaunches, kernel.duration, kernel.median);

@@ -44,13 +44,14 @@ std::string kernelSection(const Report& report,
     std::string about = kernel.name;
     if (!kernel.sites.empty()) about += " at " + placeOf(kernel.sites.front().stack);
     if (kernel.sites.size() > 1) about += " and " + counted(kernel.sites.size() - 1, "other line");
-    if (kernel.timedLaunches != 0 && kernel.timedLaunches < kernel.launches)
-      about += fmt::format(" ({} timed)", countText(kernel.timedLaunches));
+    if (kernel.isPartlyTimed())
+      about += fmt::format(" (estimated from {} timed)", countText(kernel.timedLaunches));
     if (const std::string arguments = argumentsText(kernel); !arguments.empty())
       about += ": " + arguments;
     const std::string indent(kFiguresWidth, ' ');
     text += fmt::format("{:>11}{:>10}{:>10}  ", countText(kernel.launches),
-                        timeText(kernel.duration), timeText(kernel.median)) +
+                        (kernel.isPartlyTimed() ? "~" : "") + timeText(kernel.totalTime()),
+                        timeText(kernel.median)) +
             wrapped(indent, about).substr(kFiguresWidth);
   }
   if (kernels.size() > kMostKernels)

@@ -94,6 +94,7 @@ TEST_F(DeviceTimes, AreSampledInAFloodUnlessAllAreAskedFor) {
   EXPECT_GT(json["devices"][0]["estimated_commands"], 0);
   EXPECT_THAT(json["capture"]["remarks"].dump(), HasSubstr("--device-times always times all"));
   EXPECT_THAT(faultsIn(json), IsEmpty());
+  EXPECT_THAT(bufscope({"report", session()}).out, HasSubstr("(estimated from"));
 
   record(flood, pocl(), {"--device-times", "always"});
   json = report();

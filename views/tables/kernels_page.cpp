@@ -23,16 +23,16 @@ TableCell kernelTimeCell(const KernelInfo& kernel, Time time) {
             .tone = CellTone::Muted,
             .tip = "The driver gave no times"};
   TableCell cell = durationCell(time);
-  if (kernel.timedLaunches < kernel.launches)
-    cell.tip =
-        "Of the " + toQt(countText(kernel.timedLaunches)) + " that the driver gave times for";
+  if (!kernel.isPartlyTimed()) return cell;
+  cell.text = "~" + cell.text;
+  cell.tip = "Estimated from the " + toQt(countText(kernel.timedLaunches)) + " that were timed";
   return cell;
 }
 
 TableCell kernelCell(const KernelInfo& kernel, const Places& places, int column) {
   if (column == 0) return {toQt(kernel.name)};
   if (column == 2) return countCell(kernel.launches);
-  if (column > 2) return kernelTimeCell(kernel, column == 3 ? kernel.duration : kernel.median);
+  if (column > 2) return kernelTimeCell(kernel, column == 3 ? kernel.totalTime() : kernel.median);
   if (kernel.sites.empty()) return {};
   TableCell cell = placeCell(places.at(kernel.sites.front().stack));
   if (kernel.sites.size() > 1) cell.text += QString(" and %1 more").arg(kernel.sites.size() - 1);

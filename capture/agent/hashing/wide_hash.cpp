@@ -1,6 +1,5 @@
 #include "capture/agent/hashing/wide_hash.h"
 
-#define XXH_PREFETCH_DIST 2048  // A frame is seldom in the nearest caches.
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
