@@ -51,6 +51,7 @@ TEST(SpanCodec, GivesBackAnySpans) {
 
 TEST(SpanCodec, SpendsOnALoopLittleMoreThanItsTimes) {
   std::vector<Span> spans;
+  spans.reserve(kChunkSpans);
   for (std::uint32_t i = 0; i < kChunkSpans; ++i)
     spans.push_back({Time{200} * i, Time{200} * i + 100, SpanKind::Call, false, LabelId{i % 4},
                      StackId{i % 4}, CallId{i}});
