@@ -166,7 +166,9 @@ void LeakRule::onTick(const Process& process, const Moment& now) {
 
   // Ever more rarely, since each count visits all that the process holds.
   const auto isDue = [&now](const History& history) {
-    return history.growth.held() > history.heldWhenCounted + history.heldWhenCounted / 32 &&
+    constexpr std::size_t kSlowToCount = 1 << 16;
+    const auto counted = history.heldWhenCounted;
+    return history.growth.held() > counted + counted / (counted < kSlowToCount ? 32 : 4) &&
            history.growth.isGoingOn(now, kGrowthToSuppose);
   };
   for (const auto& [key, held] : holdingsWhere(process, isDue)) {
