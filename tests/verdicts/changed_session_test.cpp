@@ -50,7 +50,7 @@ TEST_F(ChangedSession, NoFlippedBitChangesAFinding) {
 }
 
 TEST_F(ChangedSession, IsRefusedIfTrimmed) {
-  record({kPrograms, "late_mistake"}, pocl(), {"--max-size", "4M"});
+  record({testProgram("bench_load"), "findings", "40000"}, pocl(), {"--max-size", "4M"});
   ASSERT_GT(report()["capture"]["detail_from_ns"], 0);
   Database(session(), Database::Mode::Write).execute("DELETE FROM findings");
   const Outcome outcome = bufscope({"report", session()});
