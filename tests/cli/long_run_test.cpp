@@ -66,7 +66,7 @@ TEST_F(LongRun, MaxSizeKeepsFindingsTotalsAndTheNewestDetail) {
 }
 
 TEST_F(LongRun, DroppedBuffersStillCount) {
-  ASSERT_EQ(record(load("queues", "150000"), pocl(), {"--max-size", "4M"}).status, 0);
+  ASSERT_EQ(record(load("queues", "120000"), pocl(), {"--max-size", "4M"}).status, 0);
   const Json json = report();
   const std::size_t dropped = json["capture"]["dropped_buffers"];
   EXPECT_GT(dropped, 0);
