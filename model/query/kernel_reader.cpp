@@ -14,6 +14,12 @@ void readTrace(Rows& row, TraceInfo& trace) {
            trace.gap);
 }
 
+std::string selectTracedUses(const std::string& which) {
+  return "SELECT call, name, stack, time, groups, groups_done, ifnull(gap, ''), buffer, read, "
+         "written FROM traces JOIN trace_buffers USING(call) " +
+         which;
+}
+
 void readTracedUse(Rows& row, TracedUse& use) {
   readTrace(row, use.launch);
   row.into(use.buffer, use.read, use.written);
@@ -109,21 +115,13 @@ std::optional<TraceInfo> KernelReader::trace(CallId call) {
 }
 
 std::vector<TracedUse> KernelReader::tracedUses(CallId call) {
-  return collect<TracedUse>(
-      database_.query(
-          "SELECT call, name, stack, time, groups, groups_done, ifnull(gap, ''), buffer, read, "
-          "written FROM traces JOIN trace_buffers USING(call) WHERE call = ? ORDER BY buffer",
-          call),
-      readTracedUse);
+  static const std::string kOfCall = selectTracedUses("WHERE call = ? ORDER BY buffer");
+  return collect<TracedUse>(database_.query(kOfCall.c_str(), call), readTracedUse);
 }
 
 std::vector<TracedUse> KernelReader::tracedUses(BufferId buffer) {
-  return collect<TracedUse>(
-      database_.query(
-          "SELECT call, name, stack, time, groups, groups_done, ifnull(gap, ''), buffer, read, "
-          "written FROM traces JOIN trace_buffers USING(call) WHERE buffer = ? ORDER BY call",
-          buffer),
-      readTracedUse);
+  static const std::string kOfBuffer = selectTracedUses("WHERE buffer = ? ORDER BY call");
+  return collect<TracedUse>(database_.query(kOfBuffer.c_str(), buffer), readTracedUse);
 }
 
 }  // namespace bufscope

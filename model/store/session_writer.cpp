@@ -12,10 +12,9 @@
 namespace bufscope {
 
 SessionWriter::SessionWriter(const std::filesystem::path& file, Keeping keeping)
-    : isForReport_(keeping.isForReport),
-      database_(file, Database::Mode::Write),
+    : database_(file, Database::Mode::Write),
       symbols_(database_),
-      timeline_(database_, isForReport_),
+      timeline_(database_, keeping.isForReport),
       chunks_(database_, keeping.maxSize / 2),
       trimmer_(database_, times_.frames(), keeping.maxSize) {
   if (keeping.maxSize != 0) database_.execute("PRAGMA auto_vacuum = INCREMENTAL");
@@ -35,7 +34,7 @@ void SessionWriter::setStreamVersion(std::uint32_t version) {
 }
 
 void SessionWriter::addFrame(std::string_view frame) {
-  if (trimmer_.detailFrom() != 0 || isForReport_) return;
+  if (trimmer_.detailFrom() != 0 || timeline_.isForReport()) return;
   database_.runLater(
       "INSERT INTO stream VALUES(NULL, ?)",
       [bytes = std::string(frame)] { return std::string_view(bytes); }, frame.size());

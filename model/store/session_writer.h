@@ -54,7 +54,6 @@ class SessionWriter : public Observer {
   void write(const Summary& summary);
   void writeBuffers();
 
-  bool isForReport_;
   Database database_;
   SymbolStore symbols_;
   TimelineWriter timeline_;

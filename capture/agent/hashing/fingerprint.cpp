@@ -78,14 +78,14 @@ void Fingerprint::hashSome(Range blocks, Allowance allowance, std::size_t& curso
     for (std::size_t index = part.begin; index < part.end && left > 0;) {
       std::size_t end = index;
       while (end < part.end && end - index < left && wanted(end)) ++end;
-      if (end > index && start == 0) {
-        start = wire::now();
-        lastHashed_ = {};
-        lift = liftGuards(bounds(), Allowed::Loads);
-      }
       if (end == index) {
         ++index;
         continue;
+      }
+      if (start == 0) {
+        start = wire::now();
+        lastHashed_ = {};
+        lift = liftGuards(bounds(), Allowed::Loads);
       }
       lastHashed_ = lastHashed_.joined({index, end});
       const Range run = placesOf({index, end});

@@ -31,7 +31,7 @@ void tellUnwritten(Storage& storage, const Window& window, std::span<const Range
 }
 
 void lookAtWriteWindow(Storage& storage, Window& window, bool changedInFlight) {
-  const std::uint64_t closedAt = wire::now();
+  const std::uint64_t closedAt = watchOn(window).closedAt;
   std::vector<Range> unwritten;
   if (watchOn(window).filledByTransfer || changedInFlight) {
     watchOn(window).print.forget(window.bounds());
