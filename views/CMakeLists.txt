@@ -25,10 +25,10 @@ bufscope_sources_by_folder(bufscope_views
   tables/tab_page.cpp tables/table.cpp tables/table_model.cpp tables/table_rows.cpp
   timeline/arrangement.cpp timeline/arrows.cpp timeline/bars.cpp timeline/buffer_lane.cpp
   timeline/crisp.cpp timeline/events_lane.cpp timeline/fold_lane.cpp timeline/folds.cpp
-  timeline/framing.cpp timeline/lane_header.cpp timeline/lane_layout.cpp timeline/lane_list.cpp
+  timeline/lane_header.cpp timeline/lane_layout.cpp timeline/lane_list.cpp
   timeline/lane_order.cpp timeline/legend.cpp timeline/levels.cpp timeline/links.cpp
   timeline/mark_data.cpp timeline/marks.cpp timeline/minimap.cpp timeline/queue_lane.cpp
-  timeline/ruler_ticks.cpp timeline/search_box.cpp timeline/seeking.cpp timeline/targets.cpp
+  timeline/search_box.cpp timeline/seeking.cpp timeline/targets.cpp
   timeline/thread_lane.cpp timeline/timeline_data.cpp timeline/timeline_image.cpp
   timeline/timeline_input.cpp timeline/timeline_painter.cpp timeline/timeline_view.cpp
   timeline/traffic.cpp)

@@ -40,7 +40,7 @@ void LiveFindings::print(const std::filesystem::path& file) {
     if (const Frame* place = report.location(finding.stack);
         place && finding.rule.ends_with("-leak"))
       known->second.withdrawal =
-          fmt::format("bufscope: {}: the growth there has stopped, so that warning is taken back\n",
+          fmt::format("bufscope: {}: the growth there has stopped, so that warning is withdrawn\n",
                       printable(placeText(*place)));
     text += "bufscope: " + headlineText(report, finding, false);
   }

@@ -9,6 +9,7 @@
 #include "app/cli/live_findings.h"
 #include "app/cli/progress.h"
 #include "app/cli/report_command.h"
+#include "model/data/program_name.h"
 #include "model/data/wording.h"
 
 namespace bufscope {
@@ -77,8 +78,7 @@ int record(const Invocation& invocation) {
   const bool chosen = !invocation.output.empty();
   const std::vector<std::string>& command = invocation.record.command;
   const std::string output =
-      chosen ? invocation.output
-             : std::string(command.empty() ? "board" : baseName(command.front())) + ".bufscope";
+      chosen ? invocation.output : (command.empty() ? "board" : programName(command)) + ".bufscope";
   const SignalRelay relay;
   std::optional<Progress> progress;
   Recording recording(showingProgress(invocation.record, progress), output);
@@ -109,7 +109,7 @@ int check(const Invocation& invocation) {
   std::optional<Progress> progress;
   RecordOptions options = showingProgress(invocation.record, progress);
   options.capture.thorough = true;
-  options.isForReport = invocation.output.empty();
+  options.isForReport = invocation.output.empty() && !invocation.report.needsTimeline();
   LiveFindings live(reporter.suppressions());
   if (reporter.leavesRoomOnStderr())
     options.onFindings = [&live](const std::filesystem::path& file) { live.print(file); };

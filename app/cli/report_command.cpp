@@ -71,6 +71,8 @@ int Reporter::report(Session& session) {
     writeJsonReport(report, [this](std::string_view piece) { destination_.write(piece); });
   else if (options_.format == "sarif")
     text = sarifReport(report, SourceRoot(report, options_.sourceRoot));
+  else if (options_.format == "html")
+    text = htmlReport(report);
   else
     text = textReport(report, destination_.takesColour());
   return withheld(deliver(text, report, report.findings), report.summary);
@@ -110,7 +112,8 @@ int Reporter::report(Session& session, const Replay& replayed) {
 
 int report(const Invocation& invocation) {
   Reporter reporter(invocation.report, STDOUT_FILENO);
-  OpenOptions options{.symbols = invocation.record.symbols, .isForReport = true};
+  OpenOptions options{.symbols = invocation.record.symbols,
+                      .isForReport = !invocation.report.needsTimeline()};
   const auto session = openShowingProgress(invocation.session, options);
   try {
     return reporter.report(*session);

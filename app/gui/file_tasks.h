@@ -4,10 +4,10 @@
 
 #include "app/gui/session_file.h"
 #include "app/gui/task_bar.h"
+#include "model/data/time_range.h"
 #include "model/session/recording.h"
 #include "views/shared/overview.h"
 #include "views/shared/theme.h"
-#include "views/shared/time_range.h"
 
 // Each replaces its destination only once all has been written, and leaves no partial file.
 namespace bufscope {

@@ -20,6 +20,7 @@
 #include "app/gui/paths.h"
 #include "app/gui/prompts.h"
 #include "app/gui/top_bar.h"
+#include "model/data/program_name.h"
 #include "model/data/wording.h"
 #include "model/session/open.h"
 #include "views/inspector.h"
@@ -345,8 +346,7 @@ QString MainWindow::sessionName() {
   if (!name.isEmpty()) return name;
   // The window has not read the session yet.
   const auto& options = workspace_.options();
-  return options && !options->command.empty() ? toQt(baseName(options->command.front()))
-                                              : "session";
+  return options && !options->command.empty() ? toQt(programName(options->command)) : "session";
 }
 
 bool MainWindow::saveAs() {

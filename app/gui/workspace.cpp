@@ -5,6 +5,7 @@
 
 #include "app/gui/launch/inheritance.h"
 #include "app/gui/recent_files.h"
+#include "model/data/program_name.h"
 #include "model/data/wording.h"
 #include "model/session/open.h"
 #include "views/source/source_paths.h"
@@ -16,7 +17,7 @@ namespace {
 constexpr std::chrono::milliseconds kProgressDelay{400};
 
 bool isSameProgram(const std::vector<std::string>& first, const std::vector<std::string>& second) {
-  return !first.empty() && !second.empty() && baseName(first.front()) == baseName(second.front());
+  return !first.empty() && programName(first) == programName(second);
 }
 
 }  // namespace

@@ -113,11 +113,12 @@ void addCaptureOptions(CLI::App& command, RecordOptions& record) {
                 record.kernelTime =
                     std::chrono::nanoseconds(posix::parseDuration(text, "--kernel-time"));
               });
-  addChoice(command, "--emulate", {"noncoherent"},
-            "Act like the least forgiving driver; --check access implies it",
-            [&capture](const std::string& /*driver*/) { capture.emulated = true; });
+  addChoice(
+      command, "--emulate", {"noncoherent"},
+      "Act like a strict driver that keeps its own copy of each buffer; --check access implies it",
+      [&capture](const std::string& /*driver*/) { capture.emulated = true; });
   addChoice(command, "--inject", {"auto", "preload", "layer", "drop-in"},
-            "How the agent gets into the program (default auto)",
+            "How bufscope is loaded into the program (default auto)",
             [&capture](const std::string& way) { capture.inject = way; });
   addChoice(command, "--device-times", {"auto", "always", "never"},
             "Turn profiling on to get device times (default auto)",
@@ -188,7 +189,7 @@ void addCaptureOptions(CLI::App& command, RecordOptions& record) {
 void addSuppressOption(CLI::App& command, ReportOptions& report) {
   command
       .add_option("--suppress", report.suppressionFiles,
-                  "Set aside the findings that this file lists (repeatable)")
+                  "Suppress the findings that this file lists (repeatable)")
       ->allow_extra_args(false);
 }
 
@@ -197,11 +198,12 @@ void addIncompleteOption(CLI::App& command, ReportOptions& report) {
                    "Do not exit with 2 just because calls are missing from the capture");
 }
 
-void addReportOptions(CLI::App& command, ReportOptions& report) {
-  addChoice(command, "--format", {"text", "json", "sarif"}, "The report's format (default text)",
+void addReportOptions(CLI::App& command, ReportOptions& report,
+                      const std::vector<std::string>& formats = {"text", "json", "sarif", "html"}) {
+  addChoice(command, "--format", formats, "The report's format (default text)",
             [&report](const std::string& value) { report.format = value; });
   addChoice(command, "--fail-on", {"error", "warning", "note", "never"},
-            "Exit with 1 on a finding this grave (default error)",
+            "Exit with 1 on a finding of this severity or higher (default error)",
             [&report](const std::string& value) {
               report.failOn = value == "error"     ? Severity::Error
                               : value == "warning" ? Severity::Warning
@@ -333,7 +335,7 @@ void describeCommands(CLI::App& app, Invocation& invocation) {
           "Compare two sessions: new findings, and the first launch whose results differ");
   diff.add_option("before", invocation.baseline, "The earlier session")->required();
   diff.add_option("after", invocation.session, "The later session")->required();
-  addReportOptions(diff, invocation.report);
+  addReportOptions(diff, invocation.report, {"text", "json", "sarif"});
   addToleranceOption(diff, invocation.report);
   addSymbolOptions(diff, invocation.record.symbols);
 

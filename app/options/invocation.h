@@ -15,6 +15,8 @@ inline constexpr int kFailureStatus = 2;
 enum class Action { Open, Run, Record, Check, Report, Diff, Replay, Explain, Export, Probe };
 
 struct ReportOptions {
+  bool needsTimeline() const { return format == "html"; }
+
   std::string format = "text";
   std::optional<Severity> failOn = Severity::Error;  ///< Empty for "never".
   bool allowsIncomplete = false;  ///< Missing calls alone do not give kFailureStatus.

@@ -58,9 +58,9 @@ bufscope_room(guard USES record
 bufscope_room(memory USES guard
   SOURCES command.cpp creation.cpp freed_memory.cpp kernel_arguments.cpp memory_lock.cpp pages.cpp
           progress.cpp shared_memory.cpp stack_frames.cpp storage.cpp transfers.cpp uses.cpp
-          windows.cpp)
+          mapped_regions.cpp)
 bufscope_room(hashing USES memory
-  SOURCES block_reader.cpp budget.cpp fingerprint.cpp wide_hash.cpp)
+  SOURCES block_reader.cpp budget.cpp checksum.cpp wide_hash.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # It fetches far ahead, since a frame is seldom in the nearest caches.
   set_source_files_properties(hashing/wide_hash.cpp PROPERTIES
@@ -70,7 +70,7 @@ bufscope_room(checks/bounds USES memory
   SOURCES bounds_checker.cpp host_extents.cpp static_objects.cpp)
 bufscope_room(checks/contents USES hashing
   SOURCES area_watch.cpp contents_checker.cpp storage_watch.cpp strays.cpp transfer_watch.cpp
-          window_watch.cpp)
+          mapped_region_watch.cpp)
 bufscope_room(checks/dmabuf USES hashing
   SOURCES cache_requests.cpp camera.cpp descriptors.cpp dma_buf_watch.cpp frame_guards.cpp
           imports.cpp mappings.cpp requests.cpp)

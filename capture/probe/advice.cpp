@@ -104,26 +104,26 @@ void adviseCheaperCopy(const ProbeResult& result, Advice& advice) {
                    " us for a plain buffer.");
 }
 
-void adviseOnHabits(const ProbeResult& result, Advice& advice) {
-  const wire::Habits& habits = result.habits;
+void adviseOnBehaviour(const ProbeResult& result, Advice& advice) {
+  const wire::Behaviour& behaviour = result.behaviour;
   if (result.hasStaleCaches())
     advice.emplace_back(
         "The host's caches hide what kernels write, so never skip a map or an unmap, even on "
-        "aliased memory.");
+        "zero-copy memory.");
   if (result.hasStaleCaches() && std::ranges::any_of(result.aliasing, [](const auto& tried) {
         return tried.allocator == Allocator::FineSvm;
       }))
     advice.emplace_back(
         "Fine-grained SVM (CL_MEM_SVM_FINE_GRAIN_BUFFER) needs no maps, and so no cache "
         "maintenance.");
-  if (habits.readsBlock == Observed::Yes || habits.writesBlock == Observed::Yes ||
-      habits.mapsBlock == Observed::Yes)
+  if (behaviour.readsBlock == Observed::Yes || behaviour.writesBlock == Observed::Yes ||
+      behaviour.mapsBlock == Observed::Yes)
     advice.emplace_back(
         "CL_FALSE does not always return at once. Do the host's own work before such a call, or "
         "make the call on another thread.");
-  if (habits.eventsHoldBuffers == Observed::Yes)
+  if (behaviour.eventsHoldBuffers == Observed::Yes)
     advice.emplace_back("Release every event: one that is kept also keeps its command's buffers.");
-  if (habits.profilingSerialises == Observed::Yes)
+  if (behaviour.profilingSerialises == Observed::Yes)
     advice.emplace_back(
         "Leave CL_QUEUE_PROFILING_ENABLE off unless you measure: it makes each command wait for "
         "the one before.");
@@ -136,7 +136,7 @@ std::vector<std::string> adviceFor(const ProbeResult& result) {
   adviseZeroCopy(result, advice);
   adviseOnCopies(result, advice);
   adviseCheaperCopy(result, advice);
-  adviseOnHabits(result, advice);
+  adviseOnBehaviour(result, advice);
   return advice;
 }
 

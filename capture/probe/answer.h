@@ -19,7 +19,7 @@ struct Answer {
   bool isOffered = true;
 
   std::optional<std::uint64_t> memcpyCost;  ///< In the first answer, which is of no configuration.
-  wire::Habits habits;                      ///< In the last, likewise.
+  wire::Behaviour behaviour;                ///< In the last, likewise.
 };
 
 }  // namespace bufscope::probe

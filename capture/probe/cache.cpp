@@ -106,7 +106,7 @@ std::optional<wire::ProbeResult> loadCached(const std::string& key) {
   return result;
 }
 
-std::string cachedProfilingHabits() {
+std::string cachedProfilingBehaviour() {
   std::map<std::string, std::pair<std::time_t, bool>> latest;
   std::error_code error;
   for (fs::directory_iterator each(posix::cacheDirectory(), error), end; each != end;
@@ -114,11 +114,11 @@ std::string cachedProfilingHabits() {
     struct stat status {};
     if (!each->path().filename().native().starts_with("probe-")) continue;
     const auto result = resultIn(readCacheFile(each->path(), status));
-    if (!result || result->habits.profilingSerialises == wire::Observed::Unknown) continue;
+    if (!result || result->behaviour.profilingSerialises == wire::Observed::Unknown) continue;
     auto& known = latest[wire::deviceTag(result->device + '\0' + result->platform + '\0' +
                                          result->driverVersion)];
-    known = std::max(known,
-                     {status.st_mtime, result->habits.profilingSerialises == wire::Observed::Yes});
+    known = std::max(
+        known, {status.st_mtime, result->behaviour.profilingSerialises == wire::Observed::Yes});
   }
   std::string text;
   for (const auto& [tag, known] : latest) text += (known.second ? "+" : "-") + tag;

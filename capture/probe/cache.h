@@ -17,7 +17,7 @@ std::string cacheKey(const DeviceName& name, const DriverSetup& setup);
 std::optional<wire::ProbeResult> loadCached(const std::string& key);
 /// For wire::kSerialisingVariable. It is wanted before the program's environment is known, so the
 /// latest result for a device counts whatever its key.
-std::string cachedProfilingHabits();
+std::string cachedProfilingBehaviour();
 void storeCached(const std::string& key, const wire::ProbeResult& result);
 
 }  // namespace bufscope::probe

@@ -36,7 +36,7 @@ std::uint64_t timeBurst(const Bench& bench, cl_mem scratch, bool* gaveTimes = nu
 
 }  // namespace
 
-void findProfilingHabits(const Bench& bench, wire::Habits& habits) {
+void findProfilingBehaviour(const Bench& bench, wire::Behaviour& behaviour) {
   using wire::Observed;
   const Driver& driver = bench.driver;
   if (driver.clGetEventProfilingInfo == nullptr) return;
@@ -44,7 +44,7 @@ void findProfilingHabits(const Bench& bench, wire::Habits& habits) {
   profiled.queue =
       driver.clCreateCommandQueue(bench.context, driver.device, CL_QUEUE_PROFILING_ENABLE, nullptr);
   if (profiled.queue == nullptr) {
-    habits.givesTimes = Observed::No;
+    behaviour.givesTimes = Observed::No;
     return;
   }
   cl_mem scratch =
@@ -58,8 +58,8 @@ void findProfilingHabits(const Bench& bench, wire::Habits& habits) {
     without = std::min(without, timeBurst(bench, scratch));
     with = std::min(with, timeBurst(profiled, scratch, &gaveTimes));
   }
-  habits.givesTimes = gaveTimes ? Observed::Yes : Observed::No;
-  habits.profilingSerialises =
+  behaviour.givesTimes = gaveTimes ? Observed::Yes : Observed::No;
+  behaviour.profilingSerialises =
       with > without + std::max(kRoundTrip, without / 2) ? Observed::Yes : Observed::No;
 }
 

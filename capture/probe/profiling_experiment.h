@@ -6,6 +6,6 @@
 namespace bufscope::probe {
 
 /// Fills in what a queue with profiling gives and costs. Throws as a step on the bench does.
-void findProfilingHabits(const Bench& bench, wire::Habits& habits);
+void findProfilingBehaviour(const Bench& bench, wire::Behaviour& behaviour);
 
 }  // namespace bufscope::probe

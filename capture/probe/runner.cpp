@@ -52,7 +52,7 @@ wire::ProbeResult measure(const DeviceName& name, const DriverSetup& setup,
   const auto deadline = Clock::now() + limit;
   const std::vector<MemoryConfig> plan = plannedConfigs();
   wire::ProbeResult result{name.device, name.platform, name.driverVersion};
-  // One for each configuration, and then that of the habits. SVM and imports are left out unless
+  // One for each configuration, and then that of the behaviour. SVM and imports are left out unless
   // tried.
   std::vector<Answer> answers(plan.size() + 1);
   for (std::size_t i = 0; i < plan.size(); ++i)
@@ -88,7 +88,7 @@ wire::ProbeResult measure(const DeviceName& name, const DriverSetup& setup,
   }
   for (std::size_t i = 0; i < plan.size(); ++i)
     if (answers[i].isOffered) result.aliasing.push_back(experimentOf(plan[i], answers[i]));
-  result.habits = answers.back().habits;
+  result.behaviour = answers.back().behaviour;
   return result;
 }
 

@@ -43,7 +43,7 @@ std::string costText(std::optional<std::uint64_t> cost) {
 /// What the driver said is numbered in `sayings`, to go below the table.
 std::string table(const std::vector<Row>& rows, std::vector<std::string>& sayings) {
   using Cells = std::array<std::string, 7>;
-  std::vector<Cells> lines{{"memory", "", "which", "result", "map", "unmap", "pointer"}};
+  std::vector<Cells> lines{{"memory", "", "applies to", "result", "map", "unmap", "pointer"}};
   for (const Row& row : rows) {
     std::string result = nameOf(row.first.sharing);
     if (const std::string& said = row.first.driverSays; !said.empty()) {
@@ -108,15 +108,16 @@ std::string measurements(const ProbeResult& result) {
   if (any("svm", Sharing::Aliased) && !any("buffer", Sharing::Aliased))
     text += "  SVM whose pages move to whoever touches them also shows as aliased.\n";
 
-  const wire::Habits& habits = result.habits;
-  text +=
-      std::string("  With CL_FALSE, a read: ") + either(habits.readsBlock, "blocks", "returns") +
-      "; a write: " + either(habits.writesBlock, "blocks", "returns") +
-      "; a map: " + either(habits.mapsBlock, "blocks", "returns") + ".\n" +
-      "  The event of a finished command holds its buffer: " +
-      either(habits.eventsHoldBuffers, "yes", "no") + ".\n" +
-      "  Profiling gives times: " + either(habits.givesTimes, "yes", "no") +
-      "; it waits after each command: " + either(habits.profilingSerialises, "yes", "no") + ".\n";
+  const wire::Behaviour& behaviour = result.behaviour;
+  text += std::string("  With CL_FALSE, a read: ") +
+          either(behaviour.readsBlock, "blocks", "returns") +
+          "; a write: " + either(behaviour.writesBlock, "blocks", "returns") +
+          "; a map: " + either(behaviour.mapsBlock, "blocks", "returns") + ".\n" +
+          "  The event of a finished command holds its buffer: " +
+          either(behaviour.eventsHoldBuffers, "yes", "no") + ".\n" +
+          "  Profiling gives times: " + either(behaviour.givesTimes, "yes", "no") +
+          "; it waits after each command: " + either(behaviour.profilingSerialises, "yes", "no") +
+          ".\n";
 
   const std::vector<std::string> advice = adviceFor(result);
   text += advice.empty() ? "\n  The results support no advice.\n" : "\n  On this device:\n";

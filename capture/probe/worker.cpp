@@ -7,9 +7,9 @@
 #include <stdexcept>
 
 #include "capture/probe/alias_experiment.h"
+#include "capture/probe/behaviour_experiments.h"
 #include "capture/probe/cost_experiment.h"
 #include "capture/probe/driver_words.h"
-#include "capture/probe/habit_experiments.h"
 #include "capture/probe/libraries.h"
 #include "capture/wire/handshake.h"
 
@@ -54,7 +54,7 @@ void runPlan(const Bench& bench, std::size_t first, DriverWords& words) {
   send({.memcpyCost = memcpyCost()});
   const std::vector<MemoryConfig> plan = plannedConfigs();
   for (std::size_t i = first; i < plan.size(); ++i) send(examine(bench, plan[i], words));
-  send({.habits = findHabits(bench)});
+  send({.behaviour = findBehaviour(bench)});
 }
 
 void listDevices(const std::vector<std::string>& loaded) {

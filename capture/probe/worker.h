@@ -9,7 +9,7 @@ namespace bufscope::probe {
 
 inline constexpr std::string_view kWorkerCommand = "probe-worker";
 /// Where it writes an Answer once the device is ready, one for each configuration, and one for
-/// habits.
+/// behaviour.
 inline constexpr int kAnswerDescriptor = 3;
 /// Its exit status if the device is not there, or cannot run the kernels.
 inline constexpr int kUnusableStatus = 93;

@@ -35,7 +35,8 @@ RunResult runProgram(const CaptureOptions& options, Signals& signals, StreamWrit
   Probing probing(stream, options.probes);
   Collector collector(stream, probing);
   const Injection injection(options.way, collector.channel(), collector.path(), options.deviceTimes,
-                            options.probes ? probe::cachedProfilingHabits() : "", options.checks);
+                            options.probes ? probe::cachedProfilingBehaviour() : "",
+                            options.checks);
   const Obstacle obstacle = findObstacle(name);
   auto variables = injection.variables();
   if (obstacle.foreign) variables.clear();

@@ -43,7 +43,7 @@ std::string findRealOpenCl() {
 }  // namespace
 
 Injection::Injection(WayIn way, const std::string& channel, const std::string& channelPath,
-                     const std::string& deviceTimes, const std::string& profilingHabits,
+                     const std::string& deviceTimes, const std::string& profilingBehaviour,
                      wire::Checks checks) {
   using Edit = wire::VariableEdit;
   edit(Edit::Set, wire::kChannelVariable, channel);
@@ -63,7 +63,7 @@ Injection::Injection(WayIn way, const std::string& channel, const std::string& c
     if (checks.takesSnapshots() && std::getenv(variable) == nullptr)
       edit(Edit::Set, variable, value);
   if (deviceTimes != "auto") edit(Edit::Set, wire::kDeviceTimesVariable, deviceTimes);
-  if (!profilingHabits.empty()) edit(Edit::Set, wire::kSerialisingVariable, profilingHabits);
+  if (!profilingBehaviour.empty()) edit(Edit::Set, wire::kSerialisingVariable, profilingBehaviour);
   if (way == WayIn::Auto || way == WayIn::Preload) {
     // First, because the user may be preloading the OpenCL library itself.
     std::string libraries = agentFile("libbufscope-agent.so");

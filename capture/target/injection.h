@@ -18,7 +18,7 @@ class Injection {
  public:
   /// Throws std::runtime_error if the agent's files are missing.
   Injection(WayIn way, const std::string& channel, const std::string& channelPath,
-            const std::string& deviceTimes, const std::string& profilingHabits,
+            const std::string& deviceTimes, const std::string& profilingBehaviour,
             wire::Checks checks);
 
   const std::map<std::string, std::string>& variables() const { return variables_; }

@@ -12,19 +12,20 @@ namespace bufscope::wire {
 
 /// A fact that tells of a mistake comes before the record that ends its command's flight.
 enum class FactKind : std::uint8_t {
-  /// The host touched `memory`. With kInWindow it had a map open for that, and with kWhole it
+  /// The host touched `memory`. With kWhileMapped it had a map open for that, and with kWhole it
   /// changed each block of it.
   HostAccess = 1,
-  /// `command` uses bytes of an array that the host wrote outside any window for writing.
+  /// `command` uses bytes of an array that the host wrote outside any mapped region for writing.
   /// `other` is an invalidating map that came between, and left them as they were.
   StrayBytesUsed = 2,
   /// Memory behind the pointer of the map `command` was touched after the unmap.
   AfterUnmap = 3,
-  /// The window of `command`, a map for reading, was written.
-  ReadWindowWritten = 4,
-  /// The window of `command`, an invalidating map, is as it was when it opened. Without kWhole the
+  /// The mapped region of `command`, a map for reading, was written.
+  ReadMappingWritten = 4,
+  /// The mapped region of `command`, an invalidating map, is as it was when it opened. Without
+  /// kWhole the
   /// range is its longest such run.
-  WindowUnwritten = 5,
+  MappedRegionUnwritten = 5,
   /// The host's side of `command` was touched before the command was known complete.
   InFlight = 6,
   /// The host memory under `memory`, or else that of the transfer `command`, is gone. `other` is
@@ -45,9 +46,9 @@ enum class FactKind : std::uint8_t {
   /// The call in progress takes `size` bytes of the host's from `offset` in memory that has only
   /// `bytes`. `other` is what that is, as a HostMemoryKind.
   PastHostMemory = 13,
-  /// The host touched `size` bytes that begin `offset` past the end of the window of the map
-  /// `command`, or with kBeforeStart that far before it. `bytes` is the window's size.
-  OutsideWindow = 14,
+  /// The host touched `size` bytes that begin `offset` past the end of the mapped region of the map
+  /// `command`, or with kBeforeStart that far before it. `bytes` is the mapped region's size.
+  OutsideMappedRegion = 14,
   /// The launch in progress can get at the allocation `memory` by a pointer that is stored in
   /// `other`. With no `memory`, by pointers that lead only where it has declared.
   PointerStored = 15,
@@ -58,7 +59,7 @@ enum class FactKind : std::uint8_t {
   /// The upload `command` sends the very bytes that the upload `other` sent to the same place, or
   /// with kStores different ones.
   Upload = 30,
-  /// The agent was taking fingerprints from `since` until `until`.
+  /// The agent was taking checksums from `since` until `until`.
   OwnTime = 31,
   /// Something goes unjudged here. `other` is why, as a Limit.
   Unjudged = 32,
@@ -66,7 +67,7 @@ enum class FactKind : std::uint8_t {
 
 // Fact::flags.
 inline constexpr std::uint64_t kStores = 1;
-inline constexpr std::uint64_t kInWindow = 2;
+inline constexpr std::uint64_t kWhileMapped = 2;
 inline constexpr std::uint64_t kBySystemCall = 4;
 inline constexpr std::uint64_t kWhole = 8;
 /// Only a part was compared.
@@ -75,7 +76,7 @@ inline constexpr std::uint64_t kSampled = 16;
 inline constexpr std::uint64_t kIfAliased = 32;
 /// Another command may have made the change.
 inline constexpr std::uint64_t kAmongOthers = 64;
-/// The host wrote those bytes before it opened the window.
+/// The host wrote those bytes before it opened the mapped region.
 inline constexpr std::uint64_t kFilledBefore = 128;
 /// The map was not known complete when it was unmapped.
 inline constexpr std::uint64_t kNeverAwaited = 256;
@@ -92,7 +93,7 @@ inline constexpr std::uint64_t kBeforeStart = 8192;
 
 enum class HowFreed : std::uint8_t { Free, Realloc, Munmap, FrameLeft, Unreadable };
 
-enum class HostMemoryKind : std::uint8_t { Heap, Stack, Static, Pages, Window, Shared };
+enum class HostMemoryKind : std::uint8_t { Heap, Stack, Static, Pages, MappedRegion, Shared };
 
 struct Fact {
   FactKind kind{};

@@ -115,7 +115,7 @@ void readField(AliasExperiment& experiment, Field field, std::uint64_t value) {
   if (field == Field::UnmapCost) experiment.unmapCost = value;
 }
 
-Habits readHabits(const Record& record) {
+Behaviour readBehaviour(const Record& record) {
   const auto read = [&record](Field field) { return known(record.get(field), Observed::Yes); };
   return {read(Field::ReadsBlock), read(Field::WritesBlock),
           read(Field::MapsBlock),  read(Field::EventsHoldBuffers),
@@ -155,12 +155,12 @@ ProbeRecord::ProbeRecord(const ProbeResult& result)
     values_.push_back(static_cast<std::uint64_t>(value));
   };
   add(Field::ProbeEnding, result.ending);
-  add(Field::ReadsBlock, result.habits.readsBlock);
-  add(Field::WritesBlock, result.habits.writesBlock);
-  add(Field::MapsBlock, result.habits.mapsBlock);
-  add(Field::EventsHoldBuffers, result.habits.eventsHoldBuffers);
-  add(Field::GivesTimes, result.habits.givesTimes);
-  add(Field::ProfilingSerialises, result.habits.profilingSerialises);
+  add(Field::ReadsBlock, result.behaviour.readsBlock);
+  add(Field::WritesBlock, result.behaviour.writesBlock);
+  add(Field::MapsBlock, result.behaviour.mapsBlock);
+  add(Field::EventsHoldBuffers, result.behaviour.eventsHoldBuffers);
+  add(Field::GivesTimes, result.behaviour.givesTimes);
+  add(Field::ProfilingSerialises, result.behaviour.profilingSerialises);
   if (result.memcpyNanosecondsPerMiB) add(Field::MemcpyCost, *result.memcpyNanosecondsPerMiB);
   std::map<std::string_view, std::size_t> partOf;
   for (const AliasExperiment& experiment : result.aliasing) {
@@ -198,7 +198,7 @@ std::optional<ProbeResult> readProbeResult(const Record& record) {
   result.ending = ending <= static_cast<std::uint64_t>(ProbeEnding::Skipped)
                       ? static_cast<ProbeEnding>(ending)
                       : ProbeEnding::Unusable;
-  result.habits = readHabits(record);
+  result.behaviour = readBehaviour(record);
   result.memcpyNanosecondsPerMiB = record.find(Field::MemcpyCost);
 
   AliasExperiment* current = nullptr;

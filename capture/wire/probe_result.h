@@ -68,7 +68,7 @@ struct AliasExperiment {
 };
 
 /// What a driver does whatever the kind of memory.
-struct Habits {
+struct Behaviour {
   // Whether the call waits for an earlier kernel in spite of CL_FALSE.
   Observed readsBlock = Observed::Unknown;
   Observed writesBlock = Observed::Unknown;
@@ -80,7 +80,7 @@ struct Habits {
   /// Whether on such a queue the driver waits for each command before it submits the next.
   Observed profilingSerialises = Observed::Unknown;
 
-  bool operator==(const Habits&) const = default;
+  bool operator==(const Behaviour&) const = default;
 };
 
 /// The numbers are in the file format.
@@ -117,7 +117,7 @@ struct ProbeResult {
   ProbeEnding ending = ProbeEnding::Finished;
   /// All that were planned and that the device offers. Those that were not reached are Unknown.
   std::vector<AliasExperiment> aliasing;
-  Habits habits;
+  Behaviour behaviour;
   /// On the host, to compare the costs of maps with.
   std::optional<double> memcpyNanosecondsPerMiB;
 };

@@ -40,9 +40,9 @@ struct Summary {
   Time detailFrom = 0;               ///< Before this, --max-size has left only findings and totals.
   std::uint64_t droppedBuffers = 0;  ///< Released ones that went with that detail.
   /// Of the bytes that passed between host and device in memory that can be watched, how many were
-  /// fingerprinted. The rest were passed over to keep the check cheap.
+  /// compared. The rest were passed over to keep the check cheap.
   std::uint64_t handedOverBytes = 0;
-  std::uint64_t fingerprintedBytes = 0;
+  std::uint64_t comparedBytes = 0;
   /// Sentences on what limits this capture: a cut stream, a driver without device times.
   std::vector<std::string> remarks;
   std::vector<Unjudged> unjudged;  ///< Empty if the rules judged all.
@@ -120,6 +120,7 @@ struct QueueInfo {
   DeviceId device{};
   bool outOfOrder = false;
   StackId createdAt{};
+  std::string name;  ///< Of its variable. Empty if the source does not tell.
 };
 
 enum class BufferKind : std::uint8_t { Buffer, SubBuffer, Image, Pipe, Import, Svm, Usm, Managed };

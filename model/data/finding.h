@@ -19,7 +19,7 @@ struct Step {
   Time time = 0;
 };
 
-/// One mistake, however many paths lead to it. Its texts describe the first of its gravest
+/// One mistake, however many paths lead to it. Its texts describe the first of its most severe
 /// occurrences.
 struct Finding {
   /// It lists no more buffers than this. All of them get their marks.

@@ -67,7 +67,7 @@ enum class SpanKind : std::uint8_t {
   CacheCleanAndInvalidate,
   /// The host's accesses. One that a guard caught is an instant, with its stack and no call.
   /// An `estimated` one lies somewhere between two calls, and `call` is the later of them.
-  HostWrite,      ///< Inside a window that allows it.
+  HostWrite,      ///< Inside a mapped region that allows it.
   StrayHostRead,  ///< Outside one. That alone is no mistake.
   StrayHostWrite,
   Frame,

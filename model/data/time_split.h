@@ -18,7 +18,7 @@ enum class TimePart : std::uint8_t {
   Copies,  ///< Transfers, and maps and unmaps of memory that the probe has seen copied.
   Cache,
   OtherCommands,  ///< Also maps and unmaps of which it is not known what they do.
-  Checks,         ///< bufscope takes fingerprints.
+  Checks,         ///< bufscope takes checksums.
   Untimed,        ///< The host waits for commands that have no device times.
   Idle,           ///< The host waits, and no command runs.
   Host,           ///< No thread waits: the program works, or sleeps.

@@ -9,6 +9,19 @@ namespace bufscope {
 /// The length of the character that `text` begins with, or 0 if that is not UTF-8.
 std::size_t utf8CharacterLength(std::string_view text);
 
+/// Appends valid UTF-8. `appendAscii` decides what becomes of each ASCII character.
+template <typename AppendAscii>
+void appendRepaired(std::string& out, std::string_view text, AppendAscii appendAscii) {
+  while (!text.empty()) {
+    const std::size_t length = utf8CharacterLength(text);
+    if (length == 1)
+      appendAscii(text.front());
+    else
+      out += length == 0 ? "\uFFFD" : text.substr(0, length);
+    text.remove_prefix(length == 0 ? 1 : length);
+  }
+}
+
 /// What a file's byte-order mark says: UTF-16 in either order, or else UTF-8.
 class TextEncoding {
  public:

@@ -14,9 +14,8 @@ Unjudged missingCalls(const char* subject, const char* reason) {
 Unjudged describe(Omission omission) {
   switch (omission) {
     case Omission::LostRecords:
-      return missingCalls(
-          "lost records",
-          "Records were lost, and no rule judges what their process did after that.");
+      return missingCalls("lost records",
+                          "Records were lost, so their process was not checked after that.");
     case Omission::CutCapture:
       return missingCalls("a cut capture",
                           "The capture was cut short: it ends before the program did.");
@@ -29,16 +28,16 @@ Unjudged describe(Omission omission) {
                           "The analysis was stopped before the end of the capture.");
     case Omission::InterruptedRecording:
       return missingCalls("a cut capture",
-                          "The recording was interrupted, so what is judged only at the end, such "
-                          "as leaks, was not.");
+                          "The recording was interrupted, so checks that run at the end, such as "
+                          "those for leaks, did not run.");
     case Omission::DeepNesting:
       return missingCalls("deep nesting",
-                          "Calls and callbacks were nested more than 256 deep, and no rule judges "
-                          "their process after that.");
+                          "Calls and callbacks were nested more than 256 deep, so their process "
+                          "was not checked after that.");
     case Omission::NoOrderlyExit:
       return {"leaks at exit",
               "A process did not exit normally within the capture, so only leaks that kept growing "
-              "were judged."};
+              "were checked."};
     case Omission::SampledContents:
       return {"sampled contents",
               "To stay within its budget, the check compared only a sample of the contents, so a "
@@ -50,19 +49,19 @@ Unjudged describe(Omission omission) {
     case Omission::UnseenObject:
       return {"objects of unknown origin",
               "The program used objects whose creation was not seen, or that were released more "
-              "than 32,768 objects ago. Their lifetimes were not judged."};
+              "than 32,768 objects ago. Their lifetimes were not checked."};
     case Omission::UnknownWait:
       return {"waits for unknown events",
-              "A call waited for an event whose command was not seen, and is taken to follow all "
+              "A call waited for an event whose command was not seen, and is assumed to follow all "
               "commands before it. That may hide a race."};
     case Omission::UnreadableList:
       return {"long lists",
               "A list of objects or events was too long, or could not be read, so its entries were "
-              "not judged."};
+              "not checked."};
     case Omission::ManyQueues:
       return {"many unfinished chains",
               "A command followed more than 128 unfinished queues or chains of commands, and is "
-              "taken to follow all that is older than those. That may hide a race."};
+              "assumed to follow all that is older than those. That may hide a race."};
     case Omission::ManyUnordered:
       return {"many unordered commands",
               "So many commands were unordered on one buffer that the oldest were not searched for "
@@ -72,32 +71,32 @@ Unjudged describe(Omission omission) {
               "Rectangles of over a million rows were not compared with each other."};
     case Omission::ManyMaps:
       return {"many open maps",
-              "A buffer had more than 1,024 maps open, and commands were not checked against the "
-              "oldest."};
+              "A buffer had more than 1,024 mapped regions, and commands were not checked against "
+              "the oldest."};
     case Omission::ManyUnflushed:
       return {"many unflushed waits",
               "More than 1,024 commands waited for unflushed queues, and not all were checked for "
               "a missing flush."};
     case Omission::ManyFailures:
       return {"many failed calls",
-              "More than 32 failed calls had no sequel yet, and what the program did about the "
-              "oldest was not judged."};
+              "More than 32 failed calls were still unresolved, and how the program handled the "
+              "oldest was not checked."};
     case Omission::ManyOverlaps:
-      return {
-          "many buffers over one array",
-          "A buffer overlapped more than 16 others in host memory, and not all pairs were judged."};
+      return {"many buffers over one array",
+              "A buffer overlapped more than 16 others in host memory, and not all pairs were "
+              "checked."};
     case Omission::ManyResults:
       return {"many results in one buffer",
               "An invalidating map came after more than 32 results in its buffer, and whether it "
-              "discards the oldest was not judged."};
+              "discards the oldest was not checked."};
     case Omission::ManyAwaitingEvidence:
       return {"many suspects at one line",
               "More than 4,096 suspect calls at one line were waiting for evidence. The later ones "
-              "were cleared along with the last of those."};
+              "were assumed to be as correct as the last of those."};
     case Omission::UnprovenChange:
       return {"unexplained changes",
               "Memory changed where the host must not write, but on this driver, or with no probe, "
-              "the driver may have done that. --emulate noncoherent tells."};
+              "the driver may have done that. Run with --emulate noncoherent to be sure."};
     case Omission::ManyFrames:
       return {"many camera frames",
               "More than 4,096 frames or commands, or 64 buffers over one frame, were in use at "
@@ -105,7 +104,7 @@ Unjudged describe(Omission omission) {
     case Omission::ManagedAccess:
       return {"access to managed memory",
               "HSA changed access rights more than 1,024 times, so which devices may touch managed "
-              "memory was no longer judged."};
+              "memory was no longer checked."};
     case Omission::UndecidedArgument:
       return {
           "undecided kernel arguments",
@@ -115,13 +114,13 @@ Unjudged describe(Omission omission) {
     case Omission::WriteThroughConst:
       return {"writes through const",
               "A kernel writes through an argument that is declared const, so the host's own "
-              "changes to that buffer were not judged."};
+              "changes to that buffer were not checked."};
     case Omission::StaleCaches:
       return {"contents behind caches",
               "Some host memory was compared after a kernel may have written it, on a device whose "
-              "writes the host's caches may hide. Those bytes do not count as compared. --emulate "
-              "noncoherent tells."};
-    case Omission::ManyHabits:
+              "writes the host's caches may hide. Those bytes do not count as compared. Run with "
+              "--emulate noncoherent to be sure."};
+    case Omission::ManyRepeats:
       break;
   }
   return {"notes on speed",
@@ -153,10 +152,11 @@ Unjudged describe(wire::Limit limit) {
               "extension could reach it by pointer, or where its layout was not known."};
     case Limit::BuffersOverOneArray:
       return {"many buffers over one array",
-              "More than 64 buffers stood on the same host memory, which was then not compared."};
+              "More than 64 buffers used the same host memory, which was then not compared."};
     case Limit::OpenMaps:
       return {"many open maps",
-              "A buffer had more than 1,024 maps open, and its host memory was then not compared."};
+              "A buffer had more than 1,024 mapped regions, and its host memory was then not "
+              "compared."};
     case Limit::UnknownLayout:
       return {"unknown layouts",
               "Host memory of an object was not compared, since its layout was not known or it "
@@ -170,10 +170,10 @@ Unjudged describe(wire::Limit limit) {
               "More than 2,048 separate ranges of one array had been written, and the oldest were "
               "forgotten."};
     case Limit::ChangeNearUse:
-      return {
-          "changes near a command's range",
-          "The host changed an array outside a map, and a command used a rectangle or a few bytes "
-          "there. Whether those very bytes had changed is not known; --check access may tell."};
+      return {"changes near a command's range",
+              "The host changed a buffer's memory without mapping it, and a command used a "
+              "rectangle or a few bytes there. Whether exactly those bytes had changed is not "
+              "known; --check access may tell."};
     case Limit::FreesUnseen:
       return {"freed host memory", "Without LD_PRELOAD, free, realloc and munmap were not seen."};
     case Limit::ReadNotHeldBack:
@@ -202,11 +202,11 @@ Unjudged describe(wire::Limit limit) {
               "was passed on unrecorded."};
     case Limit::QueuedSvmFree:
       return {"SVM kept by a callback",
-              "SVM that was handed to a clEnqueueSVMFree callback was no longer compared."};
+              "SVM that was passed to a clEnqueueSVMFree callback was no longer compared."};
     case Limit::UnversionedOpenMp:
       return {"OpenMP calls",
               "Code that was linked without -fopenmp can call libgomp unrecorded, so its managed "
-              "memory was not judged."};
+              "memory was not checked."};
     case Limit::FrameNotUnwound:
       return {
           "local arrays",
@@ -214,8 +214,8 @@ Unjudged describe(wire::Limit limit) {
           "return before the command's end may not show. On armhf, build with -funwind-tables."};
     case Limit::FrameNotGuarded:
       return {"imported camera frames",
-              "The driver works on the very addresses of a camera's frame, so the CPU's use of it "
-              "while it was queued was not judged."};
+              "The driver directly uses the memory of a camera's frame, so the CPU's use of it "
+              "while it was queued was not checked."};
     case Limit::HeapUnknown:
       return {"sizes of heap arrays",
               "The program's allocator is not glibc's, or bufscope was not preloaded, so a "
@@ -248,7 +248,7 @@ std::string_view reasonOf(wire::UnknownCode why) {
     case UnknownCode::Option:
       return "It is built with an option that bufscope does not pass to Clang, such as -include.";
     case UnknownCode::TooCostly:
-      return "Reading its program took more than 20 s or 2 GiB, or was stopped.";
+      return "Clang crashed on its program, needed more than 20 s or 2 GiB, or was stopped.";
     case UnknownCode::Specialized:
       return "Its SPIR-V has specialization constants.";
     case UnknownCode::Mismatch:

@@ -52,7 +52,7 @@ enum class Omission : std::uint8_t {
   UndecidedArgument,
   WriteThroughConst,
   StaleCaches,
-  ManyHabits,
+  ManyRepeats,
 };
 
 Unjudged describe(Omission omission);

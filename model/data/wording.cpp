@@ -131,6 +131,12 @@ std::string kindText(const BufferInfo& buffer) {
   return buffer.grain == Grain::None ? family : fmt::format("{} {}", nameOf(buffer.grain), family);
 }
 
+std::string queueText(const QueueInfo& queue) {
+  // "queue 1 (queue)" would tell nothing more.
+  const bool isTelling = !queue.name.empty() && queue.name != "queue" && queue.name != "queue_";
+  return fmt::format("queue {}{}", number(queue.id), isTelling ? " (" + queue.name + ")" : "");
+}
+
 std::vector<std::string> flagNames(std::uint64_t flags) {
   // Bit 6 and those past 12 mean different things to different vendors.
   constexpr std::array<std::string_view, 13> kNames{"READ_WRITE",

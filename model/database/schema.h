@@ -17,7 +17,7 @@ inline constexpr std::int64_t kFormatVersion = 2;
 inline constexpr std::int64_t kUntrimmedFormatVersion = 1;
 /// Raise it with any change to the derived tables or to what the analysis concludes: sessions
 /// with another are analysed afresh when they are opened.
-inline constexpr std::int64_t kAnalysisVersion = 11;
+inline constexpr std::int64_t kAnalysisVersion = 12;
 
 void create(Database& database);
 

@@ -145,8 +145,8 @@ struct StepWords {
 /// By WriteStep::Kind.
 constexpr std::array<StepWords, 9> kStepWords{{
     {"creation", "It was created from other host data.", "{} is created here"},
-    {"host-array", "It comes from the buffer's host array (CL_MEM_USE_HOST_PTR).",
-     "{} is created over its host array here"},
+    {"host-array", "It comes from the buffer's host memory (CL_MEM_USE_HOST_PTR).",
+     "{} is created with CL_MEM_USE_HOST_PTR here"},
     {"outside", "The host or another device writes it with no OpenCL call.", "{} is created here"},
     {"upload", "The host uploaded other data.", "{} is written here"},
     {"fill", "It was filled with another value.", "{} is filled here"},
@@ -246,8 +246,8 @@ void addFinding(Cause& cause, const Run& earlier, const Run& later) {
   if (!cause.finding || cause.finding->rule != "host-write-outside-map") return;
   cause.kind = "host-array";
   cause.text = valuesText(*cause.number) +
-               ". The host changed the buffer's array without a map, so a driver that keeps a copy "
-               "of the array computes on stale data.";
+               ". The host changed the buffer's memory without mapping it, so a driver that keeps "
+               "a copy computes on stale data.";
 }
 
 /// Whether that is sure to be why the results differ.

@@ -84,7 +84,7 @@ std::string inputsText(const Divergence& found) {
   if (found.inputError != 0)
     return fmt::format(
         "Its inputs were equal within the tolerance, but not exactly ({} apart). It may only "
-        "magnify that: `bufscope replay` runs it on the very same inputs.",
+        "magnify that: 'bufscope replay' runs it on exactly the same inputs.",
         errorText(found.inputError));
   return found.isBuiltAlike
              ? "Its inputs were equal, so the difference arises in this kernel: it depends on the "

@@ -15,7 +15,7 @@ struct Diff {
 
   const Report& before;
   const Report& after;
-  std::vector<Finding> added;  ///< Of `after`: those that are new, or graver than they were.
+  std::vector<Finding> added;  ///< Of `after`: those that are new, or more severe than they were.
   std::vector<Finding> fixed;  ///< Of `before`.
   /// Of `before`: those that `after` lacks, but might have had if it had seen as much.
   std::vector<Finding> unseen;

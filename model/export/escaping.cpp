@@ -5,22 +5,6 @@
 #include "model/data/unicode.h"
 
 namespace bufscope {
-namespace {
-
-/// `appendAscii` decides what becomes of each ASCII character.
-template <typename AppendAscii>
-void appendRepaired(std::string& out, std::string_view text, AppendAscii appendAscii) {
-  while (!text.empty()) {
-    const std::size_t length = utf8CharacterLength(text);
-    if (length == 1)
-      appendAscii(text.front());
-    else
-      out += length == 0 ? "\uFFFD" : text.substr(0, length);
-    text.remove_prefix(length == 0 ? 1 : length);
-  }
-}
-
-}  // namespace
 
 std::string jsonString(std::string_view text) {
   std::string json = "\"";

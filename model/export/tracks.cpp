@@ -26,9 +26,10 @@ void visitQueues(Session& session, const Visit& visit) {
   std::map<DeviceId, std::string> devices;
   for (const DeviceInfo& device : session.devices()) devices[device.id] = ": " + device.name;
   for (const QueueInfo& queue : session.queues())
-    visit({{TrackKind::QueueCommands, number(queue.id)},
-           fmt::format("Queue {}{}{}", number(queue.id), queue.outOfOrder ? " (out of order)" : "",
-                       devices[queue.device])});
+    visit(
+        {{TrackKind::QueueCommands, number(queue.id)},
+         fmt::format("Queue {}{}{}{}", number(queue.id), queue.outOfOrder ? " (out of order)" : "",
+                     devices[queue.device], queue.name.empty() ? "" : ", " + queue.name)});
 }
 
 }  // namespace

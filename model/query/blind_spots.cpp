@@ -15,12 +15,14 @@ std::vector<std::string> blindSpots(const Summary& summary, const std::set<Buffe
   add(!compares, "what the host does to memory");
   add(compares && summary.check != "access", "reads by the host");
   add(summary.check == "kernels", "the loads and stores of launches that were not simulated");
-  add(summary.check == "access", "reads in a page that is shared, on a stack or open already");
-  add(compares, "writes that change no byte, or come while a command may write there");
+  add(summary.check == "access",
+      "reads in a page that is shared, on a stack or already unprotected");
+  add(compares, "writes that change no byte, or happen while a command may write the same memory");
   add(compares,
-      "where arrays end in a stack frame or in the program's own pool, and what that takes back");
+      "overruns within a stack frame or the program's own allocator, and frees by that allocator");
   add(true, "calls that bypass both the loader and LD_PRELOAD");
-  add(hasPointers && summary.check != "kernels", "how far a kernel goes from a pointer");
+  add(hasPointers && summary.check != "kernels",
+      "which bytes a kernel accesses through an SVM or USM pointer");
   add(kinds.contains(BufferKind::Usm), "which side or device touches device USM");
   add(kinds.contains(BufferKind::Managed),
       "managed memory that the host uses after its free, or a region through a stored pointer");

@@ -16,10 +16,10 @@ std::string checkLevelText(const Summary& summary) {
 
 std::string coverageShareText(const Summary& summary) {
   if (summary.handedOverBytes == 0) return {};
-  if (summary.fingerprintedBytes == 0) return "0%";
-  if (summary.fingerprintedBytes >= summary.handedOverBytes) return "100%";
+  if (summary.comparedBytes == 0) return "0%";
+  if (summary.comparedBytes >= summary.handedOverBytes) return "100%";
   // Rounded down, so that a part never reads as the whole.
-  const auto percent = static_cast<int>(100 * static_cast<double>(summary.fingerprintedBytes) /
+  const auto percent = static_cast<int>(100 * static_cast<double>(summary.comparedBytes) /
                                         static_cast<double>(summary.handedOverBytes));
   return percent == 0 ? "under 1%" : fmt::format("{}%", std::min(percent, 99));
 }
@@ -27,7 +27,7 @@ std::string coverageShareText(const Summary& summary) {
 std::string checksText(const Summary& summary) {
   std::string level = fmt::format("Checked {}.", checkLevelText(summary));
   if (summary.handedOverBytes == 0) return level;
-  return fmt::format("{} Fingerprints covered {} of the {} handed over.", level,
+  return fmt::format("{} Checksums covered {} of the {} passed between host and device.", level,
                      coverageShareText(summary), bytesText(summary.handedOverBytes));
 }
 

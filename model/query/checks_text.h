@@ -10,7 +10,7 @@ namespace bufscope {
 
 /// "calls only", "calls and contents", "calls, contents and accesses".
 std::string checkLevelText(const Summary& summary);
-/// "40%" of the bytes handed over were fingerprinted. Empty if none was handed over.
+/// "40%" of the bytes handed over were compared. Empty if none was handed over.
 std::string coverageShareText(const Summary& summary);
 /// The level and the coverage, as sentences.
 std::string checksText(const Summary& summary);

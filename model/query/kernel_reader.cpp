@@ -51,6 +51,11 @@ std::vector<KernelInfo> KernelReader::all() {
   return kernels;
 }
 
+std::vector<LabelId> KernelReader::labels() {
+  return column<LabelId>(
+      database_.query("SELECT label FROM kernels GROUP BY label ORDER BY min(id)"));
+}
+
 std::vector<KernelInfo::Site> KernelReader::sitesOf(KernelId kernel) {
   const auto paths = collect<KernelInfo::Site>(
       database_.query(

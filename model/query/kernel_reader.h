@@ -21,6 +21,8 @@ class KernelReader {
 
   /// Those that were launched, the most time first. Paths through one line are one site.
   std::vector<KernelInfo> all();
+  /// Their names, in order of first launch.
+  std::vector<LabelId> labels();
   std::vector<ParameterInfo> parametersOf(KernelId kernel);
   std::string unknownBecause(KernelId kernel);
   /// Empty if the call launched nothing, or --max-size has dropped it.

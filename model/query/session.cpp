@@ -64,9 +64,8 @@ Summary Session::summary() {
       row.next())
     row.into(summary.directory, summary.host, summary.exitCode, summary.signal, summary.check,
              summary.emulated, summary.finished, summary.complete, summary.calls,
-             summary.lostRecords, summary.duration, summary.handedOverBytes,
-             summary.fingerprintedBytes, summary.keepsOutput, summary.timeRanOut,
-             summary.detailFrom, summary.droppedBuffers);
+             summary.lostRecords, summary.duration, summary.handedOverBytes, summary.comparedBytes,
+             summary.keepsOutput, summary.timeRanOut, summary.detailFrom, summary.droppedBuffers);
   summary.detached = database.value<bool>("SELECT detached FROM run_end") == true;
   summary.snapshots = database.value<std::uint32_t>("SELECT snapshots FROM run_end").value_or(0);
   summary.argv =
@@ -88,8 +87,8 @@ Summary Session::summary() {
       (summary.lostRecords > 0 || (!summary.complete && !summary.signal)))
     addUnjudged(summary.unjudged,
                 describe(summary.lostRecords > 0 ? Omission::LostRecords : Omission::CutCapture));
-  if (summary.fingerprintedBytes < summary.handedOverBytes &&
-      !summary.omits(Omission::BusyContents) && !summary.omits(Omission::SampledContents))
+  if (summary.comparedBytes < summary.handedOverBytes && !summary.omits(Omission::BusyContents) &&
+      !summary.omits(Omission::SampledContents))
     addUnjudged(summary.unjudged, describe(Omission::SampledContents));
   return summary;
 }
@@ -134,9 +133,10 @@ std::vector<ThreadInfo> Session::threads() {
 std::vector<QueueInfo> Session::queues() {
   return collect<QueueInfo>(
       state_->database.query(
-          "SELECT id, process, device, out_of_order, stack FROM queues ORDER BY id"),
+          "SELECT id, process, device, out_of_order, stack, ifnull((SELECT name FROM buffer_names "
+          "WHERE stack = queues.stack), '') FROM queues ORDER BY id"),
       [](Rows& row, QueueInfo& info) {
-        row.into(info.id, info.process, info.device, info.outOfOrder, info.createdAt);
+        row.into(info.id, info.process, info.device, info.outOfOrder, info.createdAt, info.name);
       });
 }
 

@@ -44,7 +44,7 @@ class Session {
   std::vector<std::string> namesOf(const BufferInfo& buffer);
   /// The highest peak first.
   std::vector<MemorySite> memorySites();
-  /// The gravest first, then in order of time.
+  /// The most severe first, then in order of time.
   std::vector<Finding> findings();
   std::vector<UnfinishedCall> unfinishedCalls();
   /// Frames, blocking calls and start-up. Valid as long as the session.

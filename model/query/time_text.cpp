@@ -27,14 +27,6 @@ std::string waitText(const WaitTimes& wait) {
 }
 
 std::string splitText(const TimeParts& split, Time duration) {
-  constexpr std::array<std::string_view, kTimeParts> kWords{"kernels",
-                                                            "copies",
-                                                            "cache work",
-                                                            "maps and other commands",
-                                                            "bufscope's checks",
-                                                            "waiting with no device times",
-                                                            "idle",
-                                                            "host work"};
   std::array<std::size_t, kTimeParts> order{};
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return split.parts[i]; });
@@ -42,7 +34,7 @@ std::string splitText(const TimeParts& split, Time duration) {
   for (const std::size_t i : order) {
     const double percent =
         std::round(100 * static_cast<double>(split.parts[i]) / static_cast<double>(duration));
-    if (percent >= 1) shares.push_back(fmt::format("{} {:.0f}%", kWords[i], percent));
+    if (percent >= 1) shares.push_back(fmt::format("{} {:.0f}%", kTimePartWords[i], percent));
   }
   return fmt::format("{}", fmt::join(shares, ", "));
 }

@@ -96,7 +96,7 @@ Json captureOf(const Report& report) {
           {"check", summary.check},
           {"emulated", summary.emulated},
           {"handed_over_bytes", summary.handedOverBytes},
-          {"fingerprinted_bytes", summary.fingerprintedBytes},
+          {"fingerprinted_bytes", summary.comparedBytes},
           {"duration_ns", summary.duration},
           {"detail_from_ns", summary.detailFrom},
           {"dropped_buffers", summary.droppedBuffers},

@@ -26,10 +26,10 @@ std::string memorySection(const Report& report,
     if (i >= kMostSites)
       others += site.bytesAtPeak;
     else
-      text +=
-          fmt::format("{:>11}  {}: {}{}\n", bytesText(site.bytesAtPeak), placeOf(site.stack),
-                      printable(site.name),
-                      site.buffers > 1 ? fmt::format(" ({} made)", countText(site.buffers)) : "");
+      text += fmt::format(
+          "{:>11}  {}: {}{}\n", bytesText(site.bytesAtPeak), placeOf(site.stack),
+          printable(site.name),
+          site.buffers > 1 ? fmt::format(" ({} created)", countText(site.buffers)) : "");
   }
   if (others > 0)
     text += fmt::format("{:>11}  {}\n", bytesText(others),

@@ -46,12 +46,12 @@ Json deviceJson(const probe::Survey::Device& device) {
           {"memory", std::move(memory)},
           {"memcpy_ns_per_mib", nanoseconds(result.memcpyNanosecondsPerMiB)},
           {"saw_stale_caches", result.hasStaleCaches()},
-          {"non_blocking_read_blocks", truth(result.habits.readsBlock)},
-          {"non_blocking_write_blocks", truth(result.habits.writesBlock)},
-          {"non_blocking_map_blocks", truth(result.habits.mapsBlock)},
-          {"events_hold_buffers", truth(result.habits.eventsHoldBuffers)},
-          {"profiling_gives_times", truth(result.habits.givesTimes)},
-          {"profiling_serialises", truth(result.habits.profilingSerialises)},
+          {"non_blocking_read_blocks", truth(result.behaviour.readsBlock)},
+          {"non_blocking_write_blocks", truth(result.behaviour.writesBlock)},
+          {"non_blocking_map_blocks", truth(result.behaviour.mapsBlock)},
+          {"events_hold_buffers", truth(result.behaviour.eventsHoldBuffers)},
+          {"profiling_gives_times", truth(result.behaviour.givesTimes)},
+          {"profiling_serialises", truth(result.behaviour.profilingSerialises)},
           {"advice", probe::adviceFor(result)}};
 }
 

@@ -20,7 +20,7 @@ struct SuppressedFinding {
 struct Report {
   explicit Report(Session& source, const std::vector<Suppression>& suppressions = {});
 
-  /// How many findings are of this severity or a graver one.
+  /// How many findings are of this severity or a more severe one.
   std::size_t countFrom(Severity severity) const;
   /// The user's own frame, or null.
   const Frame* location(StackId stack) const { return session.stack(stack).location(); }
@@ -41,6 +41,8 @@ struct Report {
 
 /// Reads like a compiler's messages.
 std::string textReport(const Report& report, bool colour);
+/// One page that needs no other file, with a picture of each finding. Those need the timeline.
+std::string htmlReport(const Report& report);
 /// As docs/ci.md describes it.
 void writeJsonReport(const Report& report, const std::function<void(std::string_view)>& write);
 

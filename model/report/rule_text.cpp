@@ -22,11 +22,15 @@ std::vector<RuleKind> bySeverity() {
   return rules;
 }
 
-std::array<std::pair<std::string_view, std::string_view>, 4> partsOf(const RuleKind& rule) {
-  return {{{"Fix", rule.fix},
-           {"Not reported", rule.lookAlikes},
-           {"Drivers", rule.drivers},
-           {"Specification", rule.spec}}};
+std::vector<std::pair<std::string_view, std::string_view>> partsOf(const RuleKind& rule) {
+  std::vector<std::pair<std::string_view, std::string_view>> parts{
+      {"Fix", rule.fix},
+      {"In PyOpenCL", rule.pyOpenClFix},
+      {"Not reported", rule.lookAlikes},
+      {"Drivers", rule.drivers},
+      {"Specification", rule.spec}};
+  std::erase_if(parts, [](const auto& part) { return part.second.empty(); });
+  return parts;
 }
 
 constexpr std::string_view kIntroduction = R"(# Rules
@@ -40,21 +44,19 @@ prints its entry.
 - A **warning** is a leak, a hang on some drivers, or a likely mistake that the capture cannot prove.
 - A **note** is worth knowing.
 
-Rules judge the order that the program guarantees, through queues, events, barriers, waits and
-callbacks, and not the order in which one run happened to execute. The program's own locks are
-invisible, so a wait that has returned on one thread counts for all threads. Repeats at one line fold
-into one finding, and what one mistake spoils at further lines is listed under it. Objects whose
-creation was not seen are never blamed.
+Rules use the order that the program guarantees, through queues, events, barriers, waits and
+callbacks, and not the order of one run. The program's own locks are invisible, so a wait that has
+returned on one thread counts for all threads. Repeats at one line become one finding, which also
+lists the later calls that the mistake affects. Objects whose creation was not seen are never reported.
 
-A status that is polled until `CL_COMPLETE` tells the program that a command has ended, and rules
-accept it as they do a wait. The specification promises less: the host may then use the command's
-pointer, but polling flushes nothing and is no synchronization point, so it does not promise that a
-command on another queue sees the results. Pass the event in that command's wait list.
+Rules accept polling until `CL_COMPLETE` as a wait. The specification promises less: the host may
+then use the command's pointer, but polling flushes nothing and is no synchronization point, so a
+command on another queue may not see the results. Pass the event in that command's wait list.
 
-What a kernel reads and writes comes from [its code](kernels.md). Where a table of a rule is full, a
-mistake can be missed, never invented, and the report [says so](unjudged.md).
-What is said of drivers other than PoCL, Rusticl, Oclgrind and NVIDIA's comes from
-their source or documentation, and not from runs.
+What a kernel reads and writes comes from [its code](kernels.md). Past a rule's limits a mistake can
+be missed, never invented, and the report [says so](unjudged.md). Statements on drivers other than
+PoCL, Rusticl, Oclgrind and NVIDIA's come from their source or documentation, and not from runs.
+The [glossary](glossary.md) explains the terms.
 
 )";
 

@@ -130,8 +130,7 @@ Json resultOf(const SarifResult& source, const SourceRoot& root) {
       messageOf(fmt::format("{}. {}\nFix: {}", finding.title, finding.message, finding.fix));
   addPlaces(result, report, finding, root);
   result["occurrenceCount"] = finding.count;
-  result["partialFingerprints"]["bufscopeFinding/v1"] =
-      report.identities.at(finding.id).fingerprint;
+  result["partialChecksums"]["bufscopeFinding/v1"] = report.identities.at(finding.id).fingerprint;
   // To SARIF an empty array means "not suppressed", and a missing one "unknown".
   result["suppressions"] = Json::array();
   if (const Suppression* entry = source.suppression)
@@ -151,7 +150,7 @@ Json invocationOf(const Report& report, const std::vector<std::string>& warnings
   for (const Unjudged& each : report.summary.unjudged)
     invocation["toolExecutionNotifications"].push_back(
         {{"level", each.callsMissing ? "error" : "warning"},
-         {"message", messageOf("Unjudged: " + unjudgedText(each))},
+         {"message", messageOf("Not checked: " + unjudgedText(each))},
          {"properties",
           {{"subject", each.subject},
            {"count", each.count},

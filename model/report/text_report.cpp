@@ -8,6 +8,7 @@
 
 #include <array>
 
+#include "model/data/program_name.h"
 #include "model/data/wording.h"
 #include "model/query/blind_spots.h"
 #include "model/query/checks_text.h"
@@ -195,27 +196,9 @@ class TextWriter {
                                              : " is newer than the program, so its lines are "
                                                "not quoted. Build again to see them."));
 
-    std::string ending = summary.detached ? "was left running" : "did not end within the capture";
-    if (summary.signal) ending = "was ended by " + signalText(*summary.signal);
-    if (summary.exitCode) ending = fmt::format("exited with {}", *summary.exitCode);
-    text_ += fmt::format(
-        "{} {} after {}: {}, {}, {}.\n",
-        summary.argv.empty() ? "The program" : printable(baseName(summary.argv.front())), ending,
-        durationText(summary.duration), counted(summary.calls, "call"),
-        counted(report_.buffers.size() + summary.droppedBuffers, "buffer"),
-        summary.lostRecords > 0 ? counted(summary.lostRecords, "record") + " lost"
-        : summary.lacksCalls()  ? "some calls missing"
-                                : "nothing lost");
+    text_ += outcomeText(report_) + '\n';
     text_ += wrapped("", checksText(summary) + " " + blindSpotsText(summary, report_.kinds()));
-
-    const std::size_t errors = report_.countFrom(Severity::Error);
-    const std::size_t warnings = report_.countFrom(Severity::Warning) - errors;
-    const std::size_t notes = report_.findings.size() - errors - warnings;
-    text_ += painted(fmt::format("{}, {}, {}{}.{}", counted(errors, "error"),
-                                 counted(warnings, "warning"), counted(notes, "note"),
-                                 suppressedText(report_), unjudgedClosing(summary)),
-                     "1") +
-             '\n';
+    text_ += painted(totalsText(report_), "1") + '\n';
   }
 
   const Report& report_;
@@ -255,15 +238,39 @@ std::string unusedSuppressionsText(const Report& report) {
 
 std::string unjudgedLines(const Summary& summary) {
   std::string text;
-  for (const Unjudged& entry : summary.unjudged) text += wrapped("unjudged: ", unjudgedText(entry));
+  for (const Unjudged& entry : summary.unjudged)
+    text += wrapped("not checked: ", unjudgedText(entry));
   return text;
 }
 
 std::string unjudgedClosing(const Summary& summary) {
   if (summary.unjudged.empty()) return "";
-  return printable(fmt::format(" {}Unjudged: {}.",
+  return printable(fmt::format(" {}Not checked: {}.",
                                summary.lacksCalls() ? "Calls are missing. " : "",
                                unjudgedSubjects(summary)));
+}
+
+std::string outcomeText(const Report& report) {
+  const Summary& summary = report.summary;
+  std::string ending = summary.detached ? "was left running" : "did not end within the capture";
+  if (summary.signal) ending = "was ended by " + signalText(*summary.signal);
+  if (summary.exitCode) ending = fmt::format("exited with {}", *summary.exitCode);
+  return fmt::format("{} {} after {}: {}, {}, {}.",
+                     summary.argv.empty() ? "The program" : printable(programName(summary.argv)),
+                     ending, durationText(summary.duration), counted(summary.calls, "call"),
+                     counted(report.buffers.size() + summary.droppedBuffers, "buffer"),
+                     summary.lostRecords > 0 ? counted(summary.lostRecords, "record") + " lost"
+                     : summary.lacksCalls()  ? "some calls missing"
+                                             : "nothing lost");
+}
+
+std::string totalsText(const Report& report) {
+  const std::size_t errors = report.countFrom(Severity::Error);
+  const std::size_t warnings = report.countFrom(Severity::Warning) - errors;
+  const std::size_t notes = report.findings.size() - errors - warnings;
+  return fmt::format("{}, {}, {}{}.{}", counted(errors, "error"), counted(warnings, "warning"),
+                     counted(notes, "note"), suppressedText(report),
+                     unjudgedClosing(report.summary));
 }
 
 std::string suppressedText(const Report& report) {

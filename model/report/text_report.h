@@ -16,6 +16,10 @@ std::string unjudgedLines(const Summary& summary);
 /// " Unjudged: sampled contents.", for a last line, or nothing.
 std::string unjudgedClosing(const Summary& summary);
 
+/// "camera exited with 0 after 1.20 s: 900 calls, 4 buffers, nothing lost."
+std::string outcomeText(const Report& report);
+/// "1 error, 0 warnings, 2 notes.", and what was suppressed or not checked.
+std::string totalsText(const Report& report);
 /// "; 2 suppressed", or nothing.
 std::string suppressedText(const Report& report);
 

@@ -22,12 +22,12 @@ std::string framesLines(const Report& report, const PlaceOf& placeOf) {
   if (!frames || frames->duration < kWorthALine) return "";
   const std::string source = frames->fromMarks
                                  ? "between BUFSCOPE_FRAME marks"
-                                 : fmt::format("each taken to end with the {} at {}",
+                                 : fmt::format("each assumed to end with the {} at {}",
                                                frames->function, placeOf(frames->stack));
   std::string split = splitText(frames->split, frames->duration);
   if (const Time percent = frames->split.overlapped / (frames->duration / 100); percent >= 5)
     split += fmt::format(". For {}% the host was busy beside the device", percent);
-  return wrapped("  frames: ", fmt::format("{} of typically {} and at most {}, {}: {}.",
+  return wrapped("  frames: ", fmt::format("{}, median {}, longest {}, {}: {}.",
                                            countText(frames->count), durationText(frames->median),
                                            durationText(frames->longest), source, split));
 }

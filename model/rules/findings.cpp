@@ -27,6 +27,11 @@ void noteCauses(PathFinding& entry, const Explanation& explanation) {
           .push_back(cause.at.stack);
 }
 
+void addPyOpenClFix(Finding& finding, const RuleKind& rule) {
+  finding.fix += fmt::format(" In PyOpenCL: {}", rule.pyOpenClFix);
+  for (Finding& caller : finding.callers) addPyOpenClFix(caller, rule);
+}
+
 }  // namespace
 
 Findings::Entry* Findings::entryAt(Site site) const {
@@ -102,7 +107,7 @@ void Findings::addConsequence(Entry& entry, const RuleKind& rule, const Occurren
   if (entry.consequences.size() < kMaxConsequences &&
       entry.consequences.emplace(&rule, stacks_.siteOf(occurrence.at.stack)).second)
     entry.finding.related.push_back(
-        {fmt::format("{} suffers from it too ({})", occurrence.at.function(), rule.id),
+        {fmt::format("{} is affected too ({})", occurrence.at.function(), rule.id),
          occurrence.at.stack, occurrence.at.call, occurrence.at.time});
   changed_.insert(entry.line);
   blame(entry, occurrence);
@@ -241,6 +246,10 @@ std::map<Findings::Line, std::vector<GroupedFinding>> Findings::takeChanged() {
         if (group.finding.severity != Severity::Note && part->sameMistakeAs == nullptr)
           entries_[number(part->finding.id) - 1].blamedDepth =
               std::min(group.depth, part->path->depth);
+    for (GroupedFinding& group : changed[line])
+      if (!line.second->pyOpenClFix.empty() &&
+          stacks_.isThroughPyOpenCl(group.parts.front()->finding.stack))
+        addPyOpenClFix(group.finding, *line.second);
     moveLinesToBlame(line.first);
   }
   return changed;

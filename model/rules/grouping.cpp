@@ -43,7 +43,7 @@ class Grouping {
     };
     std::vector<GroupedFinding> findings;
     for (Parts& group : partitioned(parts_, mistakeOf)) {
-      const PathNode& blamed = blame_.nodeFor(*gravestOf(group).path);
+      const PathNode& blamed = blame_.nodeFor(*worstOf(group).path);
       const PathNode* shared = group.front()->path;
       for (const PathFinding* part : group)
         if (shared != nullptr) shared = lastShared(*shared, *part->path);
@@ -85,7 +85,7 @@ class Grouping {
            std::ranges::none_of(first, [&](auto* part) { return leftCause(path, *part); });
   }
 
-  static const PathFinding& gravestOf(const Parts& group) {
+  static const PathFinding& worstOf(const Parts& group) {
     return **std::ranges::max_element(
         group, {}, [](const PathFinding* part) { return part->finding.severity; });
   }
@@ -106,15 +106,15 @@ class Grouping {
   }
 
   Finding merged(const Parts& group, std::size_t depth) const {
-    const PathFinding& gravest = gravestOf(group);
-    Finding finding = gravest.finding;
+    const PathFinding& worst = worstOf(group);
+    Finding finding = worst.finding;
     finding.id = group.front()->finding.id;
     std::vector<StackId> stacks;
     std::unordered_set<BufferId> listed;
     if (group.size() > 1) listed.insert(finding.buffers.begin(), finding.buffers.end());
     for (const PathFinding* part : group) {
       stacks.insert(stacks.end(), part->path->stacks.begin(), part->path->stacks.end());
-      if (part == &gravest) continue;
+      if (part == &worst) continue;
       finding.count += part->finding.count;
       for (const BufferId buffer : part->finding.buffers)
         if (finding.buffers.size() < Finding::kMaxBuffers && listed.insert(buffer).second)
@@ -125,7 +125,7 @@ class Grouping {
       finding.evidence = account->evidence;
       describe(finding, std::move(account->text));
     }
-    depth = std::min(depth, gravest.path->depth);
+    depth = std::min(depth, worst.path->depth);
     for (Step& step : finding.related) step.stack = pinnedStep(step.stack, finding.stack, depth);
     finding.stack = stacks_.pinned(finding.stack, depth);
     return finding;

@@ -31,7 +31,7 @@ void explainHoldingEvents(Explanation& text, const Object& released, const Proce
       driverCounts ? "on this driver" : "on some drivers", bytesText(memory.info.bytes));
   text.fix = fmt::format(
       "Remove the extra releases, and call clReleaseEvent on each event from {}.", place);
-  text.related.push_back({"the events that hold it are made here", leak});
+  text.related.push_back({"the events that hold it are created here", leak});
 }
 
 }  // namespace bufscope

@@ -23,6 +23,7 @@ void addTo(Pile& pile, const Pile& more) {
   pile.latest = std::max(pile.latest, more.latest);
   pile.count += more.count;
   pile.bytes += more.bytes;
+  pile.kernels.insert(more.kernels.begin(), more.kernels.end());
   const std::set known(pile.pinned.begin(), pile.pinned.end());
   for (const auto& memory : more.pinned)
     if (!known.contains(memory)) pile.pinned.push_back(memory);
@@ -36,7 +37,9 @@ Pile pileOf(std::span<const Held> held, Pile::State state) {
     if (object->type == ObjectType::Memory && !static_cast<const Memory*>(object)->hasParent)
       pile.bytes += static_cast<const Memory*>(object)->info.bytes;
     if (object->type != ObjectType::Event) continue;
-    for (const MemoryPtr& memory : static_cast<const Event*>(object)->memories)
+    const auto& event = *static_cast<const Event*>(object);
+    if (event.kernel) pile.kernels.insert(event.kernel->name);
+    for (const MemoryPtr& memory : event.memories)
       if (seen.insert(memory.get()).second) pile.pinned.push_back(memory);
   }
   return pile;
@@ -56,7 +59,7 @@ std::string Pile::fate(std::string_view released) const {
       return fmt::format("were not {}, and their number was still growing when the run was stopped",
                          released);
     case State::CutOff:
-      return fmt::format("had piled up and were not {} when the program was cut off", released);
+      return fmt::format("were not {} when the program was killed or the capture ended", released);
     case State::Exited:
       break;
   }

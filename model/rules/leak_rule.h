@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "model/rules/growth.h"
@@ -30,6 +31,7 @@ struct Pile {
   std::uint64_t count = 0;
   std::uint64_t bytes = 0;
   std::vector<LocalPtr<const Memory>> pinned;  ///< By events.
+  std::set<std::string> kernels;               ///< Whose launches gave those events.
 };
 
 /// What the rules on leaks share. A pile that keeps growing is supposed to be a leak while the

@@ -54,7 +54,7 @@ Explanation explain(const Command& command, const Use& use, const Mapping& mappi
     text.message += " The unmap has been enqueued, but nothing makes this command wait for it.";
     text.fix =
         "Pass the unmap's event in this command's wait list, or put both on one in-order queue.";
-    text.related.push_back({"unmapped here, in no order with it", mapping.unmap->call});
+    text.related.push_back({"unmapped here, but nothing orders the two", mapping.unmap->call});
   } else {
     text.fix = fmt::format(
         "Enqueue {} for {} before this call, and map it again when the host next needs it.",

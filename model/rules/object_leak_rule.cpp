@@ -56,7 +56,7 @@ void ObjectLeakRule::onProcessEnd(const Process& process) {
         ++byStack[event.created.stack];
     });
   for (const auto& [stack, count] : byStack)
-    if (findings().stacks().hasOwnerName(stack)) lostEvents_[ownerOf(stack)] += count;
+    if (!findings().stacks().ownerNameOf(stack).empty()) lostEvents_[ownerOf(stack)] += count;
   LeakRule::onProcessEnd(process);
 }
 

@@ -14,8 +14,7 @@ std::string named(const Memory& memory) {
 
 std::string named(const Object& object) {
   if (object.type == ObjectType::Memory) return named(static_cast<const Memory&>(object));
-  if (object.type == ObjectType::Queue)
-    return fmt::format("queue {}", number(static_cast<const Queue&>(object).info.id));
+  if (object.type == ObjectType::Queue) return queueText(static_cast<const Queue&>(object).info);
   if (object.type == ObjectType::Kernel) {
     if (const auto& signature = static_cast<const Kernel&>(object).signature)
       return fmt::format("the kernel '{}'", signature->name);

@@ -44,7 +44,7 @@ class Recurrence {
   Sum pauses_;
 };
 
-/// A note on something slow that a call site does as a habit. One time proves nothing, so the
+/// A note on something slow that a call site does repeatedly. One time proves nothing, so the
 /// occurrences are held back until there are many, or the process ends, and `Tally` is convincing.
 /// An emulated run is not judged, since its times and copies are not the driver's.
 template <typename Tally>

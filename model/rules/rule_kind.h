@@ -18,13 +18,14 @@ enum class Precedence { First, Normal, Last };
 /// A rule, and the one source of all that is said about it in general.
 struct RuleKind {
   std::string_view id;
-  Severity severity{};  ///< The gravest that it gives.
+  Severity severity{};  ///< The most severe that it gives.
   std::string_view summary;
   std::string_view explanation;
   std::string_view lookAlikes;  ///< What is legal, and gets no finding.
   std::string_view fix;
-  std::string_view drivers;  ///< Where it bites, and why it may work elsewhere.
-  std::string_view spec;     ///< The title of a section of the OpenCL API specification.
+  std::string_view pyOpenClFix;  ///< How it is spelt there. May be empty.
+  std::string_view drivers;      ///< Where it bites, and why it may work elsewhere.
+  std::string_view spec;         ///< The title of a section of the OpenCL API specification.
   /// It may be silent, and not only milder, where a kernel's code is unknown.
   bool needsKernelCode = false;
   Precedence precedence = Precedence::Normal;

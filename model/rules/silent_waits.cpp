@@ -60,13 +60,13 @@ void CallbackWaits::resume(Caller& caller, Time now) {
   constexpr Time kLeastWait = 1'000'000;
   std::erase_if(caller.callbacks, [&](const Callback& callback) {
     const Command& command = *callback.wait.awaited;
-    Habit& habit = habits_[{callback.wait.wait.process, callback.wait.wait.stack}];
+    Behaviour& behaviour = behaviours_[{callback.wait.wait.process, callback.wait.wait.stack}];
     if (callback.ran == kOpenEnd) {
-      habit.wentOn |= command.isSubmitted();
+      behaviour.wentOn |= command.isSubmitted();
       return command.isSubmitted();
     }
     const Time waited = callback.ran - caller.idleSince;
-    if (waited >= kLeastWait && now - callback.ran <= waited / 10) habit.wait = callback.wait;
+    if (waited >= kLeastWait && now - callback.ran <= waited / 10) behaviour.wait = callback.wait;
     return callback.setsUserEvent == 0;
   });
 }
@@ -143,9 +143,10 @@ void CallbackWaits::end(const Process& process) {
       if (hangs && callback.ran == kOpenEnd) onWait_(callback.wait);
     return true;
   });
-  std::erase_if(habits_, [&](const auto& each) {
-    const auto& [key, habit] = each;
-    if (key.first == process.info.id && habit.wait && !habit.wentOn) onWait_(*habit.wait);
+  std::erase_if(behaviours_, [&](const auto& each) {
+    const auto& [key, behaviour] = each;
+    if (key.first == process.info.id && behaviour.wait && !behaviour.wentOn)
+      onWait_(*behaviour.wait);
     return key.first == process.info.id;
   });
 }

@@ -69,7 +69,7 @@ class CallbackWaits {
     std::deque<Callback> callbacks;
   };
   /// By the thread's times alone, a wait is believed only if its line never went on without it.
-  struct Habit {
+  struct Behaviour {
     std::optional<SilentWait> wait;
     bool wentOn = false;
   };
@@ -80,7 +80,7 @@ class CallbackWaits {
 
   OnWait onWait_;
   std::map<ThreadId, Caller> callers_;
-  std::map<std::pair<ProcessId, StackId>, Habit> habits_;
+  std::map<std::pair<ProcessId, StackId>, Behaviour> behaviours_;
 };
 
 }  // namespace bufscope

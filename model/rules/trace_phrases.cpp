@@ -17,7 +17,7 @@ std::string kernelLineText(const ItemAccess& access) {
   if (access.line == 0) return "an unknown line of the kernel";
   return fmt::format("line {} of {}{}", access.line,
                      access.file.empty() ? "the kernel's source" : access.file,
-                     access.code.empty() ? "" : fmt::format(" (`{}`)", access.code));
+                     access.code.empty() ? "" : fmt::format(" ({})", access.code));
 }
 
 std::string targetText(const TracedLaunch& launch, const AccessTarget& target) {

@@ -18,7 +18,7 @@ std::optional<HandOver> handOverOf(const Command& command, Interval interval, bo
 struct CopyCost {
   Time time = 0;
   bool timed =
-      false;  ///< Otherwise the time is reckoned from the probe's, or is 0 if that has none.
+      false;  ///< Otherwise the time is estimated from the probe's, or is 0 if that has none.
 };
 /// On a device that copies this memory. Empty if it was too quick to have been a copy, as when the
 /// driver knows the host's bytes to be current.

@@ -115,7 +115,7 @@ ZeroCopy verdictOn(const Memory& memory, const Device* device, bool emulated) {
   if (root.exposed && !root.opaquelyTaken)
     return unknown("It was made with properties that the probe does not try.");
   if (emulated && root.hostAddress != 0 && root.info.zeroCopy.copiedBytes == 0)
-    return unknown("The emulation left its array to the real driver.");
+    return unknown("The emulation left its host memory to the real driver.");
   if (emulated)
     return {Verdict::No, Evidence::Measured,
             "The emulation copies it, whatever the real driver does."};
@@ -132,7 +132,7 @@ ZeroCopy verdictOn(const Memory& memory, const Device* device, bool emulated) {
   answer.reason = whyUnmeasured(*device);
   if (const KnownDriver* driver = answer.evidence ? findDriver(device->info) : nullptr)
     answer.reason +=
-        fmt::format(" Going by {}, {} {} {}.", driver->source, driver->name,
+        fmt::format(" According to {}, {} {} {}.", driver->source, driver->name,
                     answer.verdict == Verdict::Yes ? "aliases" : "copies", kindText(traits));
   return answer;
 }
@@ -151,7 +151,7 @@ std::string aliasedAllocation(const Device& device, const wire::MemoryTraits& tr
   if (aliases({wire::kAllocHostPointer, traits.isImage, traits.bytes}))
     return "CL_MEM_ALLOC_HOST_PTR";
   if (aliases(alignedArray(traits, kPage)))
-    return "CL_MEM_USE_HOST_PTR over an array whose address and size are multiples of a page";
+    return "CL_MEM_USE_HOST_PTR with host memory whose address and size are multiples of a page";
   return aliases({0, traits.isImage, traits.bytes}) ? "no host-pointer flag" : "";
 }
 

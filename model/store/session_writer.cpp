@@ -63,6 +63,7 @@ void SessionWriter::onCreate(Object& object) {
   const QueueInfo& info = static_cast<Queue&>(object).info;
   database_.run("INSERT INTO queues VALUES(?, ?, ?, ?, ?)", info.id, info.process, info.device,
                 info.outOfOrder, info.createdAt);
+  if (!object.adopted) queueNames_.try_emplace(info.createdAt);
 }
 
 void SessionWriter::onRetain(Object& object, const Moment& /*moment*/) {
@@ -103,12 +104,22 @@ void SessionWriter::writeBuffers() {
   changedBuffers_.clear();
 }
 
+/// Beside those of buffers, since both belong to the stack that creates the object.
+void SessionWriter::writeQueueNames(const StackCatalog& stacks) {
+  for (auto& [stack, written] : queueNames_) {
+    const std::string name = stacks.ownerNameOf(stack);
+    if (std::exchange(written, name) == name) continue;
+    database_.run("DELETE FROM buffer_names WHERE stack = ?", stack);
+    symbols_.addBufferName(stack, name);
+  }
+}
+
 void SessionWriter::write(const Summary& summary) {
   database_.run(
       "INSERT OR REPLACE INTO run VALUES(1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       summary.directory, summary.host, summary.exitCode, summary.signal, summary.check,
       summary.emulated, summary.finished, summary.complete, summary.calls, summary.lostRecords,
-      summary.duration, summary.handedOverBytes, summary.fingerprintedBytes, summary.keepsOutput,
+      summary.duration, summary.handedOverBytes, summary.comparedBytes, summary.keepsOutput,
       summary.timeRanOut, summary.detailFrom);
   database_.run("REPLACE INTO run_end VALUES(1, ?, ?, ?)", summary.detached,
                 summary.analysisStopped, summary.snapshots);
@@ -126,6 +137,7 @@ void SessionWriter::write(const Summary& summary) {
 
 bool SessionWriter::commit(Summary summary, const Tracker& tracker, Findings& findings) {
   writeBuffers();
+  writeQueueNames(findings.stacks());
   const bool hasNews = findings_.flush(findings);
   const bool linesMoved = findings.stacks().storeLines();
   for (const Device& device : tracker.devices()) {

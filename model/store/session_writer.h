@@ -53,6 +53,7 @@ class SessionWriter : public Observer {
  private:
   void write(const Summary& summary);
   void writeBuffers();
+  void writeQueueNames(const StackCatalog& stacks);
 
   Database database_;
   SymbolStore symbols_;
@@ -64,6 +65,7 @@ class SessionWriter : public Observer {
   ChunkStore chunks_;
   Trimmer trimmer_;
   absl::flat_hash_map<BufferId, MemoryPtr> changedBuffers_;
+  std::map<StackId, std::string> queueNames_;
 };
 
 /// Makes a session that has been written into one file, with no log beside it. Nothing may have it

@@ -235,9 +235,9 @@ void TimelineWriter::draw(const Observation& seen) {
     span.call = call.call;
     return tracks_.add(trackOf(TrackKind::ShadowCopies, seen.memory->info.id), span);
   }
-  span.kind = fact.has(wire::kInWindow) ? SpanKind::HostWrite
-              : seen.stores()           ? SpanKind::StrayHostWrite
-                                        : SpanKind::StrayHostRead;
+  span.kind = fact.has(wire::kWhileMapped) ? SpanKind::HostWrite
+              : seen.stores()              ? SpanKind::StrayHostWrite
+                                           : SpanKind::StrayHostRead;
   span.estimated = !seen.caught;
   span.label = labelOf(!seen.caught                    ? "bytes changed"
                        : fact.has(wire::kByTransfer)   ? "transfer"

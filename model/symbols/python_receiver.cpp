@@ -192,6 +192,22 @@ Receiver pythonReceiverIn(const Frame& frame, const Excerpt& excerpt, std::strin
   return {};
 }
 
+std::string pythonCallIn(const Frame& frame, const Excerpt& excerpt) {
+  const auto tokens = PythonStatement::around(excerpt, frame.line);
+  if (!tokens) return {};
+  const RunningExpression running(*tokens, frame, {});
+  for (int open = 1; open < tokens->size(); ++open) {
+    if (!tokens->isCall(open) || !tokens->isName(open - 1)) continue;
+    int first = open - 1;
+    while ((*tokens)[first - 1].is(".") && tokens->isName(first - 2)) first -= 2;
+    const int close = (*tokens)[open].partner;
+    if (!running.is({first, close})) continue;
+    const bool isBrief = close == open + 2 && tokens->isName(open + 1);
+    return isBrief ? tokens->spell({first, close}) : tokens->spell({first, open - 1}) + "()";
+  }
+  return {};
+}
+
 std::string_view pythonFunctionName(std::string_view function) {
   return function.substr(function.rfind('.') + 1);
 }

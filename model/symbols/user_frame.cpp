@@ -22,9 +22,6 @@ constexpr std::string_view kModuleNames[] = {
     "libc.so", "libc-2.", "libpthread", "libdl.so", "ld-linux", "ld-musl", "libstdc++", "libc++",
     "libgcc_s", "libffi", "libasan", "libtsan", "libgomp", "_ctypes.", "_cffi_backend."};
 
-/// Part of the path of a wrapper's module.
-constexpr std::string_view kModulePaths[] = {"/pyopencl/_cl."};
-
 /// The name of a wrapper's source file.
 constexpr std::string_view kFileNames[] = {
     "opencl.hpp", "cl2.hpp", "cl.hpp", "clpp11.hpp", "bufscope.h"};
@@ -110,11 +107,22 @@ bool wantsDebugInfo(const Frame& frame) {
          !isInstalledLibrary(frame) && !frame.module.starts_with("/usr/bin/");
 }
 
+bool isPyOpenClFrame(const Frame& frame) {
+  return frame.module.find("/pyopencl/_cl.") != std::string::npos;
+}
+
+const Frame* libraryFrameOf(const Stack& stack) {
+  if (stack.location() == nullptr || stack.location()->line == 0) return nullptr;
+  for (std::size_t i = stack.userFrame; i-- > 0;)
+    if (!isScriptFrame(stack.frames[i]) && !isWrapperFrame(stack.frames[i]))
+      return &stack.frames[i];
+  return nullptr;
+}
+
 bool isWrapperFrame(const Frame& frame) {
   if (isScriptFrame(frame)) return isPythonLibrary(frame);
   return startsWithAny(fileName(frame.module), kModuleNames) || isInterpreterModule(frame.module) ||
-         containsAny(frame.module, kModulePaths) ||
-         std::ranges::count(kFileNames, fileName(frame.file)) != 0 ||
+         isPyOpenClFrame(frame) || std::ranges::count(kFileNames, fileName(frame.file)) != 0 ||
          containsAny(frame.file, kFilePaths) || startsWithAny(frame.function, kFunctionNames) ||
          isNamedLikeEntryPoint(frame.function);
 }

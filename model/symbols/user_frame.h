@@ -18,6 +18,12 @@ std::vector<std::size_t> findUserPath(std::span<const Frame> frames);
 /// Whether the frame only passes a call along: the agent, loader, driver, a binding or the runtime.
 bool isWrapperFrame(const Frame& frame);
 
+bool isPyOpenClFrame(const Frame& frame);
+
+/// The function of an installed library that the user's line has called, if that library and not
+/// a mere binding makes the OpenCL call. Null otherwise.
+const Frame* libraryFrameOf(const Stack& stack);
+
 /// Whether the frame has no line, and is in code that the user could build with -g to get one.
 bool wantsDebugInfo(const Frame& frame);
 

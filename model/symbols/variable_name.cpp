@@ -222,4 +222,12 @@ std::vector<EscapeStep> escapeStepsOf(const Stack& stack, const ExcerptSource& e
   return escapeSteps;
 }
 
+std::string libraryCallOf(const Stack& stack, const ExcerptSource& excerptOf) {
+  const Frame* library = libraryFrameOf(stack);
+  if (library == nullptr) return {};
+  const Frame& line = *stack.location();
+  if (isScriptFrame(line)) return pythonCallIn(line, excerptOf(line));
+  return library->function.empty() ? "" : library->function + "()";
+}
+
 }  // namespace bufscope

@@ -30,4 +30,8 @@ enum class Given { AsResult, InLastArgument };
 std::vector<EscapeStep> escapeStepsOf(const Stack& stack, const ExcerptSource& excerptOf,
                                       Given given = Given::AsResult);
 
+/// The call in which a library creates an object on its own, as the user's line has it:
+/// `cv::resize()` or `cv2.UMat(image)`. Empty if there is none, or in doubt.
+std::string libraryCallOf(const Stack& stack, const ExcerptSource& excerptOf);
+
 }  // namespace bufscope

@@ -249,6 +249,7 @@ void CommandTracker::endEnqueue(Call& call, const wire::Record& outputs) {
   if (const std::uint64_t handle = outputs.get(Field::Event)) {
     Event& event = objects_.createEvent(handle, call, command->queue);
     event.command = command;
+    event.kernel = command->kernel;
     event.memories.reserve(command->uses.size());
     for (const Use& use : command->uses) ++event.memories.emplace_back(use.memory)->heldEvents;
     objects_.announce(event);

@@ -27,14 +27,13 @@ std::string timesRemark(const Device& device) {
   if (estimated <= info.timedCommands && device.unsampledCommands == 0) return "";
   if (estimated <= info.timedCommands)
     return fmt::format(
-        "Commands came too fast to time them all cheaply, so {} of {} on {} were timed, some at "
-        "each "
-        "call site. The others are estimated, and drawn dashed; --device-times always times all.",
+        "Only {} of {} on {} were timed, to keep the overhead low. The others have estimated times "
+        "and are drawn dashed. To time all, use --device-times always.",
         countText(info.timedCommands),
         counted(info.estimatedCommands + info.timedCommands, "command"), info.name);
   const char* drawn =
       "Commands are drawn dashed, from their enqueue until they were known complete.";
-  if (device.probe && device.probe->habits.givesTimes == wire::Observed::No)
+  if (device.probe && device.probe->behaviour.givesTimes == wire::Observed::No)
     return fmt::format("{} has no profiling. {}", info.name, drawn);
   if (device.profilingSerialises)
     return fmt::format(
@@ -48,8 +47,8 @@ std::string timesRemark(const Device& device) {
   const std::uint64_t withheld = estimated - std::min(estimated, device.unreadCommands);
   if (withheld <= info.timedCommands)
     return fmt::format(
-        "Device times are missing for {} of {} on {}, mostly since the program had "
-        "let go of them, or had ended, before they could be read. {}",
+        "Device times are missing for {} of {} on {}, mostly since the program had released their "
+        "objects, or had ended, before they could be read. {}",
         countText(info.estimatedCommands), all, info.name, drawn);
   return fmt::format("{} gave no usable device times for {} of {}. {}", info.name,
                      countText(withheld), all, drawn);

@@ -131,7 +131,7 @@ void DeviceTracker::addCameraTo(Observation& seen) const {
     return;
   }
   if (!seen.memory) return;
-  // The offsets of these count in a map's window, which may begin anywhere.
+  // The offsets of these count in a mapped region, which may begin anywhere.
   const bool isPlaced =
       fact.kind == wire::FactKind::HostAccess || fact.kind == wire::FactKind::StrayBytesUsed;
   for (const Memory::CameraWrite& write : seen.memory->root().cameraWrites)
@@ -143,11 +143,11 @@ void DeviceTracker::addCameraTo(Observation& seen) const {
 void DeviceTracker::end(const Call& call, const wire::Record& outputs) {
   if (call.status != 0) return;
   const Action action = call.action();
-  if (action == Action::Unmap && call.command) return places_.closeWindow(call.command);
+  if (action == Action::Unmap && call.command) return places_.closeMappedRegion(call.command);
   if (action == Action::Map) {
     const MappingPtr mapping = call.command ? call.command->mapping.lock() : nullptr;
     if (!mapping) return;
-    places_.addWindow(*mapping);
+    places_.addMappedRegion(*mapping);
   } else {
     Memory* memory = action == Action::Create
                          ? process_.objects.find<Memory>(outputs.get(Field::Memory))

@@ -24,7 +24,7 @@ void noteEffect(const Observation& seen) {
   const wire::Fact& fact = seen.fact;
   Use& use = seen.command->uses[seen.use - seen.command->uses.data()];
   const bool ifAliased = fact.has(wire::kIfAliased);
-  // Several windows may show one argument, and a change in any is a change.
+  // Several mapped regions may show one argument, and a change in any is a change.
   if (!use.seen || !use.seen->changed)
     use.seen = std::make_shared<SeenEffect>(SeenEffect{
         seen.stores(), fact.has(wire::kAmongOthers), ifAliased, {fact.offset, fact.size}});
@@ -53,8 +53,8 @@ bool holds(const Observation& seen) {
       return seen.memory && (seen.closedMap || !seen.fact.has(wire::kReleased));
     case FactKind::StrayBytesUsed:
     case FactKind::UnsyncedBytesUsed:
-    case FactKind::ReadWindowWritten:
-    case FactKind::WindowUnwritten:
+    case FactKind::ReadMappingWritten:
+    case FactKind::MappedRegionUnwritten:
     case FactKind::KernelEffect:
     case FactKind::Upload:
       return seen.use != nullptr;
@@ -62,7 +62,7 @@ bool holds(const Observation& seen) {
       return seen.camera && seen.caught;
     case FactKind::PastHostMemory:
       return seen.during.has_value();
-    case FactKind::OutsideWindow:
+    case FactKind::OutsideMappedRegion:
       return seen.memory && (seen.caught || seen.during);
     case FactKind::PointerStored:
       return seen.command && seen.command->kernel;
@@ -90,9 +90,9 @@ bool settleDoubts(Observation& seen) {
 
 bool isHostChange(const Observation& seen) {
   const FactKind kind = seen.fact.kind;
-  return !seen.caught && !seen.fact.has(wire::kInWindow) &&
+  return !seen.caught && !seen.fact.has(wire::kWhileMapped) &&
          (kind == FactKind::HostAccess || kind == FactKind::StrayBytesUsed ||
-          kind == FactKind::AfterUnmap || kind == FactKind::ReadWindowWritten ||
+          kind == FactKind::AfterUnmap || kind == FactKind::ReadMappingWritten ||
           kind == FactKind::UnsyncedBytesUsed);
 }
 

@@ -83,8 +83,11 @@ void ObjectTracker::nameBySource(Memory& memory) {
                             stacks_.place(info.createdAt));
 }
 
-void ObjectTracker::renameBuffers() {
+void ObjectTracker::renameObjects() {
   namesVersion_ = stacks_.namesVersion();
+  process_.objects.forEach(ObjectType::Queue, [this](Object& queue) {
+    static_cast<Queue&>(queue).info.name = stacks_.ownerNameOf(queue.created.stack);
+  });
   process_.objects.forEach(ObjectType::Memory, [this](Object& object) {
     auto& memory = static_cast<Memory&>(object);
     if (!memory.namedBySource || memory.info.name == stacks_.variableAt(memory.info.createdAt))
@@ -118,8 +121,10 @@ void ObjectTracker::announce(Object& object) {
     const bool ofCommand = wire::enqueues(wire::infoOf(object.created.api).action);
     stacks_.noteCreation(object.created.stack,
                          ofCommand ? StackCatalog::Made::CommandEvent : StackCatalog::Made::Other);
+    if (object.type == ObjectType::Queue)
+      static_cast<Queue&>(object).info.name = stacks_.ownerNameOf(object.created.stack);
   }
-  if (namesVersion_ != stacks_.namesVersion()) renameBuffers();
+  if (namesVersion_ != stacks_.namesVersion()) renameObjects();
   observers_.notify<&Observer::onCreate>(object);
 }
 
@@ -155,8 +160,8 @@ void ObjectTracker::beginOpaque(const Call& call) {
       call.text.empty() ? "an extension function" : call.text.substr(0, 80);
   process_.unjudged->add(
       {function,
-       fmt::format("bufscope does not know {}, so its calls were not judged. Each is taken to have "
-                   "written the buffers that it was given{}.",
+       fmt::format("bufscope does not know {}, so its calls were not checked. Each is assumed to "
+                   "have written the buffers that it was given{}.",
                    function,
                    name.isSetter() ? "" : ", and to have waited for its queue and events")});
   for (const std::uint64_t word : call.values) {

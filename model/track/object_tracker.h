@@ -40,7 +40,7 @@ class ObjectTracker {
  private:
   void nameBySource(Memory& memory);
   /// A second member or object of a class changes what the first is best called.
-  void renameBuffers();
+  void renameObjects();
   void useKernelArguments(const Call& call);
   void beginOpaque(const Call& call);
 

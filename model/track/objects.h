@@ -314,6 +314,7 @@ struct Event : Object {
 
   /// Gone once nothing more can follow from it, so that a million leaked events stay small.
   WeakLocalPtr<Command> command;
+  LocalPtr<const KernelSignature> kernel;  ///< If that was a launch.
   CommandPtr unsetUserEvent;
   bool isDrawnOpen = false;  ///< The store's.
   absl::InlinedVector<MemoryPtr, 2>

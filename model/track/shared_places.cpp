@@ -29,7 +29,7 @@ SharedPlace SharedPlace::of(const wire::Record& record) {
 MemoryPtr SharedPlaces::Entry::current() const {
   MemoryPtr found = memory.lock();
   if (!found || !found->isAlive() || found->info.destroyed != kOpenEnd) return nullptr;
-  if (!isWindow || openMaps > 0) return found;
+  if (!isMappedRegion || openMaps > 0) return found;
   const CommandPtr closing = unmap.lock();
   return closing && !closing->isComplete() ? found : nullptr;
 }
@@ -46,10 +46,10 @@ void SharedPlaces::addAtAddress(Entry entry) {
   if (entry.start == 0 || entry.size == 0) return;
   const std::uint64_t start = entry.start;
   auto each = firstReaching(byAddress_, start);
-  // A window onto an array, an import or a wider window adds nothing.
-  if (entry.isWindow && each != byAddress_.end() && each->first <= start &&
+  // A mapped region onto an array, an import or a wider mapped region adds nothing.
+  if (entry.isMappedRegion && each != byAddress_.end() && each->first <= start &&
       endOf(each->first, each->second.size) >= endOf(start, entry.size) &&
-      (!each->second.isWindow || each->second.openMaps > 0) &&
+      (!each->second.isMappedRegion || each->second.openMaps > 0) &&
       each->second.current() == entry.memory.lock()) {
     if (each->first == start) ++each->second.openMaps;
     return;
@@ -65,7 +65,7 @@ void SharedPlaces::add(const MemoryPtr& memory, const SharedPlace& place) {
   if (place.dmaBuf != 0) byDmaBuf_.emplace(place.dmaBuf, Entry{memory, place.offset, place.size});
 }
 
-void SharedPlaces::addWindow(const Mapping& mapping) {
+void SharedPlaces::addMappedRegion(const Mapping& mapping) {
   // The rows of an image lie as the driver likes.
   if (mapping.memory->image) return;
   sweep();
@@ -73,11 +73,11 @@ void SharedPlaces::addWindow(const Mapping& mapping) {
                 .start = mapping.pointer,
                 .size = mapping.region.bytes(),
                 .origin = mapping.region.offset,
-                .isWindow = true,
+                .isMappedRegion = true,
                 .openMaps = 1});
 }
 
-void SharedPlaces::closeWindow(const CommandPtr& unmap) {
+void SharedPlaces::closeMappedRegion(const CommandPtr& unmap) {
   const auto found = byAddress_.find(unmap->hostAddress);
   if (found == byAddress_.end() || found->second.openMaps == 0) return;
   --found->second.openMaps;

@@ -30,9 +30,9 @@ class SharedPlaces {
 
   /// An array or an import, which lies there for as long as it lives.
   void add(const MemoryPtr& memory, const SharedPlace& place);
-  void addWindow(const Mapping& mapping);
-  /// A driver may go on working on the window until its unmap is complete.
-  void closeWindow(const CommandPtr& unmap);
+  void addMappedRegion(const Mapping& mapping);
+  /// A driver may go on working on the mapped region until its unmap is complete.
+  void closeMappedRegion(const CommandPtr& unmap);
 
   /// Each object once.
   std::vector<Match> at(const SharedPlace& place) const;
@@ -46,7 +46,7 @@ class SharedPlaces {
     std::uint64_t start = 0;  ///< An address, or an offset in a dma-buf.
     std::uint64_t size = 0;
     std::uint64_t origin = 0;  ///< The object's byte at `start`.
-    bool isWindow = false;
+    bool isMappedRegion = false;
     std::uint32_t openMaps = 0;
     WeakLocalPtr<Command> unmap;
   };

@@ -205,9 +205,12 @@ bool StackCatalog::hasCalled(StackId id, wire::Api api) const {
 const StackCatalog::Creation& StackCatalog::creationOf(Entry& entry, Made made) {
   if (entry.creation) return *entry.creation;
   Creation& creation = entry.creation.emplace(Creation{.made = made});
-  for (EscapeStep& escapeStep : escapeStepsOf(
-           stackOf(entry), [this](const Frame& frame) { return sources_.excerptOf(frame); },
-           made == Made::CommandEvent ? Given::InLastArgument : Given::AsResult)) {
+  const Stack stack = stackOf(entry);
+  const auto excerptOf = [this](const Frame& frame) { return sources_.excerptOf(frame); };
+  if (made == Made::Memory) creation.libraryCall = libraryCallOf(stack, excerptOf);
+  for (EscapeStep& escapeStep :
+       escapeStepsOf(stack, excerptOf,
+                     made == Made::CommandEvent ? Given::InLastArgument : Given::AsResult)) {
     const auto level = std::ranges::find(entry.userFrames, escapeStep.frame);
     if (level == entry.userFrames.end()) break;
     creation.steps.push_back(
@@ -229,6 +232,7 @@ const std::string& StackCatalog::variableAt(StackId id) {
   Creation& creation = *entry.creation;
   if (std::exchange(creation.namedAt, owners_.version()) == owners_.version()) return creation.name;
   Owners::Owner owner = ownerOf(entry);
+  if (owner.name.empty()) owner.name = creation.libraryCall;
   if (!owner.innerNames.empty() || !creation.name.empty()) {
     owner.innerNames.insert(owner.innerNames.end(), {creation.name, owner.name});
     for (const std::string& name : owner.innerNames)
@@ -241,9 +245,20 @@ void StackCatalog::addParameterName(StackId id, const std::string& name) {
   Entry& entry = entries_[number(id)];
   if (!entry.creation || std::exchange(entry.creation->hasParameterName, true)) return;
   const auto& steps = entry.creation->steps;
-  if (steps.empty() || !steps.front().escapeStep.name.empty()) return;
+  if (!steps.empty() && !steps.front().escapeStep.name.empty()) return;
   sink_.addBufferName(id, entry.creation->name);
   sink_.addBufferName(id, name);
+}
+
+bool StackCatalog::isWithinLibrary(StackId id) const {
+  const Stack stack = stackOf(entryOf(id));
+  return libraryFrameOf(stack) != nullptr;
+}
+
+bool StackCatalog::isThroughPyOpenCl(StackId id) const {
+  return std::ranges::any_of(entryOf(id).addresses, [](const Resolved* address) {
+    return isPyOpenClFrame(address->frames.back());
+  });
 }
 
 std::size_t StackCatalog::depthOf(StackId id) const {

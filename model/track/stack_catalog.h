@@ -42,7 +42,8 @@ class StackCatalog {
 
   enum class Made { Memory, CommandEvent, Other };
   void noteCreation(StackId id, Made made) { creationOf(entries_[number(id)], made); }
-  /// The variable that a buffer created with this stack is assigned to, or empty.
+  /// The variable that a buffer created with this stack is assigned to, or else the library call
+  /// that created it, or empty.
   const std::string& variableAt(StackId id);
   /// Rises when variableAt() may give another answer.
   std::uint64_t namesVersion() const { return owners_.version(); }
@@ -50,7 +51,11 @@ class StackCatalog {
   void addParameterName(StackId id, const std::string& name);
   /// How many helpers hand what this stack creates on to their caller.
   std::size_t ownerDepthOf(StackId id) const { return ownerOf(entryOf(id)).depth; }
-  bool hasOwnerName(StackId id) const { return !ownerOf(entryOf(id)).name.empty(); }
+  /// The variable that takes it. Empty if the source does not tell.
+  std::string ownerNameOf(StackId id) const { return ownerOf(entryOf(id)).name; }
+  /// Whether an installed library, such as OpenCV, makes the call for a line of the user's.
+  bool isWithinLibrary(StackId id) const;
+  bool isThroughPyOpenCl(StackId id) const;
 
   /// The first stack that differs only by the compiler's copies of code, or inside a container.
   StackId firstAlike(StackId id) const { return entryOf(id).firstAlike; }
@@ -84,6 +89,7 @@ class StackCatalog {
   struct Creation {
     Made made{};
     std::vector<Owners::Step> steps;
+    std::string libraryCall;
     std::string name;
     std::uint64_t namedAt = UINT64_MAX;
     bool hasParameterName = false;

@@ -44,7 +44,7 @@ void TraceCoverage::appendTo(Summary& summary) const {
       const auto percent = static_cast<int>(100 * gap.leastShare);
       const std::string extent =
           !hasRun          ? "not simulated"
-          : percent == 100 ? "not judged in full"
+          : percent == 100 ? "not checked in full"
           : percent == 0
               ? "simulated for under 1% of its work-groups, the edges first"
               : fmt::format("simulated for {}% of its work-groups, the edges first", percent);

@@ -210,8 +210,7 @@ void Tracker::feedProcess(Running& running, const wire::Record& record, Time tim
     case Kind::Unseen:
       process.recordsMissing = cutShort_ = true;
       omit({"unrecorded calls",
-            fmt::format("{} No rule judges what that process did afterwards.", record.text), 1,
-            true});
+            fmt::format("{} That process was not checked after that.", record.text), 1, true});
       break;
     default:
       break;
@@ -416,7 +415,7 @@ void Tracker::addFact(Running& running, const wire::Record& record, Time time) {
     const bool isDoubted =
         fact.has(wire::kIfCoherent) && (memory == nullptr || wasDeviceAhead(*memory, time));
     (isDoubted ? doubtedBytes_[memory != nullptr ? memory->root().device : nullptr]
-               : summary_.fingerprintedBytes) += std::min(fact.bytes, fact.size);
+               : summary_.comparedBytes) += std::min(fact.bytes, fact.size);
     if (fact.bytes < fact.size)
       unjudged_.addOnce(fact.has(wire::kWhole) ? Omission::BusyContents
                                                : Omission::SampledContents);
@@ -482,7 +481,7 @@ Summary Tracker::summary() const {
   unjudged_.appendTo(summary.unjudged);
   for (const auto& [device, bytes] : doubtedBytes_) {
     if (device != nullptr && device->showsWritesToHashes())
-      summary.fingerprintedBytes += bytes;
+      summary.comparedBytes += bytes;
     else
       addUnjudged(summary.unjudged, describe(Omission::StaleCaches));
   }

@@ -91,7 +91,7 @@ void UndeclaredUses::releaseHeld() {
 bool UndeclaredUses::explains(const Observation& seen) {
   using wire::FactKind;
   const FactKind kind = seen.fact.kind;
-  if ((recent_.empty() && held_.empty()) || !seen.memory || seen.fact.has(wire::kInWindow) ||
+  if ((recent_.empty() && held_.empty()) || !seen.memory || seen.fact.has(wire::kWhileMapped) ||
       (kind != FactKind::HostAccess && kind != FactKind::StrayBytesUsed &&
        kind != FactKind::StaleLoad))
     return false;

@@ -98,11 +98,11 @@ class LidarPipeline : example::Pipeline {
   bool processFrameFixed(int frame) {
     cl_int status = CL_SUCCESS;
     // The scan is read between the map and the unmap, through the pointer that the map gave.
-    void* window = clEnqueueMapBuffer(queue_, scan_, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
+    void* mapped = clEnqueueMapBuffer(queue_, scan_, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
                                       kScanBytes, 0, nullptr, nullptr, &status);
     check(status);
-    lidar_.receive(frame, window);
-    check(clEnqueueUnmapMemObject(queue_, scan_, window, 0, nullptr, nullptr));
+    lidar_.receive(frame, mapped);
+    check(clEnqueueUnmapMemObject(queue_, scan_, mapped, 0, nullptr, nullptr));
     check(clEnqueueNDRangeKernel(queue_, assemble_, 1, nullptr, &kReturns, nullptr, 0, nullptr,
                                  nullptr));
     // Two kernels on one in-order queue need nothing between them.

@@ -82,11 +82,11 @@ class Scanner : example::Pipeline {
   bool processFrameFixed(int frame) {
     camera_.capture(frame);
     cl_int status = CL_SUCCESS;
-    void* window = clEnqueueMapBuffer(queue_, image_, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
+    void* mapped = clEnqueueMapBuffer(queue_, image_, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
                                       kFrameBytes, 0, nullptr, nullptr, &status);
     check(status);
-    std::memcpy(window, ownPixels_.data(), kFrameBytes);
-    check(clEnqueueUnmapMemObject(queue_, image_, window, 0, nullptr, nullptr));
+    std::memcpy(mapped, ownPixels_.data(), kFrameBytes);
+    check(clEnqueueUnmapMemObject(queue_, image_, mapped, 0, nullptr, nullptr));
     return findAndInspect(frame);
   }
 

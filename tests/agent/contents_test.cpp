@@ -20,11 +20,11 @@ TEST_F(Contents, AStrayWriteIsToldWhenACommandUsesIt) {
   EXPECT_GT(facts[0].offset + facts[0].size, 40'000U);
 }
 
-TEST_F(Contents, NeitherAWindowNorAKernelMakesStrays) {
+TEST_F(Contents, NeitherAMappedRegionNorAKernelMakesStrays) {
   cl_mem buffer = queue_.buffer(array_.data());
-  char* window = queue_.map(buffer, CL_MAP_WRITE);
-  window[7] = 5;
-  queue_.unmap(buffer, window);
+  char* mappedRegion = queue_.map(buffer, CL_MAP_WRITE);
+  mappedRegion[7] = 5;
+  queue_.unmap(buffer, mappedRegion);
   queue_.finish();
   queue_.launch(buffer, fillWithOnes);
   queue_.finish();
@@ -45,15 +45,15 @@ TEST_F(Contents, ASourceMustRestUntilItsWriteIsKnownComplete) {
   EXPECT_THAT(factsOf(FactKind::InFlight), SizeIs(1));
 }
 
-TEST_F(Contents, AReadWindowAndAnOldPointerAreWatched) {
+TEST_F(Contents, AReadMappedRegionAndAnOldPointerAreWatched) {
   cl_mem buffer = queue_.buffer();
-  char* window = queue_.map(buffer, CL_MAP_READ);
-  window[0] = 1;
-  queue_.unmap(buffer, window);
+  char* mappedRegion = queue_.map(buffer, CL_MAP_READ);
+  mappedRegion[0] = 1;
+  queue_.unmap(buffer, mappedRegion);
   queue_.finish();
-  EXPECT_THAT(factsOf(FactKind::ReadWindowWritten), SizeIs(1));
+  EXPECT_THAT(factsOf(FactKind::ReadMappingWritten), SizeIs(1));
   EXPECT_THAT(factsOf(FactKind::AfterUnmap), IsEmpty());
-  window[0] = 2;
+  mappedRegion[0] = 2;
   queue_.launch(buffer);
   EXPECT_THAT(factsOf(FactKind::AfterUnmap), SizeIs(1));
 }
@@ -61,8 +61,8 @@ TEST_F(Contents, AReadWindowAndAnOldPointerAreWatched) {
 TEST_F(Contents, AnInvalidatingMapThatIsNotFilledIsTold) {
   cl_mem buffer = queue_.buffer(array_.data());
   queue_.unmap(buffer, queue_.map(buffer, CL_MAP_WRITE_INVALIDATE_REGION));
-  ASSERT_THAT(factsOf(FactKind::WindowUnwritten), SizeIs(1));
-  EXPECT_EQ(factsOf(FactKind::WindowUnwritten)[0].size, kBytes);
+  ASSERT_THAT(factsOf(FactKind::MappedRegionUnwritten), SizeIs(1));
+  EXPECT_EQ(factsOf(FactKind::MappedRegionUnwritten)[0].size, kBytes);
 }
 
 }  // namespace

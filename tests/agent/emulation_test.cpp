@@ -20,9 +20,9 @@ TEST_F(Emulated, TheHostsWriteReachesTheDeviceOnlyThroughAnUnmap) {
   array_[0] = 1;
   queue_.read(buffer, host_.data(), true);
   EXPECT_EQ(host_[0], 0);
-  char* window = queue_.map(buffer, CL_MAP_WRITE);
-  window[0] = 2;
-  queue_.unmap(buffer, window);
+  char* mappedRegion = queue_.map(buffer, CL_MAP_WRITE);
+  mappedRegion[0] = 2;
+  queue_.unmap(buffer, mappedRegion);
   queue_.read(buffer, host_.data(), true);
   EXPECT_EQ(host_[0], 2);
 }
@@ -47,10 +47,10 @@ TEST_F(Emulated, ARefusedReadBringsNothing) {
 TEST_F(Emulated, AnOldPointerShowsNoData) {
   cl_mem buffer = queue_.buffer();
   queue_.launch(buffer, fillWithOnes);
-  char* window = queue_.map(buffer, CL_MAP_READ);
-  EXPECT_EQ(window[0], 1);
-  queue_.unmap(buffer, window);
-  EXPECT_NE(window[0], 1);
+  char* mappedRegion = queue_.map(buffer, CL_MAP_READ);
+  EXPECT_EQ(mappedRegion[0], 1);
+  queue_.unmap(buffer, mappedRegion);
+  EXPECT_NE(mappedRegion[0], 1);
 }
 
 }  // namespace

@@ -11,15 +11,15 @@ using wire::FactKind;
 
 using Guards = Alone<agent::GuardChecker>;
 
-TEST_F(Guards, AnArrayOpensAsFarAsItsWindowAllows) {
+TEST_F(Guards, AnArrayOpensAsFarAsItsMappedRegionAllows) {
   agent::checkers().add<StandInShadowing>();
   cl_mem buffer = queue_.buffer(array_.data());
   EXPECT_EQ(allowedAt(array_.data()), Allowed::Loads);
-  char* window = queue_.map(buffer, CL_MAP_WRITE);
-  EXPECT_EQ(allowedAt(window), Allowed::Everything);
-  queue_.unmap(buffer, window);
+  char* mappedRegion = queue_.map(buffer, CL_MAP_WRITE);
+  EXPECT_EQ(allowedAt(mappedRegion), Allowed::Everything);
+  queue_.unmap(buffer, mappedRegion);
   touch(queue_.map(buffer, CL_MAP_READ), true);
-  EXPECT_THAT(factsOf(FactKind::ReadWindowWritten), SizeIs(1));
+  EXPECT_THAT(factsOf(FactKind::ReadMappingWritten), SizeIs(1));
 }
 
 TEST_F(Guards, ALoadIsStaleFromTheDevicesWriteUntilAMap) {

@@ -57,9 +57,9 @@ TEST_F(AllCheckers, AreSilentOnCorrectThreads) {
     StandInQueue queue;
     cl_mem buffer = queue.buffer(array.data());
     for (char frame = 0; frame < 20; ++frame) {
-      char* window = queue.map(buffer, CL_MAP_WRITE);
-      window[0] = frame;
-      queue.unmap(buffer, window);
+      char* mappedRegion = queue.map(buffer, CL_MAP_WRITE);
+      mappedRegion[0] = frame;
+      queue.unmap(buffer, mappedRegion);
       queue.launch(buffer, [](std::span<char> bytes) { bytes[1] = bytes[0]; });
       queue.read(buffer, result.data(), false);
       queue.finish();

@@ -96,8 +96,8 @@ const agent::Route& standInRoute() {
       return buffer->data;
     });
     set(Api::clEnqueueUnmapMemObject,
-        [](State* queue, Buffer* buffer, char* window, cl_uint, void*, Event** event) {
-          return window == buffer->data ? queue->enqueue([] {}, 0, event) : CL_INVALID_VALUE;
+        [](State* queue, Buffer* buffer, char* mappedRegion, cl_uint, void*, Event** event) {
+          return mappedRegion == buffer->data ? queue->enqueue([] {}, 0, event) : CL_INVALID_VALUE;
         });
     set(Api::clEnqueueMarkerWithWaitList, [](State* queue, cl_uint, void*, Event** event) {
       return queue->enqueue([] {}, 0, event);
@@ -173,8 +173,8 @@ char* StandInQueue::map(cl_mem buffer, cl_map_flags flags, bool blocks) {
   return call<char*>(Api::clEnqueueMapBuffer, state_.get(), buffer, blocks, flags, 0, kBytes);
 }
 
-void StandInQueue::unmap(cl_mem buffer, char* window) {
-  EXPECT_EQ(call(Api::clEnqueueUnmapMemObject, state_.get(), buffer, window), CL_SUCCESS);
+void StandInQueue::unmap(cl_mem buffer, char* mappedRegion) {
+  EXPECT_EQ(call(Api::clEnqueueUnmapMemObject, state_.get(), buffer, mappedRegion), CL_SUCCESS);
 }
 
 void StandInQueue::finish() { call(Api::clFinish, state_.get()); }

@@ -34,7 +34,7 @@ class StandInQueue {
   /// Gives the status. The driver refuses more than kBytes.
   cl_int read(cl_mem buffer, char* into, bool blocks, std::size_t size = kBytes);
   char* map(cl_mem buffer, cl_map_flags flags, bool blocks = true);
-  void unmap(cl_mem buffer, char* window);
+  void unmap(cl_mem buffer, char* mappedRegion);
   void finish();
   /// The driver runs all that is enqueued, and the program does not know.
   void runUnseen();
@@ -67,7 +67,7 @@ struct StandInShadowing : agent::Checker {
   StandInShadowing() { agent::checkers().needEveryLaunch = true; }
 
   void beforeCreate(agent::Creation& creation) override { creation.shadowed = true; }
-  void placeWindow(agent::Enqueue& map, agent::Window& /*window*/) override {
+  void placeMappedRegion(agent::Enqueue& map, agent::MappedRegion& /*mapped region*/) override {
     map.command->staged = true;
   }
 };

@@ -159,9 +159,9 @@ static void frames(long count, int reads) {
   for (long frame = 0; frame < count; frame++) {
     const char shade = (char)frame;
     readAll(array, read);
-    char* window = memset(mapAll(input, CL_MAP_WRITE_INVALIDATE_REGION, bytes), shade, bytes);
-    readAll(window, read);
-    unmap(input, window);
+    char* mapped = memset(mapAll(input, CL_MAP_WRITE_INVALIDATE_REGION, bytes), shade, bytes);
+    readAll(mapped, read);
+    unmap(input, mapped);
     readAll(array, read);
     readAll(result, read);
     launchCopy(queue, copy, pixels, NULL);
@@ -237,10 +237,10 @@ static void mapAgain(long count, int misuses) {
   cl_mem other = filledBuffer(kTiny);
   bindCopy(copy, memory, other);
   for (long round = 0; round < count; round++) {
-    long* window = mapAll(memory, CL_MAP_WRITE, kTiny);
-    *window = round;
+    long* mapped = mapAll(memory, CL_MAP_WRITE, kTiny);
+    *mapped = round;
     if (misuses) launchCopy(queue, copy, 1, NULL);
-    unmap(memory, window);
+    unmap(memory, mapped);
   }
   clFinish(queue);
   clReleaseMemObject(memory);

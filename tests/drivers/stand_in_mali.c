@@ -112,9 +112,9 @@ cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status) {
   return REAL(clCreateKernel)(program, name, status);
 }
 
-static bool profilingIs(const char* habit) {
+static bool profilingIs(const char* behaviour) {
   const char* chosen = getenv("STAND_IN_PROFILING");
-  return chosen && strcmp(chosen, habit) == 0;
+  return chosen && strcmp(chosen, behaviour) == 0;
 }
 
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,

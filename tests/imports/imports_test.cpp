@@ -199,9 +199,10 @@ TEST_F(OnBoard, OnlyOneOfVivantesFlagsMeansAPhysicalAddress) {
 }
 
 TEST_F(OnBoard, DeviceTimesFollowWhatTheProbeFoundOfProfiling) {
-  const auto recordedWith = [this](const std::string& habit, const std::string& times) {
-    const Environment environment = withCache(
-        pocl() + Environment{{"STAND_IN_PROFILING", habit}, {"STAND_IN_DRIVER_VERSION", habit}});
+  const auto recordedWith = [this](const std::string& behaviour, const std::string& times) {
+    const Environment environment =
+        withCache(pocl() + Environment{{"STAND_IN_PROFILING", behaviour},
+                                       {"STAND_IN_DRIVER_VERSION", behaviour}});
     const Outcome outcome =
         record({testProgram("on_board"), "launches"}, environment, {"--device-times", times});
     EXPECT_EQ(outcome.status, 0) << outcome.err;

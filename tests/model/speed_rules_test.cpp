@@ -120,7 +120,7 @@ TEST_F(Speed, TwoBuffersOverlap) {
   EXPECT_EQ(said("serial-pipeline"), "");
 }
 
-TEST_F(Speed, FingerprintsAreNoTurnOfTheHosts) {
+TEST_F(Speed, ChecksumsAreNoTurnOfTheHosts) {
   for (int frame = 0; frame < 16; ++frame) {
     site = 1;
     launch(lane_, blur_, frame_, 10 * kMs);

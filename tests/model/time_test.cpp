@@ -145,7 +145,7 @@ TEST_F(Times, WithoutDeviceTimesNothingIsGuessed) {
   EXPECT_EQ(site.unsplit, site.duration);
 }
 
-TEST_F(Times, FingerprintsAndOverlapAreToldApartFromHostWork) {
+TEST_F(Times, ChecksumsAndOverlapAreToldApartFromHostWork) {
   script_.record(Kind::FrameMark);
   const std::uint64_t since = script_.clock();
   script_.pass(kMs);

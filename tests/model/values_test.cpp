@@ -112,7 +112,7 @@ TEST_F(StoredTrack, GivesJustTheSpansOfAnyWindow) {
   }
 }
 
-TEST_F(StoredTrack, ZoomedOutKeepsEveryCountAndTheGravestKind) {
+TEST_F(StoredTrack, ZoomedOutKeepsEveryCountAndTheWorstKind) {
   const Time end = all.back().end + 300;
   const std::vector<Span> folded = Session(file).spans(kTrack, 0, end, end / 500);
   EXPECT_LE(folded.size(), 501);

@@ -81,8 +81,9 @@ TEST_F(ProbeCommand, TriesImportsAndFindsCallsThatBlock) {
 }
 
 TEST_F(ProbeCommand, FindsWhatProfilingGivesAndCosts) {
-  const auto found = [this](const char* habit) {
-    return device(through("libstand_in_mali.so", {{"STAND_IN_PROFILING", habit}}), {"--refresh"});
+  const auto found = [this](const char* behaviour) {
+    return device(through("libstand_in_mali.so", {{"STAND_IN_PROFILING", behaviour}}),
+                  {"--refresh"});
   };
   EXPECT_EQ(found("none")["profiling_gives_times"], false);
   const Json waiting = found("waits");

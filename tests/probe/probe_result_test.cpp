@@ -122,8 +122,8 @@ TEST(ProbeResult, SurvivesItsRecord) {
   result.aliasing[2].driverSays = "no copy";
   result.aliasing[2].unmapCost = 0;
   result.aliasing[2].pointerStays = Observed::No;
-  result.habits = {Observed::Yes, Observed::No, Observed::Unknown,
-                   Observed::Yes, Observed::No, Observed::Yes};
+  result.behaviour = {Observed::Yes, Observed::No, Observed::Unknown,
+                      Observed::Yes, Observed::No, Observed::Yes};
   result.memcpyNanosecondsPerMiB = 80'000;
   EXPECT_EQ(readProbeResult(ProbeRecord(result).at(0)), result);
 }

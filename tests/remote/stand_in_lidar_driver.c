@@ -165,7 +165,7 @@ void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocking
   return ((Thing*)memory)->bytes + offset;
 }
 
-cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void* window, WAITS) {
+cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void* mapped, WAITS) {
   return complete(event);
 }
 

@@ -49,7 +49,7 @@ TEST_F(ReportChecks, GiveTheLevelTheCoverageAndTheEmulation) {
 
   record(lidar, pocl(), {"--emulate", "noncoherent"});
   text = bufscope({"report", session()}).out;
-  EXPECT_THAT(text, HasSubstr("Checked calls and contents. Fingerprints covered "));
+  EXPECT_THAT(text, HasSubstr("Checked calls and contents. Checksums covered "));
   EXPECT_THAT(text, HasSubstr("note: This run emulated"));
   EXPECT_THAT(bufscope({"report", session(), "--format", "sarif"}).out,
               HasSubstr("This run emulated"));
@@ -144,7 +144,7 @@ TEST_F(Sarif, FingerprintsAreDistinctAndOutliveLineNumbers) {
   const auto fingerprints = [this](const std::string& file) {
     std::set<Json> all;
     for (const Json& result : faultResults(parsed({"report", file, "--format", "sarif"})))
-      all.insert(result.at("partialFingerprints"));
+      all.insert(result.at("partialChecksums"));
     return all;
   };
   const std::string body = leakOn("left") + leakOn("left") + leakOn("right");

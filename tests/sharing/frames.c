@@ -33,14 +33,15 @@ int main(int argc, char** argv) {
       clEnqueueWriteBuffer(queue, frame, CL_TRUE, 0, size, staging, 0, NULL, NULL);
     } else {
       const cl_map_flags how = way[0] == 'i' ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_WRITE;
-      void* window = clEnqueueMapBuffer(queue, frame, CL_TRUE, how, 0, size, 0, NULL, NULL, NULL);
-      memset(window, number + 1, way[0] == 'p' ? size / 2 : size);
-      clEnqueueUnmapMemObject(queue, frame, window, 0, NULL, NULL);
+      void* mapped = clEnqueueMapBuffer(queue, frame, CL_TRUE, how, 0, size, 0, NULL, NULL, NULL);
+      memset(mapped, number + 1, way[0] == 'p' ? size / 2 : size);
+      clEnqueueUnmapMemObject(queue, frame, mapped, 0, NULL, NULL);
     }
     clEnqueueNDRangeKernel(queue, touch, 1, NULL, &one, NULL, 0, NULL, NULL);
     int first = 0;
     clEnqueueReadBuffer(queue, frame, CL_TRUE, 0, sizeof first, &first, 0, NULL, NULL);
-    others[number] = malloc(size);  // It takes the place of a window that the driver has freed.
+    others[number] =
+        malloc(size);  // It takes the place of a mapped region that the driver has freed.
   }
   for (int number = 0; number < 10; number++) free(others[number]);
   clReleaseMemObject(frame);

@@ -28,7 +28,7 @@ TEST_F(Contents, NoBudgetMissesARewrittenFrame) {
 TEST_F(Contents, SamplingIsStatedAndLeavesTheStatusAlone) {
   const Outcome outcome = check({kPrograms, "correct"}, {"--budget", "0%"});
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(lastLineOf(outcome.err), HasSubstr("Unjudged: sampled contents"));
+  EXPECT_THAT(lastLineOf(outcome.err), HasSubstr("Not checked: sampled contents"));
   EXPECT_EQ(report()["capture"]["unjudged"][0]["calls_missing"], false);
   const Json log = Json::parse(bufscope({"report", session(), "--format", "sarif"}).out);
   const Json& invocation = log["runs"][0]["invocations"][0];
@@ -92,7 +92,8 @@ TEST_F(DeviceTimes, AreSampledInAFloodUnlessAllAreAskedFor) {
   Json json = report();
   EXPECT_GT(json["devices"][0]["timed_commands"], 4000);
   EXPECT_GT(json["devices"][0]["estimated_commands"], 0);
-  EXPECT_THAT(json["capture"]["remarks"].dump(), HasSubstr("--device-times always times all"));
+  EXPECT_THAT(json["capture"]["remarks"].dump(),
+              HasSubstr("To time all, use --device-times always"));
   EXPECT_THAT(faultsIn(json), IsEmpty());
   EXPECT_THAT(bufscope({"report", session()}).out, HasSubstr("(estimated from"));
 

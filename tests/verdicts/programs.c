@@ -124,9 +124,9 @@ static void mapWhileUnreadable(int cutsFile) {
   char* array = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fileno(file), 0);
   cl_mem data = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, bytes, array, NULL);
   for (int frame = 0; frame < 2; frame++) {
-    void* window =
+    void* mapped =
         clEnqueueMapBuffer(queue, data, CL_TRUE, CL_MAP_READ, 0, bytes, 0, NULL, NULL, NULL);
-    clEnqueueUnmapMemObject(queue, data, window, 0, NULL, NULL);
+    clEnqueueUnmapMemObject(queue, data, mapped, 0, NULL, NULL);
     clFinish(queue);
     if (cutsFile ? ftruncate(fileno(file), (off_t)bytes / 2)
                  : mprotect(array + bytes / 2, bytes / 2, PROT_NONE))

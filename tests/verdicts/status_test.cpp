@@ -33,7 +33,7 @@ class Status : public VerdictTest {
 TEST_F(Status, ARunThatWasJudgedWholeSaysNothingElse) {
   const Outcome outcome = check({kPrograms, "correct"});
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(lastLineOf(outcome.err), Not(HasSubstr("Unjudged")));
+  EXPECT_THAT(lastLineOf(outcome.err), Not(HasSubstr("Not checked")));
   EXPECT_EQ(report()["capture"]["unjudged"], Json::array());
 }
 

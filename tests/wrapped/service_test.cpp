@@ -89,8 +89,8 @@ TEST_F(Service, CheckTellsOfGrowthAtOnceAndTakesItBack) {
   Child child(check({"buffers", "200"}), pocl());
   EXPECT_TRUE(
       child.waitForOutput("service.cpp:" + std::to_string(lineWith(kSource, "keeps buffers")) +
-                          ": warning: Buffers keep piling up"));
-  EXPECT_TRUE(child.waitForOutput("that warning is taken back"));
+                          ": warning: The number of buffers keeps growing"));
+  EXPECT_TRUE(child.waitForOutput("that warning is withdrawn"));
   kill(-child.pid(), SIGINT);
   EXPECT_EQ(child.wait().status, 0);
 }

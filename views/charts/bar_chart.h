@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "model/data/time_range.h"
 #include "views/charts/plot.h"
-#include "views/shared/time_range.h"
 
 namespace bufscope {
 

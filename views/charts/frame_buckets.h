@@ -3,8 +3,8 @@
 #include <stop_token>
 #include <vector>
 
+#include "model/data/time_range.h"
 #include "model/query/session.h"
-#include "views/shared/time_range.h"
 
 namespace bufscope {
 

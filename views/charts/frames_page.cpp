@@ -23,7 +23,7 @@ constexpr std::size_t kMostFrameBars = 200;
 std::vector<BarKind> frameCauses() {
   return {{"kernels", &Theme::kernelWrite},
           {"copies", &Theme::transferWrite, Qt::VerPattern},
-          {"cache work", &Theme::cache, Qt::CrossPattern},
+          {"cache maintenance", &Theme::cache, Qt::CrossPattern},
           {"maps and other commands", &Theme::mapWrite, Qt::BDiagPattern},
           {"bufscope's checks", &Theme::callback, Qt::Dense5Pattern},
           {"waiting, no device times", &Theme::waitingCall, Qt::DiagCrossPattern},
@@ -48,8 +48,8 @@ QString framesSentence(const FrameSummary& frames, const QString& place) {
   const QString source =
       frames.fromMarks
           ? "between BUFSCOPE_FRAME marks"
-          : QString("each taken to end with the %1 at %2").arg(toQt(frames.function), place);
-  return QString("%1 of typically %2 and at most %3, %4: %5.")
+          : QString("each assumed to end with the %1 at %2").arg(toQt(frames.function), place);
+  return QString("%1, median %2, longest %3, %4: %5.")
       .arg(toQt(counted(frames.count, "frame")), toQt(durationText(frames.median)),
            toQt(durationText(frames.longest)), source,
            toQt(splitText(frames.split, frames.duration)));
@@ -90,7 +90,7 @@ FramesPage::FramesPage(Document& document)
       empty_(new EmptyState),
       waits_(new Table("Blocking calls", {{"Blocking call", TableColumn::Main},
                                           {"Where"},
-                                          {"Mostly behind"},
+                                          {"Waits mostly for"},
                                           {"Calls", TableColumn::Amount},
                                           {"Blocked", TableColumn::Amount},
                                           {"For earlier commands", TableColumn::Amount},

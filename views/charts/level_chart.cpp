@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "model/data/wording.h"
+#include "model/query/ruler_ticks.h"
 #include "views/shared/labels.h"
 #include "views/shared/text.h"
-#include "views/timeline/ruler_ticks.h"
 
 namespace bufscope {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <vector>
 
+#include "model/query/time_scale.h"
 #include "views/charts/plot.h"
 #include "views/charts/site_bands.h"
 #include "views/shared/document.h"
-#include "views/timeline/time_scale.h"
 
 namespace bufscope {
 

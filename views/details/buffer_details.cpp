@@ -2,11 +2,11 @@
 #include <map>
 #include <utility>
 
+#include "model/data/time_range.h"
 #include "model/data/wording.h"
 #include "model/query/zero_copy_text.h"
 #include "views/details/details_builder.h"
 #include "views/shared/text.h"
-#include "views/shared/time_range.h"
 
 namespace bufscope {
 namespace {
@@ -87,7 +87,7 @@ class BufferPage {
     }
     const ZeroCopy& answer = buffer_.zeroCopy;
     if (answer.verdict == Verdict::Unknown && !isHostShared(buffer_) && answer.copiedBytes == 0)
-      return page_.add({"Zero-copy", "The question does not arise: the host has not mapped it."});
+      return page_.add({"Zero-copy", "Does not apply: the host never maps this buffer."});
     const QString evidence = evidenceText(page_.overview, answer);
     page_.add({.caption = "Zero-copy",
                .facts = {{"Verdict", toQt(nameOf(answer.verdict)) +
@@ -126,7 +126,7 @@ class BufferPage {
     std::vector<const BufferInfo*> children;
     for (const BufferInfo& each : page_.overview.buffers)
       if (each.parent == buffer_.id) children.push_back(&each);
-    page_.addPaged({"Made from it"}, children.size(),
+    page_.addPaged({"Created from it"}, children.size(),
                    [&](std::size_t i) { return page_.bufferLink(*children[i]); });
   }
 
@@ -136,7 +136,7 @@ class BufferPage {
     struct Launches {
       Span first;
       std::uint64_t count = 0;
-      SpanKind gravest{};
+      SpanKind worst{};
       CallId last{};
     };
     std::map<LabelId, Launches> byLabel;
@@ -147,7 +147,7 @@ class BufferPage {
             Launches& launches = byLabel.try_emplace(use.label, Launches{use}).first->second;
             // One launch may have the buffer as several arguments.
             if (std::exchange(launches.last, use.call) != use.call) ++launches.count;
-            launches.gravest = std::max(launches.gravest, use.kind);
+            launches.worst = std::max(launches.worst, use.kind);
           }
           return ++read < kMostSummarised;
         });
@@ -163,9 +163,9 @@ class BufferPage {
       Stop stop = page_.spanLink(
           name, {.span = launches.first, .buffer = buffer_.id, .track = TrackKind::BufferUses});
       stop.note = dotted(
-          {launches.gravest == SpanKind::KernelRead    ? "reads"
-           : launches.gravest == SpanKind::KernelWrite ? "writes"
-                                                       : "may write",
+          {launches.worst == SpanKind::KernelRead    ? "reads"
+           : launches.worst == SpanKind::KernelWrite ? "writes"
+                                                     : "may write",
            (read < kMostSummarised ? "" : "at least ") + toQt(counted(launches.count, "time"))});
       return stop;
     });
@@ -176,7 +176,7 @@ class BufferPage {
     QString text = "Mapped " + toQt(counted(buffer_.maps, "time"));
     if (buffer_.maps > 1)
       text += buffer_.mapPointerStable ? ", always at one address" : ", at changing addresses";
-    addSpans({"Pointer history", text + '.'}, TrackKind::MapPointers, 0,
+    addSpans({"Mapped pointers", text + '.'}, TrackKind::MapPointers, 0,
              countSpans(page_.session, track(TrackKind::MapPointers)), [this](const Span& level) {
                return stopOf("0x" + QString::number(static_cast<quint64>(level.value), 16), level,
                              Tone::Map);

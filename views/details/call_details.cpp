@@ -204,10 +204,10 @@ class CallPage {
       if (command_) page_.add({"Its event", "The program asked for none."});
       return;
     }
-    static constexpr std::array kRoles{"Made",
+    static constexpr std::array kRoles{"Created",
                                        "Retained",
                                        "Released",
-                                       "Released for good",
+                                       "Last reference released",
                                        "Released once too often",
                                        "Awaited",
                                        "Awaited",

@@ -39,7 +39,7 @@ void addWhichOccurrence(DetailsBuilder& page, const Finding& finding) {
   const Time selected = page.request.selection.time;
   if (selected == finding.time) return;
   page.add({.stops = {{.text = "This one is at " + momentText(selected) +
-                               ". The texts and the story describe the one at " +
+                               ". The text and the steps describe the one at " +
                                momentText(finding.time) + '.',
                        .link = Selection::of(finding),
                        .library = true}}});
@@ -58,7 +58,7 @@ void describeFinding(DetailsBuilder& page, const Finding& finding) {
   addWhichOccurrence(page, finding);
   page.add({.text = toQt(finding.message)});
   page.add({"Fix", toQt(finding.fix)});
-  page.add({.caption = "The story", .stops = storyOf(page, finding)});
+  page.add({.caption = "How it happened", .stops = storyOf(page, finding)});
   page.add({finding.severity == Severity::Note ? "Where it matters" : "Why it may work elsewhere",
             toQt(finding.drivers)});
   page.addStack("Stack", finding.stack);

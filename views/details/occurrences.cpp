@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <deque>
 
+#include "model/data/time_range.h"
 #include "model/data/wording.h"
 #include "views/shared/text.h"
-#include "views/shared/time_range.h"
 
 namespace bufscope {
 namespace {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "model/data/program_name.h"
 #include "model/data/wording.h"
 #include "model/query/blind_spots.h"
 #include "model/query/checks_text.h"
@@ -13,7 +14,7 @@ namespace {
 QString answerFor(const Overview& overview) {
   const Summary& run = overview.summary;
   if (!overview.findings.empty())
-    return "Click a finding, a call or a buffer to see its story, its stack and its source.";
+    return "Click a finding, a call or a buffer to see its details, its stack and its source.";
   if (run.calls == 0)
     return run.finished ? "No OpenCL calls were seen, so nothing was checked. See whether the "
                           "program uses OpenCL with these arguments."
@@ -30,14 +31,16 @@ QString deeperChecks(const Summary& run) {
   if (run.calls == 0) return {};
   QStringList lines;
   if (run.check == "calls")
-    lines << "--check contents also finds writes outside a map, and host memory that was freed.";
+    lines
+        << "--check contents also finds host writes without a map, and host memory that was freed.";
   if (run.check != "access")
-    lines << "--check access also finds stray loads, and gives the line of each load or store.";
+    lines << "--check access also finds invalid host reads, and gives the line of each load or "
+             "store.";
   if (run.check != "kernels")
     lines << "--check kernels finds kernels that go out of bounds, race, or read unwritten bytes.";
   if (!run.emulated)
-    lines << "--emulate noncoherent makes a program that is right by luck give the wrong results "
-             "of a board.";
+    lines << "--emulate noncoherent makes a program that only works by luck give the same wrong "
+             "results as on a board.";
   if (run.snapshots == 0)
     lines << "--snapshots 2 keeps buffers' contents, to look at them and to compare two runs.";
   return lines.join('\n');
@@ -108,7 +111,7 @@ void describeRun(DetailsBuilder& page) {
   constexpr std::size_t kMostDevices = 8;
   const Overview& overview = page.overview;
   const Summary& run = overview.summary;
-  page.details.heading = run.argv.empty() ? "The run" : toQt(baseName(run.argv.front()));
+  page.details.heading = run.argv.empty() ? "The run" : toQt(programName(run.argv));
   page.details.facts = "Nothing selected · the run as a whole";
   page.add({.text = answerFor(overview)});
   page.addFindings("Findings", [](const Finding&) { return true; });
@@ -119,7 +122,7 @@ void describeRun(DetailsBuilder& page) {
   page.add({"Remarks", remarks.join('\n')});
   QStringList unjudged;
   for (const Unjudged& each : run.unjudged) unjudged << toQt(unjudgedText(each));
-  page.add({"Unjudged", unjudged.join('\n')});
+  page.add({"Not checked", unjudged.join('\n')});
   std::set<BufferKind> kinds;
   for (const BufferInfo& buffer : overview.buffers) kinds.insert(buffer.kind);
   if (run.calls > 0)

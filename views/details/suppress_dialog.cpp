@@ -77,7 +77,7 @@ SuppressDialog::SuppressDialog(SuppressOffer offer, const Confirm& confirm, QWid
   auto* title = new LineLabel(TextRole::Heading);
   column->addWidget(title);
   title->setLine(offer_.title);
-  addCaption("Set this rule aside", nullptr);
+  addCaption("Suppress this rule", nullptr);
   for (const SuppressOffer::Scope& scope : offer_.scopes) {
     const auto index = static_cast<int>(scope_->buttons().size());
     auto* choice = new QRadioButton(scope.words);

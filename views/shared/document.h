@@ -5,10 +5,10 @@
 #include <functional>
 #include <memory>
 
+#include "model/data/time_range.h"
 #include "views/shared/overview.h"
 #include "views/shared/query_runner.h"
 #include "views/shared/selection.h"
-#include "views/shared/time_range.h"
 
 namespace bufscope {
 

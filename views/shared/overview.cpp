@@ -17,7 +17,7 @@ const Item* withId(const std::vector<Item>& items, Id id) {
   return found == items.end() ? nullptr : &*found;
 }
 
-void setAsideSuppressed(Session& session, Overview& overview) {
+void separateSuppressed(Session& session, Overview& overview) {
   const std::vector<Suppression>& entries = overview.suppressions.entries;
   if (entries.empty()) return;
   Suppressor suppressor(
@@ -162,8 +162,8 @@ Overview loadOverview(Session& session, const Suppressions& suppressions) {
   for (const QueueInfo& queue : overview.queues) overview.places.add(session, queue.createdAt);
   for (const UnfinishedCall& call : overview.unfinishedCalls)
     overview.places.add(session, call.stack);
-  setAsideSuppressed(session, overview);
-  // The gravest come first, so the first entry of each owner stands.
+  separateSuppressed(session, overview);
+  // The most severe come first, so the first entry of each owner stands.
   for (const Finding& finding : overview.findings) {
     overview.places.add(session, finding.stack);
     for (const BufferId id : finding.buffers) overview.worstOfBuffer.emplace(id, finding.severity);

@@ -39,7 +39,7 @@ struct Overview {
   std::vector<QueueInfo> queues;
   std::vector<BufferInfo> buffers;
   std::vector<Finding> findings;
-  std::vector<Finding> suppressed;  ///< Set aside by the user. They are not among `findings`.
+  std::vector<Finding> suppressed;  ///< Suppressed by the user. They are not among `findings`.
   std::unordered_map<FindingId, Suppression> suppressedBy;  ///< The first entry that covers it.
   Suppressions suppressions;
   std::vector<UnfinishedCall> unfinishedCalls;

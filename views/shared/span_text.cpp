@@ -57,12 +57,12 @@ QStringList copyCaptions(const Span& span) {
 }
 
 QStringList accessCaptions(const Span& span, const QString& name) {
-  // A guard says how the memory was touched. A fingerprint says only that it was.
+  // A guard says how the memory was touched. A checksum says only that it was.
   const QString what = !span.estimated && !name.isEmpty()     ? name
                        : span.kind == SpanKind::StrayHostRead ? "read"
                                                               : "write";
   if (span.kind == SpanKind::HostWrite) return {what};
-  return {what + " outside a map", what};
+  return {what + " while not mapped", what};
 }
 
 QString cacheWork(const Span& span) {
@@ -93,8 +93,7 @@ QString qualified(const QString& title, const QString& name) {
 QStringList estimateFacts(const Span& span) {
   if (isCacheWork(span))
     return {"Inferred: the call implies it on this device. No request was seen."};
-  if (isHostAccess(span))
-    return {"Only the interval is known: it happened somewhere between two calls."};
+  if (isHostAccess(span)) return {"The exact time is unknown: it happened between two calls."};
   if (isCopy(span)) return {"Estimated: it happened somewhere in this interval."};
   return {"Estimated: the driver gave no usable times.",
           "It ran somewhere between its enqueue and when it was known complete."};
@@ -200,11 +199,11 @@ QString spanTitle(const Span& span, TrackKind track, const QString& name) {
       return qualified("Cache " + cacheWork(span) + (span.estimated ? " implied" : " requested"),
                        name);
     case SpanKind::HostWrite:
-      return qualified("The host writes it in a map", name);
+      return qualified("The host writes it while it is mapped", name);
     case SpanKind::StrayHostRead:
-      return qualified("The host reads it outside a map", name);
+      return qualified("The host reads it while it is not mapped", name);
     case SpanKind::StrayHostWrite:
-      return qualified("The host writes it outside a map", name);
+      return qualified("The host writes it while it is not mapped", name);
     case SpanKind::Frame:
       return "Frame mark";
     case SpanKind::Gap:
@@ -229,7 +228,7 @@ QStringList spanFacts(const Span& span, TrackKind track) {
     facts << "At " + start;
 
   if (span.count > 1) {
-    facts << "One of " + toQt(countText(span.count)) + " folded here. Zoom in to see each.";
+    facts << "One of " + toQt(countText(span.count)) + " merged here. Zoom in to see each.";
     if (span.kind == SpanKind::Level) facts << QString("The highest is %1.").arg(span.peak);
   } else if (movesBytes(span) && span.value > 0) {
     facts << sizeOf(span);

@@ -3,10 +3,10 @@
 #include <QCryptographicHash>
 #include <QDir>
 #include <QFileInfo>
-#include <QRegularExpression>
 #include <QSettings>
 
 #include "model/data/error.h"
+#include "model/data/program_name.h"
 #include "model/data/wording.h"
 #include "model/suppress/suppression_file.h"
 #include "views/shared/text.h"
@@ -21,18 +21,13 @@ QString programOf(const Summary& run) {
     return QDir::cleanPath(QDir(toQt(run.directory)).filePath(toQt(path)));
   };
   const std::string& first = run.argv.front();
-  // Or one script's suppressions would hide the mistakes of every other.
-  static const QRegularExpression kLauncher(
-      "^(python[0-9.]*|(ba|da|z)?sh|env|java|julia|node|nice|taskset|timeout|mpirun)$");
   QStringList parts{first.find('/') == std::string::npos ? toQt(first) : located(first)};
-  if (!kLauncher.match(toQt(baseName(first))).hasMatch()) return parts.front();
-  for (std::size_t i = 1; i < run.argv.size(); ++i) {
-    const std::string& word = run.argv[i];
-    if (word.starts_with('-')) continue;
-    parts << located(word);
-    const bool namesFile = word.find_first_of("./") != std::string::npos;
-    if (namesFile && word.find('=') == std::string::npos) break;
-  }
+  // Or one script's suppressions would hide the mistakes of every other.
+  const std::size_t program = programPosition(run.argv);
+  if (program != 0) parts << located(run.argv[program]);
+  // Such as `sh -c`, after which the code itself tells programs apart.
+  const auto code = std::find(run.argv.begin() + program, run.argv.end(), "-c");
+  if (isLauncher(run.argv[program]) && run.argv.end() - code > 1) parts << located(code[1]);
   return parts.join('\n');
 }
 

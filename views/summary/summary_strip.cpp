@@ -13,7 +13,7 @@
 namespace bufscope {
 namespace {
 
-constexpr std::array kGravestFirst{Severity::Error, Severity::Warning, Severity::Note};
+constexpr std::array kWorstFirst{Severity::Error, Severity::Warning, Severity::Note};
 constexpr qsizetype kMostRemarks = 4;
 constexpr std::size_t kMostSuppressedNamed = 12;
 
@@ -36,7 +36,7 @@ QString whereItRan(const Overview& overview) {
 }
 
 QString suppressedTitles(const Overview& overview) {
-  QStringList lines{"Set aside, and not counted here:"};
+  QStringList lines{"Suppressed, and not counted here:"};
   for (std::size_t i = 0; i < std::min(overview.suppressed.size(), kMostSuppressedNamed); ++i)
     lines << toQt(overview.suppressed[i].title);
   if (overview.suppressed.size() > kMostSuppressedNamed) lines << "…";
@@ -86,7 +86,7 @@ QWidget* SummaryStrip::makeAnswer() {
     row->addWidget(label);
   };
   addLabel(clean_);
-  for (const Severity severity : kGravestFirst) {
+  for (const Severity severity : kWorstFirst) {
     auto* count = new CountButton(severity);
     connect(count, &QPushButton::clicked, this, [this, severity] { revealWorst(severity); });
     row->addWidget(counts_.at(number(severity)) = count);
@@ -124,7 +124,7 @@ void SummaryStrip::displayRun(const Overview& overview) {
 }
 
 void SummaryStrip::displayAnswer(const Overview& overview) {
-  for (const Severity severity : kGravestFirst)
+  for (const Severity severity : kWorstFirst)
     counts_.at(number(severity))->setCount(findingCountText(overview, severity));
   const Summary& summary = overview.summary;
   const QString soFar = !summary.finished      ? " so far"
@@ -140,7 +140,8 @@ void SummaryStrip::displayAnswer(const Overview& overview) {
 
   QStringList reasons;
   for (const Unjudged& each : summary.unjudged) reasons << toQt(unjudgedText(each));
-  const QString subjects = reasons.isEmpty() ? "" : "Unjudged: " + toQt(unjudgedSubjects(summary));
+  const QString subjects =
+      reasons.isEmpty() ? "" : "Not checked: " + toQt(unjudgedSubjects(summary));
   summary.lacksCalls() ? unjudged_->setLine(subjects, Severity::Warning)
                        : unjudged_->setLine(subjects);
   unjudged_->setToolTip(plainTooltip(reasons.join('\n')));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/data/program_name.h"
 #include "model/data/wording.h"
 #include "model/query/checks_text.h"
 #include "model/query/zero_copy_text.h"
@@ -9,10 +10,7 @@
 
 namespace bufscope {
 
-QString programText(const Overview& overview) {
-  const std::vector<std::string>& argv = overview.summary.argv;
-  return argv.empty() ? QString() : toQt(baseName(argv.front()));
-}
+QString programText(const Overview& overview) { return toQt(programName(overview.summary.argv)); }
 
 QString stateText(const Overview& overview) {
   const Summary& summary = overview.summary;
@@ -44,7 +42,7 @@ QString zeroCopyText(const Overview& overview) {
 QString checkedText(const Overview& overview) {
   const QString share = toQt(coverageShareText(overview.summary));
   return dotted({"Checked " + toQt(checkLevelText(overview.summary)),
-                 share.isEmpty() ? share : share + " of bytes fingerprinted"});
+                 share.isEmpty() ? share : share + " of bytes compared"});
 }
 
 QString findingCountText(const Overview& overview, Severity severity) {

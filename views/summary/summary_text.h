@@ -12,7 +12,7 @@ QString programText(const Overview& overview);
 QString stateText(const Overview& overview);
 /// "4.20 s · 18,204 calls · none lost".
 QString factsText(const Overview& overview);
-/// "Checked calls and contents · 40% of bytes fingerprinted".
+/// "Checked calls and contents · 40% of bytes compared".
 /// Empty if the question does not arise.
 QString zeroCopyText(const Overview& overview);
 QString checkedText(const Overview& overview);

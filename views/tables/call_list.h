@@ -6,9 +6,9 @@
 #include <stop_token>
 #include <vector>
 
+#include "model/data/time_range.h"
 #include "views/shared/overview.h"
 #include "views/shared/selection.h"
-#include "views/shared/time_range.h"
 #include "views/tables/table_rows.h"
 
 // Reads the calls of all threads together, a bounded stretch at a time.

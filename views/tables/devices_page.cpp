@@ -61,17 +61,17 @@ void addProbeNotes(std::vector<PaneNote>& notes, const wire::ProbeResult& result
   const std::vector<std::string> advice = probe::adviceFor(result);
   if (advice.empty()) notes.push_back({"The results support no advice."});
   for (const std::string& piece : advice) notes.push_back({toQt(piece)});
-  const wire::Habits& habits = result.habits;
-  notes.push_back({"Habits", PaneNote::Title});
+  const wire::Behaviour& behaviour = result.behaviour;
+  notes.push_back({"Driver behaviour", PaneNote::Title});
   notes.push_back({QString("With CL_FALSE, a read: %1; a write: %2; a map: %3.")
-                       .arg(observedText(habits.readsBlock, "blocks", "returns"),
-                            observedText(habits.writesBlock, "blocks", "returns"),
-                            observedText(habits.mapsBlock, "blocks", "returns"))});
+                       .arg(observedText(behaviour.readsBlock, "blocks", "returns"),
+                            observedText(behaviour.writesBlock, "blocks", "returns"),
+                            observedText(behaviour.mapsBlock, "blocks", "returns"))});
   notes.push_back({"The event of a finished command holds its buffer: " +
-                   observedText(habits.eventsHoldBuffers, "yes", "no") + "."});
+                   observedText(behaviour.eventsHoldBuffers, "yes", "no") + "."});
   notes.push_back({QString("Profiling gives times: %1; it waits after each command: %2.")
-                       .arg(observedText(habits.givesTimes, "yes", "no"),
-                            observedText(habits.profilingSerialises, "yes", "no"))});
+                       .arg(observedText(behaviour.givesTimes, "yes", "no"),
+                            observedText(behaviour.profilingSerialises, "yes", "no"))});
   if (result.hasStaleCaches())
     notes.push_back({"Without a map, the host may read old bytes from its caches."});
   if (result.memcpyNanosecondsPerMiB)
@@ -86,7 +86,7 @@ DevicesPage::DevicesPage(Document& document)
     : TabPage(document),
       notes_(new NotesPane("Advice for the device")),
       table_(new Table("What the probe measured", {{"Memory", TableColumn::Whole},
-                                                   {"Which", TableColumn::Main},
+                                                   {"Applies to", TableColumn::Main},
                                                    {"Result", TableColumn::Whole},
                                                    {"Map/MiB", TableColumn::Amount},
                                                    {"Unmap/MiB", TableColumn::Amount},

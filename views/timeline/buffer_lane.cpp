@@ -17,7 +17,7 @@
 namespace bufscope {
 namespace {
 
-// A map window is tall enough to enclose the uses and keep its caption above them, so that a
+// A mapped region is tall enough to enclose the uses and keep its caption above them, so that a
 // kernel on a mapped buffer is seen inside the map.
 constexpr int kMapCaptionHeight = 17;
 constexpr int kUseHeight = 18;

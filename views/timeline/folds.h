@@ -5,8 +5,8 @@
 #include <stop_token>
 #include <vector>
 
+#include "model/query/time_scale.h"
 #include "views/timeline/lane_layout.h"
-#include "views/timeline/time_scale.h"
 
 namespace bufscope {
 

@@ -97,7 +97,7 @@ void paintVerdictBadge(Canvas& canvas, const BufferInfo& buffer, const QRectF& l
   const Evidence evidence = buffer.zeroCopy.evidence.value_or(Evidence::Inferred);
   const bool emulated = !aliased && canvas.scene.overview.summary.emulated;
   const QString text =
-      dotted({aliased ? "zero-copy" : "shadowed", emulated ? "emulated" : toQt(nameOf(evidence))});
+      dotted({aliased ? "zero-copy" : "copied", emulated ? "emulated" : toQt(nameOf(evidence))});
   const Ink& ink = aliased ? theme.kernelRead : theme.shadowCopy;
   const double width = QFontMetricsF(fontFor(TextRole::SmallStrong)).horizontalAdvance(text);
   const QRectF pill(line.left(), line.top() + 2, std::ceil(width) + 16, 17);

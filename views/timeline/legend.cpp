@@ -42,7 +42,7 @@ std::vector<Group> groupsFor(const Overview& overview) {
   const auto bar = [](SpanKind kind) { return Span{.kind = kind}; };
   std::vector<Group> groups;
   if (overview.hasMaps) {
-    groups.push_back({{"Mapped to"},
+    groups.push_back({{"Mapped for"},
                       {"read", bar(SpanKind::MappedForReading)},
                       {"write", bar(SpanKind::MappedForWriting)},
                       {"invalidate", bar(SpanKind::MappedToInvalidate)}});
@@ -60,10 +60,10 @@ std::vector<Group> groupsFor(const Overview& overview) {
   }
   if (!overview.withHostAccesses.empty()) {
     groups.push_back({{"Host"},
-                      {"writes in a map", SpanKind::HostWrite},
-                      {"writes outside", SpanKind::StrayHostWrite},
-                      {"reads outside", SpanKind::StrayHostRead},
-                      {"some time in here", Span{.kind = SpanKind::Call, .estimated = true}}});
+                      {"writes while mapped", SpanKind::HostWrite},
+                      {"writes while not mapped", SpanKind::StrayHostWrite},
+                      {"reads while not mapped", SpanKind::StrayHostRead},
+                      {"exact time unknown", Span{.kind = SpanKind::Call, .estimated = true}}});
   }
   if (!overview.withCopies.empty()) {
     groups.push_back({{overview.summary.emulated ? "Emulated copy" : "Copy"},
@@ -92,7 +92,7 @@ std::vector<Group> groupsFor(const Overview& overview) {
                       {"kept alive", &keptAlivePen}});
   }
   if (!overview.withEvents.empty()) groups.push_back({{"held event", bar(SpanKind::HeldEvent)}});
-  groups.push_back({{"folded", Span{.kind = SpanKind::Call, .count = 2}}});
+  groups.push_back({{"several merged", Span{.kind = SpanKind::Call, .count = 2}}});
   return groups;
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "views/shared/time_range.h"
+#include "model/data/time_range.h"
 #include "views/timeline/lane_layout.h"
 
 namespace bufscope {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "model/data/time_range.h"
 #include "views/shared/overview.h"
-#include "views/shared/time_range.h"
 
 namespace bufscope {
 

@@ -46,7 +46,7 @@ struct Symbol {
   const Span* span;
 };
 
-/// Marks too close to tell apart share the symbol of the gravest.
+/// Marks too close to tell apart share the symbol of the most severe.
 std::vector<Symbol> spacedSymbols(const Scene& scene, const std::vector<Span>& marks) {
   constexpr double kPitch = kSeverityMarkSize + 2;
   std::vector<Symbol> symbols;

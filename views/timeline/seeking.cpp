@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "model/data/error.h"
+#include "model/data/time_range.h"
 #include "views/shared/text.h"
-#include "views/shared/time_range.h"
 #include "views/timeline/links.h"
 #include "views/timeline/mark_data.h"
 #include "views/timeline/targets.h"

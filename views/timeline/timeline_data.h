@@ -6,10 +6,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "model/query/time_scale.h"
 #include "views/shared/overview.h"
 #include "views/timeline/folds.h"
 #include "views/timeline/lane_layout.h"
-#include "views/timeline/time_scale.h"
 
 namespace bufscope {
 

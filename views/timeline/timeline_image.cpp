@@ -5,10 +5,10 @@
 
 #include "model/data/error.h"
 #include "model/data/wording.h"
+#include "model/query/framing.h"
 #include "views/shared/labels.h"
 #include "views/shared/text.h"
 #include "views/summary/summary_text.h"
-#include "views/timeline/framing.h"
 #include "views/timeline/legend.h"
 #include "views/timeline/timeline_painter.h"
 
@@ -44,7 +44,7 @@ TimeRange chooseRange(Session& session, const Overview& overview, const ImageOpt
   const Finding* finding = overview.finding(selection.finding);
   if (!finding) return run;
   constexpr Time kMostLegibleShrinking = 3;
-  const TimeRange framed = frameFinding(session, overview, *finding, selection.time);
+  const TimeRange framed = frameFinding(session, *finding, selection.time, run);
   return framed.length() < run.length() / kMostLegibleShrinking ? framed : run;
 }
 

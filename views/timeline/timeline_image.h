@@ -3,9 +3,9 @@
 #include <QImage>
 #include <optional>
 
+#include "model/query/time_scale.h"
 #include "views/shared/theme.h"
 #include "views/timeline/lane_layout.h"
-#include "views/timeline/time_scale.h"
 
 namespace bufscope {
 

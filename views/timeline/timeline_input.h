@@ -6,7 +6,7 @@
 #include <functional>
 #include <memory>
 
-#include "views/timeline/time_scale.h"
+#include "model/query/time_scale.h"
 
 class QAction;
 class QKeySequence;

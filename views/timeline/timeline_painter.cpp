@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "model/data/wording.h"
+#include "model/query/ruler_ticks.h"
 #include "views/shared/labels.h"
 #include "views/shared/span_text.h"
 #include "views/shared/text.h"
@@ -14,7 +15,6 @@
 #include "views/timeline/lane_painter.h"
 #include "views/timeline/legend.h"
 #include "views/timeline/minimap.h"
-#include "views/timeline/ruler_ticks.h"
 
 namespace bufscope {
 namespace {

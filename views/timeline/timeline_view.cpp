@@ -5,9 +5,9 @@
 #include <QScrollBar>
 #include <QToolTip>
 
+#include "model/query/framing.h"
 #include "model/query/time_text.h"
 #include "views/shared/text.h"
-#include "views/timeline/framing.h"
 #include "views/timeline/lane_painter.h"
 #include "views/timeline/targets.h"
 #include "views/timeline/timeline_painter.h"
@@ -347,7 +347,7 @@ void TimelineView::revealSelection() {
             !selection.span && !selection.hasFinding() && selection.call == CallId{};
         TimeRange range = shown;
         if (finding)
-          range = frameFinding(session, *overview, *finding, selection.time);
+          range = frameFinding(session, *finding, selection.time, whole);
         else if (links.extent && !(isLifetime && links.extent->contains(shown.from) &&
                                    links.extent->contains(shown.to) && selection.time == 0))
           range = frameExtent(*links.extent, shown, whole);

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "views/shared/time_range.h"
+#include "model/data/time_range.h"
 
 namespace bufscope {
 

@@ -23,16 +23,16 @@ QList<Example> installedExamples() {
        "frame, yet gets the right answer. Start here.",
        {buggy, fixed}},
       {"lidar_pipeline",
-       "Takes a map and an unmap for a way to “sync” a host array. It works on most laptops, and "
-       "loses every scan where the driver keeps a copy.",
+       "Uses a map and an unmap to “sync” its host memory. It works on most laptops, and loses "
+       "every scan where the driver keeps a copy.",
        {buggy,
         {"Run as on a board",
          "Emulate a driver that keeps a copy",
          {.capture = {.emulated = true}}},
         fixed}},
       {"mali_camera",
-       "A camera goes on writing through the pointer of a map that has ended. Checking each access "
-       "names the very store.",
+       "A camera keeps writing through a mapped pointer after the unmap. Checking each access "
+       "finds the exact line.",
        {{buggy.title, buggy.effect, {.capture = {.check = wire::CheckLevel::Access}}},
         {fixed.title,
          fixed.effect,

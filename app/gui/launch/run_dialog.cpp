@@ -23,8 +23,8 @@ RunDialog::RunDialog(QWidget* parent, const QString& title, const QString& cauti
       column_(new QVBoxLayout(this)),
       grid_(new QGridLayout),
       check_(new QComboBox),
-      emulated_(
-          new QCheckBox("E&mulate a non-coherent driver, so that bugs hidden by luck happen")),
+      emulated_(new QCheckBox(
+          "E&mulate a non-coherent driver, so that bugs that need a board happen here")),
       keepsSnapshots_(new QCheckBox(
           "&Keep snapshots: the session then holds buffer contents and kernel source")),
       commandLine_(codeField(4)),
@@ -32,8 +32,8 @@ RunDialog::RunDialog(QWidget* parent, const QString& title, const QString& cauti
       problem_(paragraphLabel(TextRole::Body)) {
   setWindowTitle(title);
   check_->addItem("Calls: what the calls alone prove", "calls");
-  check_->addItem("Contents: also writes outside a map", "contents");
-  check_->addItem("Access: also the line of each stray load or store; emulates", "access");
+  check_->addItem("Contents: also host writes without a map", "contents");
+  check_->addItem("Access: also the line of each invalid host access; emulates", "access");
   check_->addItem("Kernels: contents, and the kernels' own loads and stores", "kernels");
   emulated_->setAccessibleName("Emulate a non-coherent driver");
   keepsSnapshots_->setAccessibleName("Keep snapshots");

@@ -2,6 +2,7 @@
 // --check calls leaves them alone.
 #include <dlfcn.h>
 
+#include <link.h>
 #include <atomic>
 #include <cstdlib>
 #include <type_traits>
@@ -32,6 +33,7 @@ struct Allocator {
 constinit Allocator next;
 constinit std::atomic<bool> found = false;
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool finding = false;
+[[gnu::tls_model("initial-exec")]] constinit thread_local bool calledWhileFinding = false;
 
 bool inOneLibrary(void* first, void* second) {
   Dl_info one{};
@@ -40,8 +42,22 @@ bool inOneLibrary(void* first, void* second) {
          one.dli_fbase == other.dli_fbase;
 }
 
+/// A program that is not position-independent, as Debian's Python, gives a stub for its address.
+bool programsFreeIsOurs() {
+  void* address = dlsym(RTLD_DEFAULT, "free");
+  Dl_info library{};
+  void* symbol = nullptr;
+  if (dladdr1(address, &library, &symbol, RTLD_DL_SYMENT) == 0 || symbol == nullptr ||
+      static_cast<const ElfW(Sym)*>(symbol)->st_shndx != SHN_UNDEF)
+    return inOneLibrary(address, &next);
+  calledWhileFinding = false;
+  reinterpret_cast<void (*)(void*)>(address)(nullptr);
+  return calledWhileFinding;
+}
+
 /// False while the search itself calls these functions.
 [[gnu::noinline]] bool findAllocator() {
+  calledWhileFinding = finding;
   if (finding) return false;
   finding = true;
   const auto find = [](auto& function, const char* name) {
@@ -57,7 +73,7 @@ bool inOneLibrary(void* first, void* second) {
   find(next.posixMemalign, "posix_memalign");
   next.sizesAreOwn = inOneLibrary(free, find(next.usableSize, "malloc_usable_size"));
   next.isGlibc = inOneLibrary(find(next.malloc, "malloc"), findNext("gnu_get_libc_version")) &&
-                 inOneLibrary(dlsym(RTLD_DEFAULT, "free"), &next);
+                 programsFreeIsOurs();
   found.store(true, std::memory_order_release);
   finding = false;
   return true;

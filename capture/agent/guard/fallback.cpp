@@ -19,16 +19,16 @@ namespace {
 
 /// By Limit.
 constexpr std::array<std::string_view, 5> kRemarks{
-    "Page guards need bufscope to be preloaded (--inject auto or preload), so fingerprints are "
-    "used instead: they see no loads, and cannot name the line of a store.",
-    "The program set up io_uring, whose transfers would fail on guarded pages, so fingerprints "
-    "are used instead from then on: they see no loads, and cannot name the line of a store.",
-    "The program used asynchronous I/O, which would fail on guarded pages, so fingerprints are "
+    "Page guards need bufscope to be preloaded (--inject auto or preload), so checksums are used "
+    "instead: they see no loads, and cannot name the line of a store.",
+    "The program set up io_uring, whose transfers would fail on guarded pages, so checksums are "
     "used instead from then on: they see no loads, and cannot name the line of a store.",
-    "The system had no room for more page guards, or refused to change one, so fingerprints are "
-    "used instead from then on: they see no loads, and cannot name the line of a store.",
-    "Some memory could not be given page guards, so fingerprints are used instead there: they see "
-    "no loads, and cannot name the line of a store."};
+    "The program used asynchronous I/O, which would fail on guarded pages, so checksums are used "
+    "instead from then on: they see no loads, and cannot name the line of a store.",
+    "The system had no room for more page guards, or refused to change one, so checksums are used "
+    "instead from then on: they see no loads, and cannot name the line of a store.",
+    "Some memory could not be given page guards, so checksums are used instead there: they see no "
+    "loads, and cannot name the line of a store."};
 
 constinit std::atomic<bool> givenUp = false;
 constinit std::atomic<bool> guardsWanted = false;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-// What fingerprints may cost: the first hand-overs at each call site are exact, and the rest share
+// What checksums may cost: the first hand-overs at each call site are exact, and the rest share
 // the part of the run's time that --budget allows. All need the memory lock.
 namespace bufscope::agent {
 

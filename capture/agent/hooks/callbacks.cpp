@@ -132,7 +132,7 @@ WrappedCallback::WrappedCallback(Call& call) : call_(call) {
   }
   auto* closure = new Closure{call.argument<void*>(index), call.argument<void*>(index + 1),
                               call.api(), ++callbackCount};
-  // Each look takes some 20 us, and a program's first callbacks show its habit.
+  // Each look takes some 20 us, and a program's first callbacks show what it does.
   constexpr std::uint64_t kMostLooks = 64;
   static constinit std::atomic<std::uint64_t> looks = 0;
   if (call.api() == Api::clSetEventCallback && looks++ < kMostLooks)

@@ -39,12 +39,12 @@ struct Enqueue {
 
 /// A store that was caught as it happened, and has been told.
 struct HostStore {
-  enum class Place : std::uint8_t { Array, Window, PendingWindow, Transfer };
+  enum class Place : std::uint8_t { Array, MappedRegion, PendingMappedRegion, Transfer };
 
   Place place{};
   const Touch& touch;
   Storage* storage = nullptr;
-  Window* window = nullptr;
+  MappedRegion* mappedRegion = nullptr;
   Command* command = nullptr;  ///< The transfer, or the map if that is still followed.
 };
 
@@ -76,7 +76,7 @@ class Checker {
   /// The driver may have left its host memory alone. Without `forSure` it may not be as done as it
   /// says. `early` is true among the first hand-overs at a site.
   virtual void onSettle(Storage& /*storage*/, bool /*early*/, bool /*forSure*/) {}
-  /// Its uses, windows or references have changed.
+  /// Its uses, mapped regions or references have changed.
   virtual void onStorageChanged(Storage& /*storage*/) {}
   virtual void onStorageTakenOver(Storage& /*storage*/) {}
   virtual void beforeLastRelease(Storage& /*storage*/, std::uint32_t /*stack*/) {}
@@ -92,7 +92,7 @@ class Checker {
   // An enqueue, in this order.
   /// Without the lock, for a transfer that has one.
   virtual void onHostSideKnown(Enqueue& /*enqueue*/) {}
-  virtual void beforeUnmap(Storage& /*storage*/, Window& /*window*/) {}
+  virtual void beforeUnmap(Storage& /*storage*/, MappedRegion& /*mapped region*/) {}
   /// Its uses are known, and none has begun.
   virtual void planEnqueue(Enqueue& /*enqueue*/) {}
   /// `disturbed` has the offsets at which the driver may change host memory for it.
@@ -104,9 +104,9 @@ class Checker {
   virtual void afterForward(Enqueue& /*enqueue*/) {}
   /// Accepted or refused.
   virtual void afterEnqueue(Enqueue& /*enqueue*/) {}
-  /// It may move a new window to other memory, and then stages the map.
-  virtual void placeWindow(Enqueue& /*map*/, Window& /*window*/) {}
-  virtual void onWindowOpened(Command& /*map*/) {}
+  /// It may move a new mapped region to other memory, and then stages the map.
+  virtual void placeMappedRegion(Enqueue& /*map*/, MappedRegion& /*mapped region*/) {}
+  virtual void onMappedRegionOpened(Command& /*map*/) {}
   /// Without the lock. The command may have ended already.
   virtual void beforeReturn(Enqueue& /*enqueue*/) {}
 
@@ -136,7 +136,7 @@ class Checker {
   virtual void onKernelWrote(Storage& /*storage*/, Range /*addresses*/, std::uint64_t /*launch*/) {}
   virtual void onReadback(Readback& /*readback*/) {}
   virtual void beforeAgentWrites(Range /*addresses*/) {}
-  virtual void onWindowCleared(Window& /*window*/) {}
+  virtual void onMappedRegionCleared(MappedRegion& /*mapped region*/) {}
   /// Whether it has a copy to make there.
   virtual bool willWrite(Range /*addresses*/) { return false; }
 };

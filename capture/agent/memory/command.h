@@ -55,7 +55,7 @@ struct Command {
   std::uint64_t launchesBefore = 0;  ///< How many the agent had let pass unfollowed.
   Ordering order;
   std::vector<Use> uses;
-  WindowPtr window;  ///< What it opens or closes.
+  MappedRegionPtr mappedRegion;  ///< What it opens or closes.
 
   // The host's side of a transfer. An SVM copy has both.
   Rows hostSource;

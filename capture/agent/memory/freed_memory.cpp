@@ -4,9 +4,9 @@
 
 #include "capture/agent/base/linkage.h"
 #include "capture/agent/memory/checker.h"
+#include "capture/agent/memory/mapped_regions.h"
 #include "capture/agent/memory/memory_lock.h"
 #include "capture/agent/memory/transfers.h"
-#include "capture/agent/memory/windows.h"
 #include "capture/agent/record/channel.h"
 
 /// Null unless libbufscope-heap.so is preloaded.
@@ -120,8 +120,8 @@ void bufscope_memory_goes(const void* start, std::size_t size, int how, const vo
     noteFreed(*transfer, static_cast<wire::HowFreed>(how), stack);
   for (const StoragePtr& storage : storagesAt(range)) {
     forgetRetiredAt(*storage, range);
-    for (const WindowPtr& window : storage->windows)
-      window->isFreed |= window->bounds().meets(range);
+    for (const MappedRegionPtr& mappedRegion : storage->mappedRegions)
+      mappedRegion->isFreed |= mappedRegion->bounds().meets(range);
     if (storage->borrowed.meets(range))
       noteFreed(*storage, static_cast<wire::HowFreed>(how), stack);
   }

@@ -45,8 +45,9 @@ void Storage::stopWatching(wire::Limit why) {
 Storage::~Storage() {
   checkers().tell<&Checker::onStorageGone>(*this);
   unlistHostMemory(*this, borrowed);
-  for (const auto* list : {&windows, &retired})
-    for (const WindowPtr& window : *list) unlistHostMemory(*this, window->bounds());
+  for (const auto* list : {&mappedRegions, &retired})
+    for (const MappedRegionPtr& mappedRegion : *list)
+      unlistHostMemory(*this, mappedRegion->bounds());
 }
 
 void stopFollowing(Storage& storage, wire::Limit why) {

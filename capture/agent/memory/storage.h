@@ -25,7 +25,7 @@ struct Area {
 };
 
 /// What a map gave the program. It outlives the unmap for as long as its pointer is watched.
-struct Window : Area {
+struct MappedRegion : Area {
   bool forWriting() const { return flags != CL_MAP_READ; }
   /// With the padding after an image's last row and slice, which its pitches promise.
   Range extent() const {
@@ -48,7 +48,7 @@ struct Window : Area {
   bool isFirst = false;  ///< To be unmapped, of those for its part of the storage.
   PagesPtr pages;        ///< The agent's own, if the program got these in place of the driver's.
 };
-using WindowPtr = std::shared_ptr<Window>;
+using MappedRegionPtr = std::shared_ptr<MappedRegion>;
 
 /// The host's bytes under a CL_MEM_USE_HOST_PTR object.
 struct Array : Area {
@@ -80,7 +80,9 @@ struct Storage : std::enable_shared_from_this<Storage> {
   bool isWatched() const { return watchable && heldViews > 0 && !freed; }
   /// For good. Unless `why` is None, each later use counts as unjudged.
   void stopWatching(wire::Limit why);
-  bool hasHostMemory() const { return !borrowed.isEmpty() || !windows.empty() || !retired.empty(); }
+  bool hasHostMemory() const {
+    return !borrowed.isEmpty() || !mappedRegions.empty() || !retired.empty();
+  }
 
   std::uint64_t id = 0;
   cl_mem handle = nullptr;
@@ -100,8 +102,8 @@ struct Storage : std::enable_shared_from_this<Storage> {
   bool freed = false;
   std::uint64_t dmaBuf = 0;  ///< The inode of an import that the program must sync.
   std::unique_ptr<Array> array;
-  std::vector<WindowPtr> windows;
-  std::vector<WindowPtr> retired;  ///< The first that were unmapped, and the latest.
+  std::vector<MappedRegionPtr> mappedRegions;
+  std::vector<MappedRegionPtr> retired;  ///< The first that were unmapped, and the latest.
 
   std::size_t uses = 0;  ///< By commands in flight.
   std::size_t writers = 0;

@@ -64,13 +64,14 @@ void addIncoming(Range within, std::vector<Range>& ranges) {
 std::vector<StoragePtr> arraysTouchedBy(const Command& transfer) {
   const bool stores = !transfer.hostDestination.isEmpty();
   const Range range = stores ? transfer.hostDestination.bounds() : transfer.hostSource.bounds();
-  const auto allows = [&](const WindowPtr& window) {
-    return window->bounds().meets(range) && (!stores || window->forWriting());
+  const auto allows = [&](const MappedRegionPtr& mappedRegion) {
+    return mappedRegion->bounds().meets(range) && (!stores || mappedRegion->forWriting());
   };
   std::vector<StoragePtr> storages = storagesAt(range);
   std::erase_if(storages, [&](const StoragePtr& storage) {
     return !storage->isWatched() || !storage->array || storage->isSvm ||
-           !storage->array->bounds().meets(range) || std::ranges::any_of(storage->windows, allows);
+           !storage->array->bounds().meets(range) ||
+           std::ranges::any_of(storage->mappedRegions, allows);
   });
   return storages;
 }

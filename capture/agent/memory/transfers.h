@@ -20,7 +20,7 @@ std::vector<Command*> transfersAt(Range range);
 /// Whether a command in flight writes any of it.
 bool isIncoming(Range range);
 void addIncoming(Range within, std::vector<Range>& ranges);
-/// The watched storages whose array the transfer touches outside any window that allows it.
+/// The watched storages whose array the transfer touches outside any mapped region that allows it.
 std::vector<StoragePtr> arraysTouchedBy(const Command& transfer);
 
 }  // namespace bufscope::agent

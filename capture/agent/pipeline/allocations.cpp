@@ -20,8 +20,8 @@ void stopWatchingSvm(std::uintptr_t start) {
   storage.freed = true;
   checkers().tell<&Checker::onStorageGone>(storage);
   unlistHostMemory(storage, std::exchange(storage.borrowed, {}));
-  for (const WindowPtr& window : std::exchange(storage.windows, {}))
-    unlistHostMemory(storage, window->bounds());
+  for (const MappedRegionPtr& mappedRegion : std::exchange(storage.mappedRegions, {}))
+    unlistHostMemory(storage, mappedRegion->bounds());
   removeView(handleForSvm(start));
 }
 

@@ -30,7 +30,7 @@ void endFlight(Command& command, std::vector<Touched>& touched) {
   for (const StoragePtr& storage : storagesAt(command.hostDestination.bounds())) touch(storage);
   // A command may outlive the lock, and these must not.
   command.uses.clear();
-  command.window = nullptr;
+  command.mappedRegion = nullptr;
   command.attached.clear();
   command.order.waits.clear();
 }
@@ -43,8 +43,8 @@ void settleAll(std::vector<Touched>& touched, bool forSure) {
   for (const auto& [storage, early] : touched) {
     if (std::exchange(last, storage.get()) == storage.get()) continue;
     settle(*storage, early, forSure || storage->shadowed);
-    for (const WindowPtr& window : storage->windows)
-      if (std::exchange(window->justReady, false)) window->usableAt = wire::now();
+    for (const MappedRegionPtr& mappedRegion : storage->mappedRegions)
+      if (std::exchange(mappedRegion->justReady, false)) mappedRegion->usableAt = wire::now();
   }
 }
 
@@ -61,9 +61,9 @@ void completeCommands(Commands& commands, bool forSure) {
   for (const CommandPtr& command : commands) {
     checkFrame(*command);
     checkers().tell<&Checker::onComplete>(*command, forSure);
-    if (command->window && command->action() == wire::Action::Map) {
-      command->window->readyAt = wire::now();
-      command->window->justReady = true;
+    if (command->mappedRegion && command->action() == wire::Action::Map) {
+      command->mappedRegion->readyAt = wire::now();
+      command->mappedRegion->justReady = true;
       command->uses.front().storage->launchesOutlasted = command->launchesBefore;
     }
     endFlight(*command, touched);

@@ -4,11 +4,11 @@
 #include "capture/agent/driver/queries.h"
 #include "capture/agent/hashing/budget.h"
 #include "capture/agent/memory/kernel_arguments.h"
+#include "capture/agent/memory/mapped_regions.h"
 #include "capture/agent/memory/memory_lock.h"
 #include "capture/agent/memory/shared_memory.h"
 #include "capture/agent/memory/transfers.h"
 #include "capture/agent/memory/uses.h"
-#include "capture/agent/memory/windows.h"
 #include "capture/agent/pipeline/completion.h"
 #include "capture/wire/memory_flags.h"
 
@@ -48,7 +48,7 @@ bool needsFollowing(const Call& call) {
   return false;
 }
 
-/// How the driver has laid out the window that a map call returned.
+/// How the driver has laid out the mapped region that a map call returned.
 Rows driversRows(const Call& call, const Use& use) {
   Rows rows = use.rows.movedTo(call.info().byPointer ? call.argument(call.indexOf(Field::Pointer))
                                                      : call.result());
@@ -62,15 +62,16 @@ Rows driversRows(const Call& call, const Use& use) {
   return rows;
 }
 
-/// The window of an array lies as the array does, whatever the driver made of its private copy.
-void givePitches(const Call& call, const Use& use, const Window& window) {
+/// The mapped region of an array lies as the array does, whatever the driver made of its private
+/// copy.
+void givePitches(const Call& call, const Use& use, const MappedRegion& mappedRegion) {
   const View* view = findView(use.handle);
-  if (call.api() != Api::clEnqueueMapImage || view == nullptr || window.pages) return;
+  if (call.api() != Api::clEnqueueMapImage || view == nullptr || mappedRegion.pages) return;
   auto* row = call.argument<std::size_t*>(kRowPitchOut);
   auto* slice = call.argument<std::size_t*>(kSlicePitchOut);
-  if (row != nullptr && !view->rowsAreLayers) *row = window.host.rowPitch;
+  if (row != nullptr && !view->rowsAreLayers) *row = mappedRegion.host.rowPitch;
   if (slice != nullptr && *slice != 0)
-    *slice = view->rowsAreLayers ? window.host.rowPitch : window.host.slicePitch;
+    *slice = view->rowsAreLayers ? mappedRegion.host.rowPitch : mappedRegion.host.slicePitch;
 }
 
 }  // namespace
@@ -114,7 +115,7 @@ void FollowedCommand::begin(cl_command_queue queue) {
       command, enqueue_.waits,
       (action == Action::Marker || action == Action::Barrier) && enqueue_.waits.empty());
   if (command.api == Api::clEnqueueNativeKernel) beginReachingAll(command);
-  if (action == Action::Unmap && !command.uses.empty()) closeWindow();
+  if (action == Action::Unmap && !command.uses.empty()) closeMappedRegion();
 
   checkers().tell<&Checker::planEnqueue>(enqueue_);
   for (Use& use : command.uses) beginUse(command, use);
@@ -122,17 +123,17 @@ void FollowedCommand::begin(cl_command_queue queue) {
   checkers().tell<&Checker::beforeEnqueue>(enqueue_);
 }
 
-void FollowedCommand::closeWindow() {
+void FollowedCommand::closeMappedRegion() {
   Command& unmap = *enqueue_.command;
   Use& use = unmap.uses.front();
-  unmap.window =
-      claimWindow(*use.storage, use.handle, call_.argument(call_.indexOf(Field::Pointer)));
-  if (!unmap.window) return;
-  use.rows = Rows::of(unmap.window->offsets);
-  checkers().tell<&Checker::beforeUnmap>(*use.storage, *unmap.window);
+  unmap.mappedRegion =
+      claimMappedRegion(*use.storage, use.handle, call_.argument(call_.indexOf(Field::Pointer)));
+  if (!unmap.mappedRegion) return;
+  use.rows = Rows::of(unmap.mappedRegion->offsets);
+  checkers().tell<&Checker::beforeUnmap>(*use.storage, *unmap.mappedRegion);
   if (use.storage->array) return;
   // From here on the memory is the driver's, to change or to free.
-  for (Command* transfer : transfersAt(unmap.window->bounds())) loosenHostSide(*transfer);
+  for (Command* transfer : transfersAt(unmap.mappedRegion->bounds())) loosenHostSide(*transfer);
 }
 
 void FollowedCommand::applyEdits(std::size_t programsWaits) {
@@ -143,7 +144,7 @@ void FollowedCommand::applyEdits(std::size_t programsWaits) {
   call_.replace(list, enqueue_.waits.data());
 }
 
-void FollowedCommand::openWindow() {
+void FollowedCommand::addMappedRegion() {
   Command& map = *enqueue_.command;
   const Use& use = map.uses.front();
   if (use.storage->isSvm && use.storage->freed) return;
@@ -152,24 +153,24 @@ void FollowedCommand::openWindow() {
     use.storage->stopWatching(wire::Limit::UnknownLayout);
     return;
   }
-  const auto window = map.window = std::make_shared<Window>();
-  window->host = drivers;
-  window->offsets = use.rows.bounds();
-  window->map = map.id;
-  window->mapCommand = enqueue_.command;
-  window->handle = use.handle;
-  window->flags = wire::mapFlagsOf(call_.argument(call_.indexOf(Field::Flags)));
-  window->early = map.early;
-  window->isImage = use.isImage;
-  checkers().tell<&Checker::placeWindow>(enqueue_, *window);
+  const auto mappedRegion = map.mappedRegion = std::make_shared<MappedRegion>();
+  mappedRegion->host = drivers;
+  mappedRegion->offsets = use.rows.bounds();
+  mappedRegion->map = map.id;
+  mappedRegion->mapCommand = enqueue_.command;
+  mappedRegion->handle = use.handle;
+  mappedRegion->flags = wire::mapFlagsOf(call_.argument(call_.indexOf(Field::Flags)));
+  mappedRegion->early = map.early;
+  mappedRegion->isImage = use.isImage;
+  checkers().tell<&Checker::placeMappedRegion>(enqueue_, *mappedRegion);
   if (map.staged) {
-    call_.setResult(reinterpret_cast<void*>(window->host.begin));
-    givePitches(call_, use, *window);
+    call_.setResult(reinterpret_cast<void*>(mappedRegion->host.begin));
+    givePitches(call_, use, *mappedRegion);
   } else if (use.storage->shadowed) {
     use.storage->stopWatching(wire::Limit::UnknownLayout);
   }
-  agent::openWindow(*use.storage, window);
-  checkers().tell<&Checker::onWindowOpened>(map);
+  agent::addMappedRegion(*use.storage, mappedRegion);
+  checkers().tell<&Checker::onMappedRegionOpened>(map);
 }
 
 /// Older versions of OpenCL let a blocking write return as soon as it has copied its source.
@@ -186,10 +187,10 @@ bool FollowedCommand::isDoneForSure() const {
 
 void FollowedCommand::accept(bool forSure) {
   Command& command = *enqueue_.command;
-  if (command.action() == Action::Map && !command.uses.empty()) openWindow();
-  if (command.action() == Action::Unmap && command.window) {
+  if (command.action() == Action::Map && !command.uses.empty()) addMappedRegion();
+  if (command.action() == Action::Unmap && command.mappedRegion) {
     Storage& storage = *command.uses.front().storage;
-    retireWindow(storage, std::exchange(command.window, nullptr));
+    retireMappedRegion(storage, std::exchange(command.mappedRegion, nullptr));
     checkers().tell<&Checker::onSettle>(storage, command.early, true);
   }
   for (const Use& use : command.uses) checkers().tell<&Checker::onStorageChanged>(*use.storage);
@@ -219,7 +220,7 @@ void FollowedCommand::answered(cl_event event) {
     if (accepted) {
       accept(forSure);
     } else {
-      if (command.window) command.window->closing = false;
+      if (command.mappedRegion) command.mappedRegion->closing = false;
       abandon({enqueue_.command});
     }
   }

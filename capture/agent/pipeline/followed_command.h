@@ -15,9 +15,9 @@ class FollowedCommand {
 
  private:
   void begin(cl_command_queue queue);
-  void closeWindow();
+  void closeMappedRegion();
   void applyEdits(std::size_t programsWaits);
-  void openWindow();
+  void addMappedRegion();
   void accept(bool forSure);
   bool isDoneForSure() const;
 

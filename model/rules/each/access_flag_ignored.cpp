@@ -49,31 +49,30 @@ class AccessFlagIgnored : public Rule {
   static Explanation explainChange(const Observation& seen) {
     Explanation text = explain(*seen.command, *seen.use, true, true);
     text.message = fmt::format(
-        "{} is CL_MEM_READ_ONLY, but its bytes changed while {} had it as {}. A kernel's write to "
-        "it is undefined.",
+        "{} is CL_MEM_READ_ONLY, but its contents changed while {} used it as {}. Writing to it in "
+        "a kernel is undefined behaviour.",
         capitalised(named(*seen.memory)), named(*seen.command),
         parameterText(*seen.command, *seen.use));
     if (seen.fact.has(wire::kIfAliased))
-      text.fix += " If it was the host that wrote it meanwhile, map it for that.";
+      text.fix += " If the host wrote it at that time, map it for writing first.";
     return text;
   }
   static Explanation explain(const Command& launch, const Use& use, bool writes, bool isSure) {
     const Memory& memory = *use.memory;
     const char* verb = writes ? (isSure ? "writes" : "may write") : (isSure ? "reads" : "may read");
-    return {
-        .title = fmt::format("A kernel {} a {}", verb,
-                             writes ? "read-only object" : "write-only buffer"),
-        .message = fmt::format("{} is {}, but {} {} it through {}. Doing so is undefined.{}",
-                               capitalised(named(memory)),
-                               writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY", named(launch),
-                               verb, parameterText(launch, use),
-                               isSure || use.code ? "" : unknownCodeText(launch, use)),
-        .fix = fmt::format("Create it with {}CL_MEM_READ_WRITE. These flags say what kernels do, "
-                           "not the host.",
-                           (writes ? use.mayRead() : use.code && use.writes()) ? ""
-                           : writes ? "CL_MEM_WRITE_ONLY or "
-                                    : "CL_MEM_READ_ONLY or "),
-        .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
+    return {.title = fmt::format("A kernel {} a {}", verb,
+                                 writes ? "read-only object" : "write-only buffer"),
+            .message = fmt::format(
+                "{} is {}, but {} {} it through {}. That is undefined behaviour.{}",
+                capitalised(named(memory)), writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY",
+                named(launch), verb, parameterText(launch, use),
+                isSure || use.code ? "" : unknownCodeText(launch, use)),
+            .fix = fmt::format("Create it with {}CL_MEM_READ_WRITE. These flags describe the "
+                               "kernels' access, not the host's.",
+                               (writes ? use.mayRead() : use.code && use.writes()) ? ""
+                               : writes ? "CL_MEM_WRITE_ONLY or "
+                                        : "CL_MEM_READ_ONLY or "),
+            .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
   }
 };
 
@@ -85,12 +84,12 @@ RuleKind access_flag_ignored() {
       .severity = Severity::Error,
       .summary = "A kernel uses an object in the way that its flags forbid.",
       .explanation =
-          "CL_MEM_READ_ONLY and CL_MEM_WRITE_ONLY bind kernels. It is an error where the kernel's "
-          "code shows the access for this launch's arguments, or a read-only object is seen to "
-          "change. It is a note where the access depends on data, or where the code is unknown and "
-          "a write-only object is bound to a const argument.",
+          "CL_MEM_READ_ONLY and CL_MEM_WRITE_ONLY restrict kernels. It is an error where the "
+          "kernel's code shows the access for this launch's arguments, or a read-only object is "
+          "seen to change. It is a note where the access depends on data, or where the code is "
+          "unknown and a write-only object is passed as a const argument.",
       .lookAlikes =
-          "A read-only buffer bound to an argument that is not const, and is only read. An access "
+          "A read-only buffer passed as an argument that is not const, and is only read. An access "
           "that the launch's scalar arguments switch off. Writing one component of a vector. Any "
           "transfer or map by the host.",
       .fix = "Give the object the flags for what kernels do with it.",

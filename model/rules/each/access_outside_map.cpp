@@ -14,7 +14,7 @@ class AccessOutsideMap : public Rule {
   using Rule::Rule;
 
   void onObservation(const Observation& seen) override {
-    if (seen.fact.kind != wire::FactKind::OutsideWindow) return;
+    if (seen.fact.kind != wire::FactKind::OutsideMappedRegion) return;
     const Moment& at = seen.caught ? *seen.caught : *seen.during;
     if (last_.isContinuedBy(seen.fact.command, siteOf(at))) return;
     report({.severity = Severity::Error,
@@ -35,13 +35,13 @@ class AccessOutsideMap : public Rule {
                                                  : counted(fact.offset, "byte") + " past the end";
     Explanation text{
         .title = fmt::format("The host {} outside a mapped region", verb),
-        .message =
-            fmt::format("The host {} {} of the {} that are mapped of {}{}. That is undefined.",
-                        verb, where, counted(fact.bytes, "byte"), named(*seen.memory),
-                        seen.caught ? "" : ", at some time before this unmap"),
+        .message = fmt::format(
+            "The host {} {} of the {} that are mapped of {}{}. That is undefined behaviour.", verb,
+            where, counted(fact.bytes, "byte"), named(*seen.memory),
+            seen.caught ? "" : ", before this unmap"),
         .fix =
-            "Keep to the mapped region, or map more. The pointer already includes the map's "
-            "offset, and its size is in bytes."};
+            "Stay inside the mapped region, or map a larger one. The pointer already includes the "
+            "map's offset, and its size is in bytes."};
     if (seen.command) text.related.push_back({"the region is mapped here", seen.command->call});
     return text;
   }
@@ -52,24 +52,24 @@ class AccessOutsideMap : public Rule {
 }  // namespace
 
 RuleKind access_outside_map() {
-  return {.id = "access-outside-map",
-          .severity = Severity::Error,
-          .summary = "The host reads or writes beyond a mapped region.",
-          .explanation =
-              "A map gives the bytes that were asked for, and not the rest of the buffer. Under "
-              "emulation a write beside the region is found at the unmap. --check access names the "
-              "load or store, unless it lies in the region's own first or last page. For the array "
-              "of a CL_MEM_USE_HOST_PTR buffer, and for SVM, see host-write-outside-map and "
-              "host-read-outside-map.",
-          .lookAlikes =
-              "The padding after an image's rows, by the pitches that the map returned. Another "
-              "part of the buffer, through a map of its own.",
-          .fix = "Keep to the mapped region, or map more.",
-          .drivers =
-              "It works where the map is the buffer itself (PoCL). NVIDIA copies only the region, "
-              "and Mali cleans and invalidates its caches only there.",
-          .spec = "Accessing Mapped Regions of a Memory Object",
-          .make = makeRule<AccessOutsideMap>};
+  return {
+      .id = "access-outside-map",
+      .severity = Severity::Error,
+      .summary = "The host reads or writes beyond a mapped region.",
+      .explanation =
+          "A map gives access to the requested region only. Under emulation a write beside the "
+          "region is found at the unmap. --check access names the load or store, unless it lies in "
+          "the region's own first or last page. For the host memory of a CL_MEM_USE_HOST_PTR "
+          "buffer, and for SVM, see host-write-outside-map and host-read-outside-map.",
+      .lookAlikes =
+          "The padding after an image's rows, by the pitches that the map returned. Another "
+          "part of the buffer, through a map of its own.",
+      .fix = "Stay inside the mapped region, or map a larger one.",
+      .drivers =
+          "It works where maps are zero-copy (PoCL). NVIDIA copies only the region, and Mali "
+          "cleans and invalidates its caches only there.",
+      .spec = "Accessing Mapped Regions of a Memory Object",
+      .make = makeRule<AccessOutsideMap>};
 }
 
 }  // namespace bufscope::rules

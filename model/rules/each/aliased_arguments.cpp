@@ -58,7 +58,7 @@ class AliasedArguments : public Rule {
       return Explanation{
           .title = "One image is both read and written by a launch",
           .message = fmt::format(
-              "{} gets {} as {}, which is {}, and as {}, which is {}. That is undefined.",
+              "{} gets {} as {}, which is {}, and as {}, which is {}. That is undefined behaviour.",
               capitalised(named(launch)), named(*first.memory), parameterText(launch, first),
               qualifier(one), parameterText(launch, second), qualifier(other)),
           .fix = "Write to a second image and swap the two, or use one read_write argument.",
@@ -85,28 +85,26 @@ class AliasedArguments : public Rule {
       return !each.loads.empty() || !each.stores.empty();
     };
     if (!isSure && isKnown(one) && isKnown(other)) return;
-    report(
-        {isSure ? Severity::Error : Severity::Note,
-         launch.call,
-         {first.memory.get(), second.memory.get()}},
-        [&] {
-          return Explanation{
-              .title = fmt::format("A restrict pointer {} its bytes with another argument",
-                                   isSure ? "shares" : "may share"),
-              .message = fmt::format(
-                  "{} gets the memory of {} as both {} and {}, and {} is declared restrict. {}",
-                  capitalised(named(launch)), named(*first.memory), parameterText(launch, first),
-                  parameterText(launch, second),
-                  parameterText(launch, firstIsRestrict ? first : second),
-                  isSure
-                      ? "It writes bytes through one that it also uses through the other, which is "
-                        "undefined."
-                      : "If it writes bytes through one that it also uses through the other, that "
-                        "is undefined."),
-              .fix = "Remove restrict from the kernel's parameters, or pass separate buffers.",
-              .related = {{fmt::format("{} is created here", named(*first.memory)),
-                           first.memory->created}}};
-        });
+    report({isSure ? Severity::Error : Severity::Note,
+            launch.call,
+            {first.memory.get(), second.memory.get()}},
+           [&] {
+             return Explanation{
+                 .title = fmt::format("A restrict pointer {} its bytes with another argument",
+                                      isSure ? "shares" : "may share"),
+                 .message = fmt::format(
+                     "{} gets the memory of {} as both {} and {}, and {} is declared restrict. {}",
+                     capitalised(named(launch)), named(*first.memory), parameterText(launch, first),
+                     parameterText(launch, second),
+                     parameterText(launch, firstIsRestrict ? first : second),
+                     isSure ? "It writes bytes through one that it also uses through the other, "
+                              "which is undefined behaviour."
+                            : "If it writes bytes through one that it also uses through the other, "
+                              "that is undefined behaviour."),
+                 .fix = "Remove restrict from the kernel's parameters, or pass separate buffers.",
+                 .related = {{fmt::format("{} is created here", named(*first.memory)),
+                              first.memory->created}}};
+           });
   }
 
   LocalPtr<const LaunchSettings> sampled_;
@@ -119,20 +117,20 @@ RuleKind aliased_arguments() {
   return {.id = "aliased-arguments",
           .severity = Severity::Error,
           .summary =
-              "A launch gets one image to read and to write, or the same bytes behind a restrict "
-              "pointer and another.",
+              "A launch gets one image to read and to write, or a restrict pointer that overlaps "
+              "another.",
           .explanation =
               "One image must not be bound to arguments with different access qualifiers. A "
-              "restrict pointer promises the compiler that no other leads to the bytes that are "
-              "written. It is an error where the kernel's code shows, for some work-items, that "
-              "the two meet, and a note where their offsets depend on data.",
+              "restrict pointer promises the compiler that no other pointer reaches the written "
+              "bytes. It is an error where the kernel's code shows, for some work-items, that the "
+              "two overlap, and a note where their offsets depend on data.",
           .lookAlikes =
               "One image or buffer given twice for reading. Pointers without restrict. Sub-buffers "
               "or offsets that keep the two apart. An argument that this launch does not use.",
           .fix = "Use separate objects for input and output, or remove restrict.",
           .drivers =
-              "It works where images are plain memory and the compiler makes nothing of restrict. "
-              "GPUs read both through caches that do not see the kernel's own writes.",
+              "It works where images are plain memory and the compiler ignores restrict. GPUs read "
+              "both through caches that do not see the kernel's own writes.",
           .spec = "Setting Kernel Arguments",
           .needsKernelCode = true,
           .make = makeRule<AliasedArguments>};

@@ -16,10 +16,13 @@ class AliveAtExit : public ObjectLeakRule {
   bool isLeftoverALeak(const std::vector<Held>& held, const History&,
                        const Process& process) const override {
     const ObjectType type = held.front().object->type;
-    const RuleKind& graver = *findRule(type == ObjectType::Memory  ? "buffer-leak"
-                                       : type == ObjectType::Event ? "event-leak"
-                                                                   : "object-leak");
-    return process.endedOrderly && !findings().hasFinding(graver, held.front().made);
+    // The program cannot release a library's pool or cache.
+    if (type != ObjectType::Event && findings().stacks().isWithinLibrary(held.front().made.stack))
+      return false;
+    const RuleKind& leakRule = *findRule(type == ObjectType::Memory  ? "buffer-leak"
+                                         : type == ObjectType::Event ? "event-leak"
+                                                                     : "object-leak");
+    return process.endedOrderly && !findings().hasFinding(leakRule, held.front().made);
   }
 
   Explanation explain(const Pile& kept) const override {
@@ -29,12 +32,14 @@ class AliveAtExit : public ObjectLeakRule {
         one ? named(first)
             : counted(kept.count,
                       asAllocation(first) != nullptr ? "allocation" : nameOf(first.type));
-    return {.title = capitalised(fmt::format("{} {} still held at exit", what, one ? "is" : "are")),
-            .message = fmt::format("{} made here {} never {}. Nothing piled up.", capitalised(what),
-                                   one ? "is" : "are",
-                                   asAllocation(first) != nullptr ? "freed" : "released"),
-            .fix = fmt::format("Call {} if this code can run more than once in a process.",
-                               releaseFunctionOf(first))};
+    return {
+        .title = capitalised(fmt::format("{} {} not released at exit", what, one ? "is" : "are")),
+        .message =
+            fmt::format("{} created here {} never {}. The number did not grow, so this is no leak.",
+                        capitalised(what), one ? "is" : "are",
+                        asAllocation(first) != nullptr ? "freed" : "released"),
+        .fix = fmt::format("Call {} if this code can run more than once in a process.",
+                           releaseFunctionOf(first))};
   }
 };
 
@@ -44,14 +49,16 @@ RuleKind alive_at_exit() {
   return {
       .id = "alive-at-exit",
       .severity = Severity::Note,
-      .summary = "Objects that did not pile up are still held when the program exits.",
+      .summary = "Objects are not released when the program exits, but their number did not grow.",
       .explanation =
           "The system frees them with the process, so this matters only to code that is started "
           "and stopped many times in one process. It is not reported for a program that was "
           "killed.",
-      .lookAlikes = "Objects that destructors or exit handlers release.",
+      .lookAlikes =
+          "Objects that destructors or exit handlers release. Those that an installed library, "
+          "such as OpenCV, creates for itself.",
       .fix = "Release them at shutdown.",
-      .drivers = "None misbehaves.",
+      .drivers = "Harmless on all.",
       .spec = "Glossary: Reference Count",
       .precedence = Precedence::Last,
       .make = makeRule<AliveAtExit>};

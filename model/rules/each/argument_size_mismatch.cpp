@@ -97,12 +97,12 @@ class ArgumentSizeMismatch : public Rule {
               "clSetKernelArg passes {} for '{}' of kernel '{}', but its type {} has {}.{} {}",
               counted(mismatch.given, "byte"), parameter.name, mismatch.kernel->name,
               parameter.type, countText(parameter.layout.size), layoutText(parameter.layout),
-              severity == Severity::Note ? "The driver refuses it, and no launch depends on it."
-              : mismatch.isRefused       ? "The driver refuses it, so the argument is not set."
-                                         : "The kernel gets bytes that the program did not mean."),
+              severity == Severity::Note ? "The call fails, and no launch depends on it."
+              : mismatch.isRefused       ? "The call fails, so the argument is not set."
+                                         : "The kernel gets wrong values."),
           .fix =
-              "Use the cl_ type that matches the kernel's, also inside structs. A vector of three "
-              "has the size and the alignment of one of four."};
+              "Use the cl_ type that matches the kernel's, also inside structs. A 3-component "
+              "vector has the size and alignment of a 4-component vector."};
     });
   }
 

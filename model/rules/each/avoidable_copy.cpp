@@ -66,16 +66,17 @@ class AvoidableCopy : public Rule {
     ZeroCopy copies = site.copies;
     if (copies.isEstimated) copies.copyTime = 0;
     return {
-        .title = use.writes() ? "A large upload could be a map" : "A large download could be a map",
+        .title = use.writes() ? "A large write could be replaced by a zero-copy map"
+                              : "A large read could be replaced by a zero-copy map",
         .message = fmt::format(
-            "{} copies {} {} {}. {} aliases mapped memory, so working in a map would save {}.",
+            "{} copies {} {} {}. Maps are zero-copy on {}, so mapping the buffer would save {}.",
             named(transfer), use.writes() ? "to" : "from", named(memory),
             counted(site.count, "time"), transfer.queue->device->info.name, copiesText(copies)),
         .fix = fmt::format(
             "{} {}", better.empty() ? "Map it" : fmt::format("Create it with {}, map it", better),
-            use.writes()
-                ? "with CL_MAP_WRITE_INVALIDATE_REGION, and produce the data in that window."
-                : "with CL_MAP_READ, and use the result in that window."),
+            use.writes() ? "with CL_MAP_WRITE_INVALIDATE_REGION, and write the data directly into "
+                           "the mapped region."
+                         : "with CL_MAP_READ, and use the result directly in the mapped region."),
         .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
   }
 
@@ -86,23 +87,22 @@ class AvoidableCopy : public Rule {
 }  // namespace
 
 RuleKind avoidable_copy() {
-  return {
-      .id = "avoidable-copy",
-      .severity = Severity::Note,
-      .summary = "Large, repeated reads or writes go to a device that aliases mapped memory.",
-      .explanation =
-          "Where the probe has measured that a map is the buffer itself, a read or a write is a "
-          "memcpy that working in the map would spare. It is said of a call site with 8 transfers "
-          "or "
-          "more, of at least 256 KiB each and 8 MiB in all.",
-      .lookAlikes =
-          "A transfer between a buffer and its own array. A device that copies its maps as well.",
-      .fix = "Map the buffer, and produce or use the data in the window.",
-      .drivers =
-          "It pays on boards, CPUs and integrated GPUs. On a discrete GPU a map costs what a "
-          "transfer does.",
-      .spec = "Mapping Buffer Objects",
-      .make = makeRule<AvoidableCopy>};
+  return {.id = "avoidable-copy",
+          .severity = Severity::Note,
+          .summary = "Large, repeated reads or writes go to a device whose maps are zero-copy.",
+          .explanation =
+              "Where the probe has measured that maps are zero-copy, a read or a write is an "
+              "unnecessary memcpy. It is reported for a call site with 8 transfers or more, of at "
+              "least 256 KiB each and 8 MiB in total.",
+          .lookAlikes =
+              "A transfer between a buffer and its own host memory. A device that copies its maps "
+              "as well.",
+          .fix = "Map the buffer, and write or read the data directly in the mapped region.",
+          .drivers =
+              "It helps on boards, CPUs and integrated GPUs. On a discrete GPU a map costs what a "
+              "transfer does.",
+          .spec = "Mapping Buffer Objects",
+          .make = makeRule<AvoidableCopy>};
 }
 
 }  // namespace bufscope::rules

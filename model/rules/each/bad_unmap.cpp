@@ -44,9 +44,9 @@ class BadUnmap : public Rule {
  private:
   Explanation explain(const Memory& memory, std::uint64_t pointer) const {
     Explanation text{
-        .title = "The pointer is no open map of this buffer",
-        .message = fmt::format("No open map of {} returned this pointer.", named(memory)),
-        .fix = "Pass the very pointer that the map returned, with the object that was mapped."};
+        .title = "The pointer to unmap is not mapped from this buffer",
+        .message = fmt::format("No current mapping of {} has this pointer.", named(memory)),
+        .fix = "Pass exactly the pointer that the map returned, and the object that was mapped."};
     const auto last = lastUnmaps_.find(memory.info.id);
     if (last != lastUnmaps_.end() && last->second.first == pointer) {
       text.title = "A pointer is unmapped twice";
@@ -57,9 +57,9 @@ class BadUnmap : public Rule {
       return text;
     }
     for (const auto& [start, mapping] : memory.openMaps) {
-      text.related = {{"its open map", mapping->map->call}};
+      text.related = {{"it is mapped here", mapping->map->call}};
       if (pointer - start >= mapping->region.bytes()) continue;
-      text.message += fmt::format(" It lies {} into the map from {}.",
+      text.message += fmt::format(" It points {} into the region that was mapped at {}.",
                                   counted(pointer - start, "byte"), place(mapping->map->call));
       break;
     }
@@ -76,11 +76,10 @@ RuleKind bad_unmap() {
   return {
       .id = "bad-unmap",
       .severity = Severity::Error,
-      .summary = "The pointer of an unmap is no open map of that object.",
+      .summary = "The pointer given to an unmap is not currently mapped from that object.",
       .explanation =
           "An unmap takes the pointer that a map of the same object returned, once for each map. "
-          "With any other it fails, and what was written through the real map is never handed "
-          "over.",
+          "With any other it fails, and the device never gets what the host wrote.",
       .lookAlikes =
           "Two maps that returned one address, each unmapped once. An unmap on another queue of "
           "the "

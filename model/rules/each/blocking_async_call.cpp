@@ -112,15 +112,15 @@ class BlockingAsyncCall : public RepeatedCostRule<BlockTally> {
 
   Explanation explain(const BlockTally& tally) const override {
     const std::string until =
-        evidenceOf(tally) == Evidence::Inferred ? "so late that the wait for it had nothing left "
-                                                  "to do (the driver gave no device times)"
+        evidenceOf(tally) == Evidence::Inferred
+            ? "so late that its command had already finished (the driver gave no profiling times)"
         : tally.behind.empty()
             ? "only when its own command had finished"
             : "only after earlier work, such as " + tally.behind + ", had finished";
-    return {.title = tally.function + " blocks in spite of CL_FALSE",
+    return {.title = tally.function + " blocks although it is non-blocking (CL_FALSE)",
             .message = fmt::format(
-                "{} was made with CL_FALSE, but {} of {} it returned {}. Not blocking would give "
-                "this thread up to {} for other work, {} a call.",
+                "{} was called with CL_FALSE, but {} of {} it returned {}. Not blocking would give "
+                "this thread up to {} for other work, {} per call.",
                 tally.function, countText(tally.blocked), counted(tally.chances.count(), "time"),
                 until, durationText(tally.lost.all),
                 durationText(tally.lost.all / static_cast<Time>(tally.blocked))),
@@ -141,13 +141,13 @@ RuleKind blocking_async_call() {
       .id = "blocking-async-call",
       .severity = Severity::Note,
       .summary =
-          "A call made with CL_FALSE returns only after earlier work or its own command has "
+          "A non-blocking call (CL_FALSE) returns only after earlier work or its own command has "
           "finished.",
       .explanation =
           "The host cannot work meanwhile, so a pipeline that was written to overlap does not. It "
           "is reported where nine in ten of the calls that had something to wait for did wait, "
           "from five calls, 1 ms and 1% of the loop, or from one call of 200 ms.",
-      .lookAlikes = "A call that is slow now and then, because its thread lost the processor.",
+      .lookAlikes = "A call that is slow now and then, because its thread was preempted.",
       .fix = "Do other work before the call, or make it from a thread and a queue of its own.",
       .drivers =
           "Vivante's on the i.MX8 blocks in reads and maps. Discrete GPUs may block in transfers "

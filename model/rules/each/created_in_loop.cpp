@@ -9,6 +9,7 @@ struct RemakeTally {
   ObjectType type{};
   std::string what;
   Moment released;
+  bool byLibrary = false;
   Recurrence remakes;
   std::uint64_t rounds = 0;  ///< The most that any one kind of object has been through.
   std::uint64_t bytes = 0;
@@ -127,7 +128,7 @@ class CreatedInLoop : public RepeatedCostRule<RemakeTally> {
     const auto likeness = likenessOf(*object, life);
     if (!likeness) return;
     if (kinds_.size() == kMostKinds && !kinds_.contains(*likeness)) {
-      omit(Omission::ManyHabits);
+      omit(Omission::ManyRepeats);
       kinds_.clear();
     }
     Rounds& rounds = kinds_.try_emplace(*likeness, Rounds{release.call}).first->second;
@@ -142,7 +143,10 @@ class CreatedInLoop : public RepeatedCostRule<RemakeTally> {
         object->type == ObjectType::Memory ? std::static_pointer_cast<Memory>(object) : nullptr;
     RemakeTally& tally = tallyAt(object->created);
     if (tally.remakes.count() == 0)
-      tally = {.type = object->type, .what = describe(*object), .released = release};
+      tally = {.type = object->type,
+               .what = describe(*object),
+               .released = release,
+               .byLibrary = findings().stacks().isWithinLibrary(object->created.stack)};
     tally.remakes.add(object->created.time);
     tally.rounds = std::max(tally.rounds, rounds.count);
     tally.cost.add(life.cost);
@@ -171,18 +175,23 @@ class CreatedInLoop : public RepeatedCostRule<RemakeTally> {
 
   Explanation explain(const RemakeTally& tally) const override {
     const std::string what = capitalised(tally.what);
-    return {.title = what + " is made again and again",
-            .message = fmt::format(
-                "{} was made here {} after a like one had been released. Keeping it would save {} "
-                "in the calls that {} and release it{}.",
-                what, counted(tally.remakes.count(), "time"), durationText(tally.cost.all),
-                tally.type == ObjectType::Program ? "create, build" : "create",
-                tally.bytes == 0 ? ""
-                                 : fmt::format(", and setting up {} of memory, which many drivers "
-                                               "put off until its first use",
-                                               bytesText(tally.bytes))),
-            .fix = "Create it once, before the loop, and use it again.",
-            .related = {{"released here", tally.released}}};
+    return {
+        .title = what + " is created and released in a loop",
+        .message = fmt::format(
+            "{} was created again here {}, each time after an identical one had been released. "
+            "Reusing it would save {} in the calls that {} and release it{}.",
+            what, counted(tally.remakes.count(), "time"), durationText(tally.cost.all),
+            tally.type == ObjectType::Program ? "create, build" : "create",
+            tally.bytes == 0
+                ? ""
+                : fmt::format(
+                      ", and the allocation of {}, which many drivers delay until the first use",
+                      bytesText(tally.bytes))),
+        .fix = tally.byLibrary
+                   ? "A library creates it inside this call. Keep the call's inputs and outputs "
+                     "from one iteration to the next, or turn on the library's buffer pool."
+                   : "Create it once, before the loop, and reuse it.",
+        .related = {{"released here", tally.released}}};
   }
 
   std::unordered_map<const Object*, Life> lives_;
@@ -198,12 +207,12 @@ RuleKind created_in_loop() {
   return {
       .id = "created-in-loop",
       .severity = Severity::Note,
-      .summary = "A like buffer, kernel, program or queue is made and released again and again.",
+      .summary = "An identical buffer, kernel, program or queue is created and released in a loop.",
       .explanation =
-          "One line makes an object that one it has released could have stood in for: a buffer of "
+          "One line creates an object that is identical to one that it has released: a buffer of "
           "the same size and flags, the same kernel, a program with the same options and kernel, "
-          "or a queue on the same device. It is reported after eight rounds, or three slow ones, "
-          "from 1 ms and 1% of the loop, or from 1 MiB in all and a second.",
+          "or a queue on the same device. It is reported after eight iterations, or three slow "
+          "ones, from 1 ms and 1% of the loop, or from 1 MiB in total and per second.",
       .lookAlikes =
           "A pool that is filled once, buffers of changing sizes, and buffers over different host "
           "memory.",

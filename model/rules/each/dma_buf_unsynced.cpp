@@ -23,19 +23,18 @@ class DmaBufUnsynced : public Rule {
  private:
   static Explanation explain(const Observation& seen) {
     const Memory& root = seen.memory->root();
-    return {
-        .title = "The CPU writes a dma-buf outside a sync bracket",
-        .message = fmt::format(
-            "{} with no DMA_BUF_IOCTL_SYNC for writing around or after the change, and {} then "
-            "uses it. The import leaves consistency to the program, so those bytes may still be "
-            "only in the CPU's cache.",
-            accessText(seen, fmt::format("the dma-buf under {}", named(*seen.memory))),
-            named(*seen.command)),
-        .fix =
-            "Put DMA_BUF_IOCTL_SYNC with DMA_BUF_SYNC_START | DMA_BUF_SYNC_WRITE before the "
-            "writes, and with DMA_BUF_SYNC_END | DMA_BUF_SYNC_WRITE after them. Or import with "
-            "CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM set to CL_TRUE.",
-        .related = {{fmt::format("{} is imported here", named(root)), root.created}}};
+    return {.title = "The CPU writes a dma-buf without DMA_BUF_IOCTL_SYNC",
+            .message =
+                fmt::format("{} with no DMA_BUF_IOCTL_SYNC for writing around or after the change, "
+                            "and {} then uses it. With this import the program must synchronize "
+                            "the caches, so the data may still be only in the CPU's cache.",
+                            accessText(seen, fmt::format("the dma-buf of {}", named(*seen.memory))),
+                            named(*seen.command)),
+            .fix =
+                "Put DMA_BUF_IOCTL_SYNC with DMA_BUF_SYNC_START | DMA_BUF_SYNC_WRITE before the "
+                "writes, and with DMA_BUF_SYNC_END | DMA_BUF_SYNC_WRITE after them. Or import with "
+                "CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM set to CL_TRUE.",
+            .related = {{fmt::format("{} is imported here", named(root)), root.created}}};
   }
 };
 
@@ -45,17 +44,18 @@ RuleKind dma_buf_unsynced() {
   return {
       .id = "dma-buf-unsynced",
       .severity = Severity::Warning,
-      .summary = "The CPU changes an imported dma-buf outside a DMA_BUF_IOCTL_SYNC bracket.",
+      .summary =
+          "The CPU changes an imported dma-buf without DMA_BUF_IOCTL_SYNC around the change.",
       .explanation =
-          "By default clImportMemoryARM leaves the CPU's caches to the program. Fingerprints of "
-          "the program's own mapping find the change at the next command. They cannot tell who "
-          "wrote, so only a dma-buf that this process allocated is watched, and only while no "
-          "command or camera may write it.",
+          "By default clImportMemoryARM leaves the CPU's caches to the program. Checksums of the "
+          "program's own mapping find the change at the next command. They cannot tell who wrote, "
+          "so only a dma-buf that this process allocated is watched, and only while no command or "
+          "camera may write it.",
       .lookAlikes =
-          "Writes inside a bracket, or followed by DMA_BUF_SYNC_END for writing. An import that "
+          "Writes between those two, or followed by DMA_BUF_SYNC_END for writing. An import that "
           "asks the driver for consistency, or that is mapped through OpenCL. What a kernel or a "
           "camera writes.",
-      .fix = "Bracket the writes with DMA_BUF_SYNC_START and DMA_BUF_SYNC_END, both for writing.",
+      .fix = "Put the writes between DMA_BUF_SYNC_START and DMA_BUF_SYNC_END, both for writing.",
       .drivers =
           "It works where the memory is uncached or coherent, and on Mali drivers from before "
           "2020, "

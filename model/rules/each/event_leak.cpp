@@ -12,24 +12,41 @@ class EventLeak : public ObjectLeakRule {
  private:
   bool judges(ObjectType type) const override { return type == ObjectType::Event; }
 
-  static std::string namesOf(const std::vector<LocalPtr<const Memory>>& memories) {
+  static std::string briefList(std::vector<std::string> names) {
     constexpr std::size_t kMaxNames = 3;
-    std::vector<std::string> names;
-    for (std::size_t i = 0; i < memories.size() && i < kMaxNames; ++i)
-      names.push_back(named(*memories[i]));
-    if (memories.size() > kMaxNames)
-      names.push_back(countText(memories.size() - kMaxNames) + " more");
+    if (names.size() <= kMaxNames) return listText(names);
+    names[kMaxNames] = countText(names.size() - kMaxNames) + " more";
+    names.resize(kMaxNames + 1);
     return listText(names);
   }
 
+  static std::string namesOf(const std::vector<LocalPtr<const Memory>>& memories) {
+    std::vector<std::string> names;
+    names.reserve(memories.size());
+    for (const auto& memory : memories) names.push_back(named(*memory));
+    return briefList(std::move(names));
+  }
+
+  /// " of kernel 'blur'", or nothing.
+  static std::string ofKernels(const Pile& pile) {
+    std::vector<std::string> names;
+    names.reserve(pile.kernels.size());
+    for (const std::string& kernel : pile.kernels) names.push_back("'" + kernel + "'");
+    if (names.empty()) return {};
+    return (names.size() == 1 ? " of kernel " : " of kernels ") + briefList(names);
+  }
+
   Explanation explain(const Pile& pile) const override {
-    Explanation text{
-        .title = pile.isFinal() ? "Events are never released" : "Events keep piling up",
-        .message = fmt::format("{} from this {} {}.", counted(pile.count, "event"),
-                               pile.begun.function(), pile.fate("released")),
-        .fix =
-            "Call clReleaseEvent on each event before its variable takes the next one; waiting "
-            "does not release it."};
+    const std::string kernels = ofKernels(pile);
+    const std::string briefly = pile.kernels.size() == 1 ? kernels : "";
+    Explanation text{.title = pile.isFinal()
+                                  ? fmt::format("Events{} are never released", briefly)
+                                  : fmt::format("The number of events{} keeps growing", briefly),
+                     .message = fmt::format("{} from this {}{} {}.", counted(pile.count, "event"),
+                                            pile.begun.function(), kernels, pile.fate("released")),
+                     .fix =
+                         "Call clReleaseEvent on each event before its variable is overwritten. "
+                         "Waiting for an event does not release it."};
     if (wire::enqueues(wire::infoOf(pile.begun.api).action))
       text.fix += " If nothing waits for the event, pass NULL instead.";
     const auto& pinned = pile.pinned;
@@ -44,9 +61,8 @@ class EventLeak : public ObjectLeakRule {
           fmt::format(" They keep {} ({}) alive: this driver counted {} to {}.", namesOf(pinned),
                       bytesText(bytes), counted(fullest.driverCount, "reference"), named(fullest));
     } else {
-      text.message +=
-          fmt::format(" On drivers whose events hold their buffers, they keep {} ({}) alive.",
-                      namesOf(pinned), bytesText(bytes));
+      text.message += fmt::format(" On some drivers they also keep {} ({}) alive.", namesOf(pinned),
+                                  bytesText(bytes));
     }
     text.related.push_back({fmt::format("{} is created here", named(fullest)), fullest.created});
     return text;
@@ -56,25 +72,27 @@ class EventLeak : public ObjectLeakRule {
 }  // namespace
 
 RuleKind event_leak() {
-  return {
-      .id = "event-leak",
-      .severity = Severity::Warning,
-      .summary = "Events from one call pile up and are never released.",
-      .explanation =
-          "Every enqueue that is asked for an event makes a new one, which the program owns. "
-          "Writing the next event over the variable loses the last. Ten or more from one call "
-          "stack, each unused once later ones were made, are a leak. So is a number that "
-          "keeps growing, as for buffer-leak.",
-      .lookAlikes =
-          "Events that are released in a callback, or all together when the program ends by "
-          "itself.",
-      .fix = "Release each event, or pass NULL where nothing waits for it.",
-      .drivers =
-          "Every driver leaks the event itself. On Rusticl before 23.1 an event also holds its "
-          "command's buffers, so their reference counts climb and they are never freed. PoCL and "
-          "ROCm let the buffers go when the command ends.",
-      .spec = "Event Objects",
-      .make = makeRule<EventLeak>};
+  return {.id = "event-leak",
+          .severity = Severity::Warning,
+          .summary = "One call creates more and more events, and they are never released.",
+          .explanation =
+              "Every enqueue that returns an event creates a new one, which the program must "
+              "release. Overwriting the variable loses the previous event. Ten or more from one "
+              "call stack, each unused after later ones were created, are a leak. So is a number "
+              "that keeps growing, as for buffer-leak.",
+          .lookAlikes =
+              "Events that are released in a callback, or all together when the program ends by "
+              "itself.",
+          .fix = "Release each event, or pass NULL where nothing waits for it.",
+          .pyOpenClFix =
+              "An event is released with its last Python reference, so look for a list that keeps "
+              "them.",
+          .drivers =
+              "Every driver leaks the event itself. On Rusticl before 23.1 an event also holds its "
+              "command's buffers, so their reference counts climb and they are never freed. PoCL "
+              "and ROCm release the buffers when the command ends.",
+          .spec = "Event Objects",
+          .make = makeRule<EventLeak>};
 }
 
 }  // namespace bufscope::rules

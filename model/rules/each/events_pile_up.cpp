@@ -76,8 +76,8 @@ class EventsPileUp : public Rule {
               "finished. They are released in the end, but their number grows with the run.",
               countText(site.mostFinished), counted(site.made, "event"), site.peak.function()),
           .fix =
-              "Release each event once it has been waited for and its times are read, or pass "
-              "NULL where none is needed.",
+              "Release each event after you have waited for it and read its profiling times, or "
+              "pass NULL where none is needed.",
           .related = {{"the last is released here", site.release}}};
     });
   }
@@ -94,12 +94,12 @@ RuleKind events_pile_up() {
       .summary =
           "Finished events are kept in ever greater number, though they are released in the end.",
       .explanation =
-          "A thousand or more events from one line, and two thirds of all that it makes, are held "
-          "after the program has waited for their commands. A longer run would hold more.",
+          "A thousand or more events from one line, and two thirds of all that it creates, are "
+          "held after the program has waited for their commands. A longer run would hold more.",
       .lookAlikes =
           "Batches that are released as the program goes. Events of commands that nothing has "
           "waited for yet. Those that are never released are an event-leak.",
-      .fix = "Release each event once it has served.",
+      .fix = "Release each event as soon as it is not needed.",
       .drivers =
           "Each takes memory in the driver, and on Rusticl 22.3 keeps its command's buffers alive.",
       .spec = "Event Objects",

@@ -317,12 +317,12 @@ class FailedCall : public Rule {
     const Call& call = failure.call;
     Explanation text{
         .title = fmt::format("{} fails{}", call.function(),
-                             reliance != nullptr ? ", and the program goes on" : ""),
+                             reliance != nullptr ? ", and the program continues" : ""),
         .message = fmt::format("{} returns {}.{}", call.function(), statusText(call.status),
                                hintFor(failure)),
         .fix = "Nothing, if the program expects this. Otherwise correct the arguments."};
     if (reliance == nullptr && severity != Severity::Note) {
-      text.message += " No device would take these arguments, and the call does nothing.";
+      text.message += " These arguments are invalid on every device, and the call does nothing.";
       text.fix = "Correct the arguments, and check the status of this call.";
       return text;
     }
@@ -330,13 +330,13 @@ class FailedCall : public Rule {
       text.message += " The program tries again, or no later call depends on it.";
       return text;
     }
-    text.message +=
-        fmt::format(" With no retry, the program goes on to {} at {} as if it had worked.",
-                    reliance->function(), place(*reliance));
+    text.message += fmt::format(
+        " The program does not try again, and continues with {} at {} as if the call had worked.",
+        reliance->function(), place(*reliance));
     text.fix = "Correct the arguments, and check the status of this call.";
     text.related.push_back({reliance->status != 0
                                 ? "this call then fails with " + statusText(reliance->status)
-                                : "relied on here",
+                                : "this call depends on it",
                             *reliance});
     return text;
   }
@@ -355,14 +355,14 @@ RuleKind failed_call() {
       .severity = Severity::Error,
       .summary = "A memory, transfer, argument or launch call fails.",
       .explanation =
-          "It is an error when the program goes on, with no retry, to a call that depends on the "
+          "It is an error when the program continues, with no retry, to a call that depends on the "
           "failed one: it uses the buffer that was not written, launches with the argument that "
-          "was not set, or passes the null handle on. So is a status that no device would spare "
-          "it, such as that for an object of another context or a range past a buffer's end. It is "
-          "a note when the program retries, falls back or stops at a device's limit, when a kernel "
-          "that has just run on the same input is refused other work-group sizes, and when one "
-          "function is refused in three or more ways, as in a test of a driver. A failed launch is "
-          "at most a warning unless its kernel surely has an output.",
+          "was not set, or passes the null handle on. So is a status that every device would "
+          "return, such as that for an object of another context or a range past a buffer's end. "
+          "It is a note when the program retries, falls back or stops at a device's limit, when a "
+          "kernel that has just run on the same input is refused other work-group sizes, and when "
+          "one function is refused in three or more ways, as in a test of a driver. A failed "
+          "launch is at most a warning unless its kernel surely has an output.",
       .lookAlikes =
           "Queries that fail. A failure that another rule explains is added to that finding.",
       .fix = "Check each status, and correct the arguments.",

@@ -72,8 +72,8 @@ class FreedInFlight : public Rule {
       return Explanation{
           .title = "Shared memory is freed while a command may still use it",
           .message = fmt::format(
-              "{} frees {}, and nothing {} for {}, which {}. Unlike a release, a free does not "
-              "wait.",
+              "{} frees {}, and nothing {} for {}, which {}. Unlike clReleaseMemObject, a free "
+              "does not wait for commands.",
               free.function(), named(memory), queued ? "makes it wait" : "has waited", named(user),
               severity == Severity::Error ? "uses it" : "may reach any allocation of this kind"),
           .fix = queued ? "Pass that command's event in the wait list, or put both on one in-order "
@@ -108,7 +108,7 @@ RuleKind freed_in_flight() {
       .fix = "Wait for the commands first, or enqueue the free behind them.",
       .drivers =
           "Some drivers wait all the same, and a short kernel has usually ended. Elsewhere it "
-          "writes into memory that is someone else's by then, or faults.",
+          "writes into memory that has been reused, or faults.",
       .spec = "Shared Virtual Memory: SVM Sharing Granularity",
       .precedence = Precedence::First,
       .make = makeRule<FreedInFlight>};

@@ -14,7 +14,7 @@ class HostAccessInFlight : public Rule {
     if (!seen.fact.has(wire::kIfAliased)) suspect(seen.command->call);
     postpone(at, [this, seen, at](const EvidenceWait& waited) {
       const std::optional<bool> holds = isConfirmed(seen, waited);
-      // A driver that copies fills a map's window itself.
+      // A driver that copies fills a mapped region itself.
       if (holds == false && seen.memory &&
           mapMemoryOf(*seen.memory, waited) == wire::MapMemory::Unknown)
         omit(Omission::UnprovenChange);
@@ -36,24 +36,26 @@ class HostAccessInFlight : public Rule {
     const char* noun = maps ? "map" : uploads ? "write" : "read";
     const std::string object = fmt::format(
         "the {} of the non-blocking {}{}",
-        maps      ? "window"
+        maps      ? "mapped region"
         : uploads ? "source"
                   : "destination",
         noun, seen.memory ? fmt::format(" {} {}", uploads ? "to" : "of", named(*seen.memory)) : "");
     Explanation text{
-        .title = fmt::format("The host uses the memory of a {} that is still in flight", noun),
-        .message =
-            fmt::format("{} before anything has waited for it. {}", accessText(seen, object),
-                        uploads ? "The device may get the old bytes, the new ones, or some of each."
-                        : seen.stores() ? "The driver may write over them afterwards."
-                                        : "The data may not have arrived."),
-        .fix =
-            fmt::format("Wait for the {}'s event first, or pass CL_TRUE; clFlush does not wait.{}",
-                        noun, uploads ? " To go on meanwhile, take turns between two arrays." : ""),
+        .title = fmt::format("The host uses the memory of a non-blocking {} before it is complete",
+                             noun),
+        .message = fmt::format("{} before anything has waited for it. {}", accessText(seen, object),
+                               uploads ? "The device may get the old data, the new data, or a mix."
+                               : seen.stores() ? "The driver may write over them afterwards."
+                                               : "The data may not have arrived."),
+        .fix = fmt::format(
+            "Wait for the {}'s event first, or pass CL_TRUE; clFlush does not wait.{}", noun,
+            uploads
+                ? " To continue without waiting, alternate between two arrays (double buffering)."
+                : ""),
         .related = {
             {fmt::format("{} is enqueued here, with CL_FALSE", named(command)), command.call}}};
     if (!seen.caught && seen.during)
-      text.related.push_back({"by here, the bytes have changed", *seen.during});
+      text.related.push_back({"the memory has changed before this call", *seen.during});
     return text;
   }
 
@@ -69,17 +71,16 @@ RuleKind host_access_in_flight() {
       .summary =
           "The host touches the memory of a non-blocking transfer or map before it is complete.",
       .explanation =
-          "That memory is the driver's until the program has learnt that the command is complete: "
-          "by "
-          "a wait, a later blocking call on the same in-order queue, a callback or a polled "
-          "status. "
-          "Fingerprints find a changed source. A changed destination shows under emulation, and a "
-          "read of one under --check access.",
+          "That memory belongs to the driver until the program knows that the command is complete: "
+          "by a wait, a later blocking call on the same in-order queue, a callback or a polled "
+          "status. Checksums find a changed source. A changed destination shows under emulation, "
+          "and a read of one under --check access.",
       .lookAlikes =
           "Reading a write's source, or feeding several writes from it. A later command that uses "
           "a "
           "read's destination in order. Fill patterns and kernel arguments, which the call copies.",
       .fix = "Wait for the command's event before touching the memory.",
+      .pyOpenClFix = "Call event.wait(), or pass is_blocking=True.",
       .drivers =
           "It works while the queue is idle and the copy is quick, or where the driver copies "
           "small "

@@ -95,52 +95,52 @@ class HostMemoryFreed : public Rule {
       case HowFreed::Free:
         return "is freed" + where;
       case HowFreed::Realloc:
-        return "is taken away by realloc" + where;
+        return "is freed by realloc" + where;
       case HowFreed::Munmap:
         return "is unmapped" + where;
       case HowFreed::FrameLeft:
-        return "is a local of a function that returns";
+        return "is a local variable of a function that returns";
       default:
-        return "ceases to be readable";
+        return "becomes unreadable";
     }
   }
 
   Explanation explain(const Observation& seen, const Command& command, bool inFlight) const {
     const std::string what = seen.command
                                  ? fmt::format("The host memory of {}", named(command))
-                                 : fmt::format("The host memory under {}", named(*seen.memory));
+                                 : fmt::format("The host memory of {}", named(*seen.memory));
     Explanation text{
-        .title = "Host memory is gone while the device may still use it",
-        .message =
-            seen.command ? fmt::format("{} {} before anything has waited for that transfer.", what,
-                                       fate(seen))
-            : inFlight
-                ? fmt::format("{} {} before anything has waited for {}, which uses it.", what,
-                              fate(seen), named(command))
-                : fmt::format(
-                      "{} {}, and {} uses the buffer afterwards. The buffer is no copy of it.",
-                      what, fate(seen), named(command)),
-        .fix =
-            seen.command ? "Wait for the transfer's event before the memory goes, or pass CL_TRUE."
-            : inFlight   ? "Wait for the buffer's commands before the memory goes, or free it in a "
-                           "callback set with clSetMemObjectDestructorCallback."
-                         : "Keep the memory until the buffer is released and its commands are "
-                           "complete, or create the buffer with CL_MEM_COPY_HOST_PTR."};
+        .title = "Host memory is freed while the device may still use it",
+        .message = seen.command ? fmt::format("{} {} before anything has waited for that transfer.",
+                                              what, fate(seen))
+                   : inFlight
+                       ? fmt::format("{} {} before anything has waited for {}, which uses it.",
+                                     what, fate(seen), named(command))
+                       : fmt::format("{} {}, and {} uses the buffer afterwards. The buffer uses "
+                                     "that memory directly, and not a copy.",
+                                     what, fate(seen), named(command)),
+        .fix = seen.command
+                   ? "Wait for the transfer's event before the memory is freed, or pass CL_TRUE."
+               : inFlight ? "Wait for the buffer's commands before the memory is freed, or free it "
+                            "in a callback set with clSetMemObjectDestructorCallback."
+                          : "Keep the memory until the buffer is released and its commands are "
+                            "complete, or create the buffer with CL_MEM_COPY_HOST_PTR."};
     if (!seen.command)
       text.related.push_back(
-          {fmt::format("{} is created over it here", named(*seen.memory)), seen.memory->created});
-    if (seen.caught) text.related.push_back({"the memory goes here", *seen.caught});
+          {fmt::format("{} is created with this host pointer here", named(*seen.memory)),
+           seen.memory->created});
+    if (seen.caught) text.related.push_back({"the memory is freed here", *seen.caught});
     return text;
   }
 
   static Explanation explainSvm(const Memory& buffer, const Moment& free) {
-    return {.title = "SVM is freed under a buffer that was made over it",
-            .message = fmt::format("{} frees {} while the program still holds {}, whose storage it "
-                                   "is. The buffer must go first.",
+    return {.title = "SVM is freed while a buffer still uses it as host memory",
+            .message = fmt::format("{} frees {} while the program still holds {}, which uses that "
+                                   "memory. The buffer must be released first.",
                                    free.function(), named(buffer.root()), named(buffer)),
             .fix = "Release the buffer before this line.",
             .related = {{"allocated here", buffer.root().created},
-                        {"the buffer is created over it here", buffer.created}}};
+                        {"the buffer is created with this pointer here", buffer.created}}};
   }
 
   /// By storage.
@@ -152,28 +152,27 @@ class HostMemoryFreed : public Rule {
 }  // namespace
 
 RuleKind host_memory_freed() {
-  return {
-      .id = "host-memory-freed",
-      .severity = Severity::Error,
-      .summary = "Host memory is freed, unmapped or left on the stack while the device may use it.",
-      .explanation =
-          "A CL_MEM_USE_HOST_PTR buffer or an import stands on the program's memory, and a "
-          "non-blocking transfer uses it until it is complete. A queued unmap is a use too; it is "
-          "a warning if that unmap, of a map for reading, is all that is left. A buffer over SVM "
-          "must be released before that is freed. Memory that a pool of the program's own takes "
-          "back is not seen.",
-      .lookAlikes =
-          "Freeing once the commands are complete, if none follows. Freeing in the buffer's "
-          "destructor callback or the transfer's event callback. The source of "
-          "CL_MEM_COPY_HOST_PTR.",
-      .fix = "Wait for the commands first, or free the memory in a destructor callback.",
-      .drivers =
-          "Freed memory keeps its bytes for a while, so it often works. Drivers that copy the "
-          "array "
-          "at the first kernel (Mali, NVIDIA) read whatever is there by then.",
-      .spec = "Retaining and Releasing Memory Objects",
-      .precedence = Precedence::First,
-      .make = makeRule<HostMemoryFreed>};
+  return {.id = "host-memory-freed",
+          .severity = Severity::Error,
+          .summary =
+              "Host memory is freed, is unmapped or goes out of scope while the device may use it.",
+          .explanation =
+              "A CL_MEM_USE_HOST_PTR buffer or an import uses the program's memory, and a "
+              "non-blocking transfer uses it until it is complete. A queued unmap is a use too; it "
+              "is a warning if that unmap, of a map for reading, is all that is left. A buffer "
+              "whose host pointer is SVM must be released before the SVM is freed. Memory that "
+              "returns to the program's own pool is not seen.",
+          .lookAlikes =
+              "Freeing once the commands are complete, if none follows. Freeing in the buffer's "
+              "destructor callback or the transfer's event callback. The source of "
+              "CL_MEM_COPY_HOST_PTR.",
+          .fix = "Wait for the commands first, or free the memory in a destructor callback.",
+          .drivers =
+              "Freed memory keeps its bytes for a while, so it often works. Drivers that copy the "
+              "host memory at the first kernel (Mali, NVIDIA) read whatever is there by then.",
+          .spec = "Retaining and Releasing Memory Objects",
+          .precedence = Precedence::First,
+          .make = makeRule<HostMemoryFreed>};
 }
 
 }  // namespace bufscope::rules

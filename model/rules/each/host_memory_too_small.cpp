@@ -32,7 +32,7 @@ class HostMemoryTooSmall : public Rule {
         return fmt::format("{} a heap block of {}", where, size);
       case HostMemoryKind::Static:
         return fmt::format("{} a static variable of {}", where, size);
-      case HostMemoryKind::Window:
+      case HostMemoryKind::MappedRegion:
         return fmt::format("{} a mapped region of {}", where, size);
       case HostMemoryKind::Shared:
         return fmt::format("{} an SVM or USM allocation of {}", where, size);
@@ -49,20 +49,19 @@ class HostMemoryTooSmall : public Rule {
     const bool creates = wire::creates(wire::infoOf(seen.during->api).action);
     const auto kind = static_cast<HostMemoryKind>(fact.other);
     const bool isExact = kind != HostMemoryKind::Stack && kind != HostMemoryKind::Pages;
-    return {
-        .title = creates ? "A buffer is larger than its host memory"
-                         : "A transfer runs past the end of its host memory",
-        .message = fmt::format(
-            "{} is told to use {} of host memory, but its pointer is {}{}. It goes {}{} too far.",
-            seen.during->function(), counted(fact.size, "byte"),
-            isExact && fact.offset == 0     ? "at "
-            : kind == HostMemoryKind::Stack ? "to "
-                                            : "",
-            extentText(fact), isExact ? "" : "at least ",
-            counted(fact.offset + fact.size - fact.bytes, "byte")),
-        .fix =
-            "Pass the size of the host array, or allocate the array with the size that is "
-            "passed. Check the element size, padding and row pitch."};
+    return {.title = creates ? "A buffer is larger than its host memory"
+                             : "A transfer runs past the end of its host memory",
+            .message = fmt::format(
+                "{} uses {} of host memory, but its pointer is {}{}. It overruns the end by {}{}.",
+                seen.during->function(), counted(fact.size, "byte"),
+                isExact && fact.offset == 0     ? "at "
+                : kind == HostMemoryKind::Stack ? "to "
+                                                : "",
+                extentText(fact), isExact ? "" : "at least ",
+                counted(fact.offset + fact.size - fact.bytes, "byte")),
+            .fix =
+                "Pass the size of the host array, or allocate the array with the size that is "
+                "passed. Check the element size, padding and row pitch."};
   }
 };
 
@@ -72,9 +71,9 @@ RuleKind host_memory_too_small() {
   return {
       .id = "host-memory-too-small",
       .severity = Severity::Error,
-      .summary = "A transfer, or a buffer's host array, runs past the end of its allocation.",
+      .summary = "A transfer, or a buffer's host memory, runs past the end of its allocation.",
       .explanation =
-          "The driver reads or writes as many bytes as it is told, whatever the pointer leads to. "
+          "The driver reads or writes as many bytes as it is told, whatever the pointer points to. "
           "They are compared with the heap block, static variable, mapped region, SVM or USM "
           "allocation that holds the first of them, before the driver gets the call. A local array "
           "is only compared with its function's whole stack frame, and other memory with the pages "

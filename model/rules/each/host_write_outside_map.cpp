@@ -26,7 +26,8 @@ class HostWriteOutsideMap : public Rule {
                 .evidence = Evidence::Measured,
                 .access = seen.fact.has(wire::kIfCoherent) ? &seen : nullptr},
                [&] {
-                 return withCamera(explain(seen), seen, "A camera fills a buffer outside a map");
+                 return withCamera(explain(seen), seen,
+                                   "A camera fills a buffer that is not mapped");
                });
       return true;
     });
@@ -62,10 +63,10 @@ class HostWriteOutsideMap : public Rule {
     const Memory& svm = seen.memory->root();
     const Command& command = *seen.command;
     return {
-        .title = "The host writes coarse-grained SVM outside a map",
+        .title = "The host writes coarse-grained SVM without mapping it",
         .message = fmt::format(
-            "{} with no map for writing open, and {} then uses it. The address is always valid, "
-            "but only a map and an unmap carry the host's bytes to the device.",
+            "{} while it was not mapped for writing, and {} then uses it. The address is always "
+            "valid, but only a map and an unmap make the host's writes visible to the device.",
             accessText(seen, named(svm)), named(command)),
         .fix =
             "Write between clEnqueueSVMMap with CL_MAP_WRITE and clEnqueueSVMUnmap, or allocate "
@@ -81,33 +82,32 @@ class HostWriteOutsideMap : public Rule {
     const Command& command = *seen.command;
     if (memory.root().isAllocation()) return explainSvm(seen);
     Explanation text{
-        .title = "The host writes a buffer's array outside a map",
-        .message = fmt::format("{} with no map for writing open, and {} then uses it. A driver "
-                               "that keeps its own copy "
-                               "of a CL_MEM_USE_HOST_PTR array never sees those bytes.",
-                               accessText(seen, fmt::format("the array under {}", named(memory))),
-                               named(command)),
+        .title = "The host writes a buffer's memory without mapping it",
+        .message = fmt::format(
+            "{} while it was not mapped for writing, and {} then uses it. A driver that keeps its "
+            "own copy of a CL_MEM_USE_HOST_PTR buffer never gets the new data.",
+            accessText(seen, fmt::format("the host memory of {}", named(memory))), named(command)),
         .fix = fmt::format(
-            "Fill the array inside the window: map {} for writing and wait for the map, write, "
-            "unmap, and then enqueue {}. Or publish the bytes with clEnqueueWriteBuffer from the "
-            "array itself.",
+            "Map {} for writing, wait for the map, write the data, unmap, and then enqueue {}. Or "
+            "call clEnqueueWriteBuffer with the same host pointer after writing.",
             named(memory), named(command)),
-        .related = {{fmt::format("{} is created over the array here", named(memory.root())),
-                     memory.root().created},
-                    {fmt::format("{} uses it here", named(command)), command.call}}};
+        .related = {
+            {fmt::format("{} is created with CL_MEM_USE_HOST_PTR here", named(memory.root())),
+             memory.root().created},
+            {fmt::format("{} uses it here", named(command)), command.call}}};
     if (mayBeOutput(seen))
       text.fix += " If the kernel replaces all of those bytes, the host need not write them.";
-    if (seen.caught) text.related.push_back({"the array is written here", *seen.caught});
+    if (seen.caught) text.related.push_back({"the host memory is written here", *seen.caught});
     if (!seen.emptyMap) return text;
     const bool invalidates = (seen.emptyMap->flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0;
     text.message = fmt::format(
-        "{} with no map open. The map at {} comes too late, and {} then uses the buffer. A map and "
-        "an unmap do not publish earlier writes: {}",
-        accessText(seen, fmt::format("the array under {}", named(memory))),
+        "{} while it was not mapped. The map at {} comes too late, and {} then uses the buffer. A "
+        "map and an unmap do not send earlier writes to the device: {}",
+        accessText(seen, fmt::format("the host memory of {}", named(memory))),
         place(seen.emptyMap->call), named(command),
-        invalidates ? "CL_MAP_WRITE_INVALIDATE_REGION lets the driver throw them away."
-                    : "the map may put the device's older bytes over them.");
-    text.related.push_back({"mapped only afterwards, and unmapped unwritten", seen.emptyMap->call});
+        invalidates ? "CL_MAP_WRITE_INVALIDATE_REGION lets the driver discard them."
+                    : "the map may overwrite them with the device's older data.");
+    text.related.push_back({"mapped here, after the write", seen.emptyMap->call});
     return text;
   }
 };
@@ -115,34 +115,32 @@ class HostWriteOutsideMap : public Rule {
 }  // namespace
 
 RuleKind host_write_outside_map() {
-  return {
-      .id = "host-write-outside-map",
-      .severity = Severity::Error,
-      .summary =
-          "The host writes a CL_MEM_USE_HOST_PTR array or coarse-grained SVM outside a map, and a "
-          "command uses it.",
-      .explanation =
-          "Once the buffer exists, even before its first kernel, the array is the host's to write "
-          "only inside a map for writing. Writes by another thread, another process, a system call "
-          "or io_uring count too. Fingerprints find them at the next command; --check access names "
-          "the store. It is a warning where the kernel may replace those bytes unread, and a note "
-          "where it "
-          "only writes, with a work-item for each element.",
-      .lookAlikes =
-          "Writes before the buffer is made. Bytes that clEnqueueWriteBuffer then publishes from "
-          "the "
-          "same array, or that a command or a map window replaces. Fine-grained SVM, and host or "
-          "shared USM.",
-      .fix = "Map for writing, wait for the map, fill the array, unmap, and then launch.",
-      .drivers =
-          "It works where kernels use the array itself and caches are coherent (PoCL, and Intel "
-          "GPUs "
-          "if it is aligned). NVIDIA, Mali and Rusticl on a Raspberry Pi keep a copy, and the "
-          "kernel "
-          "gets old data.",
-      .spec = "Creating Buffer Objects",
-      .needsKernelCode = true,
-      .make = makeRule<HostWriteOutsideMap>};
+  return {.id = "host-write-outside-map",
+          .severity = Severity::Error,
+          .summary =
+              "The host writes CL_MEM_USE_HOST_PTR memory or coarse-grained SVM without mapping "
+              "it, and a command uses it.",
+          .explanation =
+              "Once the buffer exists, even before its first kernel, the host may write its memory "
+              "only while it is mapped for writing. Writes by another thread, another process, a "
+              "system call or io_uring count too. Checksums find them at the next command; --check "
+              "access names the store. It is a warning where the kernel may replace those bytes "
+              "unread, and a note where it only writes, with a work-item for each element.",
+          .lookAlikes =
+              "Writes before the buffer is created. Bytes that clEnqueueWriteBuffer then sends "
+              "from the same host pointer, or that a command or a later map replaces. Fine-grained "
+              "SVM, and host or shared USM.",
+          .fix = "Map for writing, wait for the map, write the data, unmap, and then launch.",
+          .pyOpenClFix =
+              "Write to the array that cl.enqueue_map_buffer returns, or call "
+              "cl.enqueue_copy(queue, buffer, array) after writing.",
+          .drivers =
+              "It works where kernels use the host memory directly and caches are coherent (PoCL, "
+              "and Intel GPUs if it is aligned). NVIDIA, Mali and Rusticl on a Raspberry Pi keep a "
+              "copy, and the kernel gets old data.",
+          .spec = "Creating Buffer Objects",
+          .needsKernelCode = true,
+          .make = makeRule<HostWriteOutsideMap>};
 }
 
 }  // namespace bufscope::rules

@@ -51,7 +51,7 @@ class ImageFormatMismatch : public Rule {
   static Explanation explain(const Command& launch, const Use& use, NumberKind called,
                              NumberKind right) {
     const Memory& image = *use.memory;
-    return {.title = "A kernel uses an image with the function of another format",
+    return {.title = "A kernel uses the wrong function for an image's channel type",
             .message = fmt::format(
                 "{} has {} as {}, and uses it with {}. That is undefined for its channel type, {}.",
                 capitalised(named(launch)), named(image), parameterText(launch, use),

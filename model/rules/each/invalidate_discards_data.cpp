@@ -38,8 +38,9 @@ class InvalidateDiscardsData : public Rule {
 
   void onObservation(const Observation& seen) override {
     // Filling it before the map is a mistake of its own, and no result is what the host wanted.
-    if (seen.fact.kind != wire::FactKind::WindowUnwritten || seen.fact.has(wire::kFilledBefore) ||
-        seen.fact.size < kFewestBytes || (seen.memory->image && !seen.fact.has(wire::kWhole)))
+    if (seen.fact.kind != wire::FactKind::MappedRegionUnwritten ||
+        seen.fact.has(wire::kFilledBefore) || seen.fact.size < kFewestBytes ||
+        (seen.memory->image && !seen.fact.has(wire::kWhole)))
       return;
     const auto state = states_.find(seen.memory->root().info.id);
     if (state == states_.end()) return;
@@ -133,7 +134,7 @@ class InvalidateDiscardsData : public Rule {
     });
   }
 
-  /// What is known of whether the window threw this result away.
+  /// What is known of whether the mapped region threw this result away.
   enum class Loss { None, Likely, Certain };
 
   static std::optional<Loss> lossOf(const Discard& discard, const Result& result,
@@ -209,13 +210,13 @@ class InvalidateDiscardsData : public Rule {
     const Observation& seen = discard.seen;
     const Memory& memory = *seen.memory;
     const std::string part =
-        seen.fact.has(wire::kWhole) ? "the window" : rangeText(memory, discard.region);
+        seen.fact.has(wire::kWhole) ? "the mapped region" : rangeText(memory, discard.region);
     const char* verb = reader.action() == Action::Map ? "maps" : use.reads() ? "reads" : "uses";
     Explanation text{
-        .title = "An invalidating map discards a result",
+        .title = "CL_MAP_WRITE_INVALIDATE_REGION discards a result",
         .message = fmt::format(
-            "This map of {} has CL_MAP_WRITE_INVALIDATE_REGION, which throws away what {} left "
-            "there. {}, and {} then {} it.",
+            "This map of {} has CL_MAP_WRITE_INVALIDATE_REGION, which discards what {} wrote. {}, "
+            "and {} then {} it.",
             named(memory), named(lost.producer()),
             seen.fact.has(wire::kNeverAwaited) ? "It is unmapped before anything has waited for it"
             : seen.emulated                    ? fmt::format("The host leaves {} unwritten", part)
@@ -223,17 +224,19 @@ class InvalidateDiscardsData : public Rule {
             named(reader), verb),
         .fix =
             seen.fact.has(wire::kWhole)
-                ? "Remove this map and its unmap: commands need no sync between them. Map to "
-                  "invalidate only to replace every byte, in this order: map, fill, unmap, launch."
+                ? "Remove this map and its unmap: commands need no map between them to "
+                  "synchronize. Use this flag only to replace every byte, in this order: map, "
+                  "write, unmap, launch."
                 : "Map with CL_MAP_WRITE, which keeps the contents, or map only the bytes that the "
                   "host replaces.",
-        .related = {{fmt::format("{} leaves its result here", named(lost.producer())), lost.call},
-                    {fmt::format("{} {} what is left here", named(reader), verb), reader.call}}};
-    if (seen.during) text.related.push_back({"unmapped here, unwritten", *seen.during});
+        .related = {
+            {fmt::format("{} writes its result here", named(lost.producer())), lost.call},
+            {fmt::format("{} {} the discarded data here", named(reader), verb), reader.call}}};
+    if (seen.during) text.related.push_back({"unmapped here, without being written", *seen.during});
     if (!seen.emulated)
       text.message +=
-          " The host may have written the same bytes again, which a run with --emulate noncoherent "
-          "would tell.";
+          " The host may have written the same values again. Run with --emulate noncoherent to be "
+          "sure.";
     return text;
   }
 
@@ -248,24 +251,21 @@ RuleKind invalidate_discards_data() {
       .id = "invalidate-discards-data",
       .severity = Severity::Error,
       .summary =
-          "An invalidating map throws a result away, and a later command reads what is left.",
+          "A map with CL_MAP_WRITE_INVALIDATE_REGION discards a result that a later command reads.",
       .explanation =
-          "CL_MAP_WRITE_INVALIDATE_REGION promises that the host will replace every byte, so it is "
-          "no "
-          "way to sync caches. Fingerprints cannot tell an unwritten window from one that was "
-          "written "
-          "with the same bytes, so this is a warning unless emulation, which poisons the window, "
-          "proves it. It is a note when the host wrote a part and a kernel follows, which may keep "
-          "to that part.",
+          "CL_MAP_WRITE_INVALIDATE_REGION promises that the host will replace every byte, so it "
+          "cannot be used to synchronize caches. Checksums cannot tell an unwritten region from "
+          "one that was written with the same bytes, so this is a warning unless emulation, which "
+          "fills the region with a pattern, proves it. It is a note when the host wrote a part and "
+          "a kernel follows, which may use only that part.",
       .lookAlikes =
           "Replacing every byte. Writing the same input again, where no kernel wrote. A shorter "
           "input "
           "after a result that has been used.",
       .fix = "Remove the map, or use CL_MAP_WRITE if the host changes only a part.",
       .drivers =
-          "It is harmless where the map is the buffer itself (PoCL, Intel GPUs). NVIDIA and "
-          "Rusticl "
-          "on a Raspberry Pi copy the host's old bytes over the result at the unmap.",
+          "It is harmless where maps are zero-copy (PoCL, Intel GPUs). NVIDIA and Rusticl on a "
+          "Raspberry Pi copy the host's old bytes over the result at the unmap.",
       .spec = "Mapping Buffer Objects",
       .needsKernelCode = true,
       .make = makeRule<InvalidateDiscardsData>};

@@ -28,7 +28,7 @@ class KernelDataRace : public Rule {
         writer.line == other.line && writer.file == other.file && writer.code == other.code;
     const bool isLocal = race.target.kind == AccessTarget::Kind::Local;
     return {
-        .title = "Two work-items race on the same bytes",
+        .title = "Data race between two work-items",
         .message = fmt::format("In {}, {} writes byte {} of {} at {}, and {} {} at {}. Nothing "
                                "orders the two, so the result depends on which runs first.",
                                named(*launch.command), itemText(writer, dimensions), race.offset,
@@ -49,7 +49,8 @@ RuleKind kernel_data_race() {
   return {
       .id = "kernel-data-race",
       .severity = Severity::Warning,
-      .summary = "Two work-items use the same bytes in no order, and one of them changes those.",
+      .summary =
+          "Two work-items access the same bytes without synchronization, and one of them writes.",
       .explanation =
           "Under --check kernels, a launch is simulated with its real arguments and contents. This "
           "fires when one work-item changes global or local memory that another reads, or sets to "
@@ -57,7 +58,7 @@ RuleKind kernel_data_race() {
       .lookAlikes =
           "Work-items that all store the same value. Atomic functions and volatile memory. A "
           "kernel that uses the result of an atomic function may have locks of its own, and is not "
-          "judged.",
+          "checked.",
       .fix = "Add a barrier, use an atomic function, or write to a second buffer.",
       .drivers =
           "A CPU driver runs a group's work-items one after another, and some GPUs run 32 or 64 in "

@@ -52,7 +52,7 @@ class KernelOutOfBounds : public Rule {
              "size of local memory in bytes.";
     if (overrun.target.kind != Target::Memory || overrun.offset < 0)
       return "Check or clamp the index in the kernel.";
-    return "Check the index in the kernel, as in `if (get_global_id(0) < count)`, or correct the "
+    return "Check the index in the kernel, as in if (get_global_id(0) < count), or correct the "
            "global size or the buffer's size.";
   }
 
@@ -79,7 +79,7 @@ class KernelOutOfBounds : public Rule {
     if (first.target.kind == Target::Memory) {
       const Memory& memory = *launch.memories[first.target.memory];
       if (memory.info.kind == BufferKind::SubBuffer)
-        text.message += " A sub-buffer ends where its region does, whatever its parent has beyond.";
+        text.message += " A sub-buffer ends where its region does, even if its parent is larger.";
       text.related.push_back({named(memory) + " is created here", memory.created});
     }
     if (trace.assumedGroup != 0)

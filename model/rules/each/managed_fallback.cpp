@@ -13,14 +13,14 @@ class ManagedFallback : public Rule {
     if (memory == nullptr || memory->info.grain != Grain::Fallback) return;
     report({Severity::Warning, memory->created, {memory}}, [memory] {
       return Explanation{
-          .title = "A managed allocation silently became ordinary memory",
+          .title = "A managed allocation fell back to ordinary memory",
           .message = fmt::format(
               "{} asks for {} of managed memory, and libgomp gives ordinary memory: {}. A device "
               "that is given this pointer may fault.",
               memory->created.function(), bytesText(memory->info.bytes),
-              memory->defaultDevice
-                  ? fmt::format("the default device, {}, has none to give", *memory->defaultDevice)
-                  : "the default device is the host"),
+              memory->defaultDevice ? fmt::format("the default device, {}, has no managed memory",
+                                                  *memory->defaultDevice)
+                                    : "the default device is the host"),
           .fix =
               "Make a GPU with managed memory the default device before this line. To get null "
               "instead, allocate through omp_init_allocator with omp_atk_fallback set to "
@@ -35,7 +35,7 @@ RuleKind managed_fallback() {
   return {
       .id = "managed-fallback",
       .severity = Severity::Warning,
-      .summary = "An OpenMP managed allocation silently became ordinary memory.",
+      .summary = "An OpenMP managed allocation fell back to ordinary memory.",
       .explanation =
           "If the default device is the host, or has no managed memory, libgomp answers "
           "ompx_gnu_managed_mem_alloc and allocators of ompx_gnu_managed_mem_space with memory "

@@ -19,8 +19,8 @@ class ManagedMemoryMapped : public Rule {
       report({Severity::Warning, offload.call, {&memory}}, [&] {
         return Explanation{
             .title = "A map clause copies managed memory",
-            .message = fmt::format("This construct maps {} of {}, which devices can reach where it "
-                                   "is. Device {} gets a copy of its own, and works on that.",
+            .message = fmt::format("This construct maps {} of {}, which devices can access "
+                                   "directly. Device {} gets a copy of its own, and works on that.",
                                    bytesText(piece.mappedBytes), named(memory), *offload.device),
             .fix =
                 "Name the pointer in is_device_ptr, or the array in has_device_addr, in place of "

@@ -21,7 +21,7 @@ class MapCopiesUnusedData : public Rule {
     site.bytes += command->uses.front().region.bytes();
     if (!isNew) return;
     site.first = command;
-    // One window that is written only in part would clear the site, so it waits for the end.
+    // One mapped region that is written only in part would clear the site, so it waits for the end.
     postpone(command->call, [this, &site](const EvidenceWait& waited) {
       if (waited.over) judge(site);
       return waited.over;
@@ -29,7 +29,7 @@ class MapCopiesUnusedData : public Rule {
   }
 
   void onObservation(const Observation& seen) override {
-    if (seen.fact.kind != wire::FactKind::HostAccess || !seen.fact.has(wire::kInWindow) ||
+    if (seen.fact.kind != wire::FactKind::HostAccess || !seen.fact.has(wire::kWhileMapped) ||
         !seen.command || !isPlainWriteMap(*seen.command))
       return;
     Site& site = sites_[siteOf(seen.command->call)];
@@ -66,16 +66,15 @@ class MapCopiesUnusedData : public Rule {
         .copyTime =
             device != nullptr ? expectedCopyTime(*device, memory.root(), site.bytes, false) : 0,
         .isEstimated = true};
-    // Fingerprints see that each block changed, but not whether the host read it first.
+    // Checksums see that each block changed, but not whether the host read it first.
     report({Severity::Note, site.first->call, {&memory}, Evidence::Inferred}, [&] {
       return Explanation{
           .title = "A map copies old contents that the host then replaces",
-          .message = fmt::format(
-              "CL_MAP_WRITE makes {} copy the old contents of {} to the host, and the "
-              "host changed every block of each window that was compared. If it replaces "
-              "them unread, {} could save {}.",
-              emulated_ ? "a driver that shadows" : "the driver", named(memory),
-              counted(site.maps, "map"), copiesText(saved)),
+          .message = fmt::format("CL_MAP_WRITE makes {} copy the old contents of {} to the host, "
+                                 "and the host changed every block of each mapped region that was "
+                                 "compared. If it does not read them, {} could save {}.",
+                                 emulated_ ? "a driver that keeps a copy" : "the driver",
+                                 named(memory), counted(site.maps, "map"), copiesText(saved)),
           .fix =
               "Map it with CL_MAP_WRITE_INVALIDATE_REGION, if the host writes every byte and reads "
               "none.",
@@ -90,22 +89,20 @@ class MapCopiesUnusedData : public Rule {
 }  // namespace
 
 RuleKind map_copies_unused_data() {
-  return {
-      .id = "map-copies-unused-data",
-      .severity = Severity::Note,
-      .summary =
-          "A plain write map makes the driver copy old contents that the host then replaces.",
-      .explanation =
-          "CL_MAP_WRITE promises the current contents, so a driver that copies must fetch them. "
-          "This "
-          "is said where the host changed every block of every window that fingerprints compared, "
-          "and 1 MiB or more was mapped.",
-      .lookAlikes = "A window that is written only in part. A device that aliases the buffer.",
-      .fix = "Use CL_MAP_WRITE_INVALIDATE_REGION where the host replaces every byte.",
-      .drivers =
-          "NVIDIA, Rusticl from 24.2, and Mali for CL_MEM_USE_HOST_PTR. Others copy nothing.",
-      .spec = "Mapping Buffer Objects",
-      .make = makeRule<MapCopiesUnusedData>};
+  return {.id = "map-copies-unused-data",
+          .severity = Severity::Note,
+          .summary =
+              "A plain write map makes the driver copy old contents that the host then replaces.",
+          .explanation =
+              "CL_MAP_WRITE promises the current contents, so a driver that copies must fetch "
+              "them. This is reported where the host changed every block of every mapped region "
+              "that was compared, and 1 MiB or more was mapped.",
+          .lookAlikes = "A region that is written only in part. A device whose maps are zero-copy.",
+          .fix = "Use CL_MAP_WRITE_INVALIDATE_REGION where the host replaces every byte.",
+          .drivers =
+              "NVIDIA, Rusticl from 24.2, and Mali for CL_MEM_USE_HOST_PTR. Others copy nothing.",
+          .spec = "Mapping Buffer Objects",
+          .make = makeRule<MapCopiesUnusedData>};
 }
 
 }  // namespace bufscope::rules

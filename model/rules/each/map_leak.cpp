@@ -66,7 +66,8 @@ class MapLeak : public LeakRule {
 
   Explanation explain(const Pile& pile) const override {
     const auto& memory = static_cast<const Memory&>(*pile.first);
-    return {.title = pile.isFinal() ? "Maps are never unmapped" : "Maps keep piling up",
+    return {.title = pile.isFinal() ? "Maps are never unmapped"
+                                    : "The number of mapped regions keeps growing",
             .message = fmt::format("{} of {} from this line {}.", counted(pile.count, "map"),
                                    named(memory), pile.fate("unmapped")),
             .fix = fmt::format("Call {} once for each map, when the host is done with it.",
@@ -83,16 +84,19 @@ RuleKind map_leak() {
   return {
       .id = "map-leak",
       .severity = Severity::Warning,
-      .summary = "Maps from one call pile up and are never unmapped.",
+      .summary = "One call maps a buffer again and again, and never unmaps it.",
       .explanation =
           "Each map needs an unmap of its own, even if it returns the same pointer as the last. "
-          "Ten or more open maps of one object from one call stack, made as the program works, are "
-          "a leak. So is a number that keeps growing, as for buffer-leak.",
+          "Ten or more mapped regions of one object from one call stack, added while the program "
+          "works, are a leak. So is a number that keeps growing, as for buffer-leak.",
       .lookAlikes = "Staging buffers, or slices of one, that are mapped once at start-up and kept.",
       .fix = "Unmap each map.",
+      .pyOpenClFix =
+          "To unmap, call view.base.release() on the array that cl.enqueue_map_buffer returned, or "
+          "use it inside \"with view.base:\".",
       .drivers =
-          "Where a map is the buffer's own memory, only a little bookkeeping leaks. Where it is a "
-          "copy (Rusticl from 24.2), each map can leak its whole size.",
+          "Where maps are zero-copy, only a little bookkeeping leaks. Where it is a copy (Rusticl "
+          "from 24.2), each map can leak its whole size.",
       .spec = "Unmapping Mapped Memory Objects",
       .make = makeRule<MapLeak>};
 }

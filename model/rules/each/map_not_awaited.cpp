@@ -62,11 +62,10 @@ class MapNotAwaited : public Rule {
     report({Severity::Warning, mapping.map->call, {mapping.memory}}, [&] {
       return Explanation{
           .title = "Nothing waits for a non-blocking map",
-          .message =
-              fmt::format("This map of {} for reading returns before the data is there, and is "
-                          "unmapped at {} with nothing having waited for it. Whatever the host "
-                          "read in between may be old.",
-                          named(*mapping.memory), place(unmap)),
+          .message = fmt::format(
+              "This map of {} for reading returns before the data is there, and the program unmaps "
+              "it at {} without waiting for it. What the host read in between may be stale.",
+              named(*mapping.memory), place(unmap)),
           .fix =
               "Pass CL_TRUE, or call clWaitForEvents on the map's event before using the pointer.",
           .related = {{"unmapped here", unmap}}};
@@ -83,7 +82,7 @@ RuleKind map_not_awaited() {
   return {
       .id = "map-not-awaited",
       .severity = Severity::Warning,
-      .summary = "A non-blocking map for reading is unmapped with nothing having waited for it.",
+      .summary = "A non-blocking map for reading is unmapped before the program has waited for it.",
       .explanation =
           "A non-blocking map gives its pointer at once, but the memory is only valid when the "
           "command has completed. If the host never learns that, it read too early or not at all.",
@@ -91,9 +90,10 @@ RuleKind map_not_awaited() {
           "A later blocking call on the same in-order queue, a callback, or polling the event. An "
           "unmap that a user event holds back. Passing the pointer to a later transfer.",
       .fix = "Make the map blocking, or wait for its event.",
+      .pyOpenClFix = "Call event.wait(), or pass is_blocking=True.",
       .drivers =
-          "It passes when the device happens to be done and the map is the buffer's own memory. "
-          "Drivers that copy or invalidate caches at the map have not done so yet.",
+          "It passes when the device happens to be done and maps are zero-copy. Drivers that copy "
+          "or invalidate caches at the map have not done so yet.",
       .spec = "Mapping Buffer Objects",
       .make = makeRule<MapNotAwaited>};
 }

@@ -33,7 +33,7 @@ class MapPointerMoved : public Rule {
       if (maps.size() < kMostRegions)
         maps.push_back({mapping->region, mapping->pointer, command->call});
       else
-        omit(Omission::ManyHabits);
+        omit(Omission::ManyRepeats);
       return;
     }
     if (same->pointer != mapping->pointer)
@@ -57,30 +57,29 @@ class MapPointerMoved : public Rule {
 
   static Explanation explainOutside(const Mapping& mapping) {
     const Memory& memory = *mapping.memory;
-    return {
-        .title = "A map lies outside the buffer's own array",
-        .message =
-            fmt::format("This map of {} returned {:#x}, outside its CL_MEM_USE_HOST_PTR array. The "
-                        "driver maps a copy of {}, and the array itself stays old.",
-                        named(memory), mapping.pointer, bytesText(mapping.region.bytes())),
-        .fix =
-            "Use the pointer that the map returns, never the array. 'bufscope probe' tells which "
-            "memory this device maps in place.",
-        .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
+    return {.title = "A mapped region lies outside the buffer's host memory",
+            .message = fmt::format(
+                "This map of {} returned {:#x}, outside its CL_MEM_USE_HOST_PTR memory. The driver "
+                "maps a copy of {}, and the host memory stays stale.",
+                named(memory), mapping.pointer, bytesText(mapping.region.bytes())),
+            .fix =
+                "Use the pointer that the map returns, and not the host pointer. 'bufscope probe' "
+                "shows which memory is zero-copy on this device.",
+            .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
   }
 
   static Explanation explainMove(const Mapping& mapping, const Earlier& earlier) {
-    return {.title = "The map pointer changes from map to map",
-            .message = fmt::format(
-                "This map of {} returned {:#x}, and the one before it {:#x}. The driver "
-                "maps {} anew each time, and an address that was handed to a camera or "
-                "io_uring would have to be registered again.",
-                named(*mapping.memory), mapping.pointer, earlier.pointer,
-                bytesText(mapping.region.bytes())),
-            .fix =
-                "Use the pointer of each map. For one lasting address, use CL_MEM_USE_HOST_PTR or "
-                "import a dma-buf.",
-            .related = {{"the same bytes were mapped elsewhere here", earlier.map}}};
+    return {
+        .title = "The mapped pointer changes from map to map",
+        .message = fmt::format("This map of {} returned {:#x}, and the one before it {:#x}. The "
+                               "driver gives {} a new address each time, so an address that was "
+                               "given to a camera or io_uring would have to be registered again.",
+                               named(*mapping.memory), mapping.pointer, earlier.pointer,
+                               bytesText(mapping.region.bytes())),
+        .fix =
+            "Use the pointer of each map. For a fixed address, use CL_MEM_USE_HOST_PTR or import a "
+            "dma-buf.",
+        .related = {{"the same bytes were mapped elsewhere here", earlier.map}}};
   }
 
   std::unordered_map<BufferId, std::vector<Earlier>> earlier_;
@@ -94,7 +93,7 @@ RuleKind map_pointer_moved() {
       .id = "map-pointer-moved",
       .severity = Severity::Note,
       .summary =
-          "Maps of one region return different addresses, or one outside the buffer's array.",
+          "Maps of one region return different addresses, or one outside the buffer's host memory.",
       .explanation =
           "Nothing ties one map's address to the next. A driver that moves it usually allocates "
           "and "

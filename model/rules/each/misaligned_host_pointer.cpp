@@ -14,19 +14,18 @@ class MisalignedHostPointer : public ShadowedRule {
                       const ZeroCopy& copies) const override {
     std::vector<std::string> faults;
     if (const std::uint64_t excess = root.hostAddress % alignment)
-      faults.push_back(fmt::format("its array begins {} past a multiple of {}",
+      faults.push_back(fmt::format("its host pointer is {} past a multiple of {}",
                                    counted(excess, "byte"), alignment));
     if (!root.image && root.info.bytes % alignment != 0)
-      faults.push_back(fmt::format("its size, {}, is no multiple of {}",
+      faults.push_back(fmt::format("its size, {}, is not a multiple of {}",
                                    counted(root.info.bytes, "byte"), alignment));
-    return {.title = "Alignment costs a buffer its zero-copy",
+    return {.title = "A buffer is copied because its host memory is not aligned",
             .message = fmt::format("{} is copied by {} because {}. Aligning it would save {}.",
                                    capitalised(named(root)), root.device->info.name,
                                    listText(faults), copiesText(copies)),
-            .fix = fmt::format(
-                "Allocate the array with aligned_alloc({0}, size), and round the buffer's "
-                "size up to a multiple of {0}.",
-                alignment)};
+            .fix = fmt::format("Allocate the host memory with aligned_alloc({0}, size), and round "
+                               "the buffer's size up to a multiple of {0}.",
+                               alignment)};
   }
 };
 
@@ -36,16 +35,15 @@ RuleKind misaligned_host_pointer() {
   return {
       .id = "misaligned-host-pointer",
       .severity = Severity::Note,
-      .summary = "Alignment or size alone costs a CL_MEM_USE_HOST_PTR buffer its zero-copy.",
+      .summary = "A CL_MEM_USE_HOST_PTR buffer is copied only because of its alignment or size.",
       .explanation =
-          "Some drivers work on the program's array only if its address and size are round enough, "
-          "and otherwise keep a copy without a word. malloc and std::vector give 16 bytes.",
+          "Some drivers use host memory directly only if its address and size are aligned, and "
+          "otherwise silently keep a copy. malloc and std::vector give 16 bytes.",
       .lookAlikes =
-          "A device that aliases any array, or none. Less than 1 MiB copied for all the buffers of "
-          "a "
-          "call site.",
-      .fix = "Align the array and its size to a page, which suits every driver.",
-      .drivers = "Intel's integrated GPUs need multiples of 64 bytes. PoCL takes any array.",
+          "A device on which alignment makes no difference. Less than 1 MiB copied for all the "
+          "buffers of a call site.",
+      .fix = "Align the host pointer and the size to a page, which suits every driver.",
+      .drivers = "Intel's integrated GPUs need multiples of 64 bytes. PoCL takes any pointer.",
       .spec = "Creating Buffer Objects",
       .make = makeRule<MisalignedHostPointer>};
 }

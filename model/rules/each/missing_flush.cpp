@@ -143,11 +143,11 @@ class MissingFlush : public Rule {
     report({Severity::Warning, edge.consumer->call}, [&] {
       return Explanation{
           .title = "A command waits for a queue that is not flushed",
-          .message =
-              fmt::format("{} on {} waits for {} on {}, which has not been flushed. The host then "
-                          "waits in {}, for ever on a driver that submits only at a flush.",
-                          capitalised(named(*edge.consumer)), named(*edge.consumer->queue),
-                          named(producer), named(*producer.queue), wait.function()),
+          .message = fmt::format(
+              "{} on {} waits for {} on {}, which has not been flushed. The host then waits in {}, "
+              "and hangs on a driver that submits commands only at a flush.",
+              capitalised(named(*edge.consumer)), named(*edge.consumer->queue), named(producer),
+              named(*producer.queue), wait.function()),
           .fix = fmt::format("Call clFlush on {} after the enqueue at {}.", named(*producer.queue),
                              place(producer.call)),
           .related = {{"the awaited command is enqueued here", producer.call},
@@ -177,12 +177,11 @@ class MissingFlush : public Rule {
     report({waits ? Severity::Warning : Severity::Note, call}, [&] {
       return Explanation{
           .title = "A callback makes a blocking call",
-          .message =
-              fmt::format("{} may block, and is called inside a callback, which is undefined. {}",
-                          call.function(),
-                          waits ? "A driver that runs callbacks on the thread that runs commands "
-                                  "waits for itself."
-                                : "It had nothing left to wait for this time."),
+          .message = fmt::format(
+              "{} may block, and is called inside a callback, which is undefined behaviour. {}",
+              call.function(),
+              waits ? "A driver that runs callbacks and commands on one thread deadlocks."
+                    : "It had nothing left to wait for this time."),
           .fix =
               "Let the callback only signal another thread, or enqueue without blocking and call "
               "clFlush."};
@@ -208,7 +207,7 @@ RuleKind missing_flush() {
           "A blocking call flushes its own queue only, and polling an event or setting a callback "
           "flushes none. A command that is not flushed may never be submitted. Polling counts when "
           "a thread asks again with no enqueue between. A wait for a callback is no OpenCL call, "
-          "and is inferred: the callback wakes the thread that set it, that thread goes on right "
+          "and is inferred: the callback wakes the thread that set it, that thread continues right "
           "after it, or the program hangs. A blocking call inside the callback of an event or a "
           "memory object is undefined; it is a note if it had nothing to wait for.",
       .lookAlikes =

@@ -59,10 +59,10 @@ class NotAcquired : public Rule {
     if (state.acquire) {
       text.message += ", and nothing makes it wait for the acquire.";
       text.fix = "Pass the acquire's event in this command's wait list.";
-      text.related.push_back({"acquired here, in no order with it", state.acquire->call});
+      text.related.push_back({"acquired here, but nothing orders the two", state.acquire->call});
     } else if (state.handedBack.call != CallId{}) {
       text.message += fmt::format(" again since the release at {}.", place(state.handedBack));
-      text.related.push_back({"handed back here", state.handedBack});
+      text.related.push_back({"released to the other API here", state.handedBack});
     } else {
       text.message += " and has never been acquired.";
     }
@@ -81,8 +81,8 @@ RuleKind not_acquired() {
       .severity = Severity::Error,
       .summary = "A command uses GL, EGL or external memory outside its acquire and release.",
       .explanation =
-          "Such memory is OpenCL's only from an acquire command to the matching release command. "
-          "Those are where the driver waits for the other API and maintains caches.",
+          "OpenCL may use such memory only from an acquire command to the matching release "
+          "command. Those are where the driver waits for the other API and maintains caches.",
       .lookAlikes =
           "Setting it as an argument. An acquire on another queue that is ordered before the "
           "command. Memory from clImportMemoryARM, which has no acquire.",

@@ -14,13 +14,14 @@ class ObjectLeak : public ObjectLeakRule {
 
   Explanation explain(const Pile& pile) const override {
     const ObjectType type = pile.first->type;
-    return {
-        .title = capitalised(fmt::format("{}s {}", nameOf(type),
-                                         pile.isFinal() ? "are never released" : "keep piling up")),
-        .message = fmt::format("{} from this {} {}.", counted(pile.count, nameOf(type)),
-                               pile.begun.function(), pile.fate("released")),
-        .fix = fmt::format("Call {} on each when it is no longer needed, or make one and keep it.",
-                           releaseFunctionOf(type))};
+    return {.title = capitalised(
+                fmt::format("{}s {}", nameOf(type),
+                            pile.isFinal() ? "are never released" : "keep growing in number")),
+            .message = fmt::format("{} from this {} {}.", counted(pile.count, nameOf(type)),
+                                   pile.begun.function(), pile.fate("released")),
+            .fix = fmt::format(
+                "Call {} on each when it is no longer needed, or create one and reuse it.",
+                releaseFunctionOf(type))};
   }
 };
 
@@ -30,11 +31,11 @@ RuleKind object_leak() {
   return {
       .id = "object-leak",
       .severity = Severity::Warning,
-      .summary = "Kernels, programs, queues, contexts or samplers from one call pile up.",
+      .summary = "One call creates more and more kernels, programs, queues, contexts or samplers.",
       .explanation =
-          "Ten or more from one call stack are never released, and each goes unused once later "
-          "ones were made. Or their number keeps growing, as for buffer-leak. Command buffers "
-          "count too.",
+          "Ten or more from one call stack are never released, and each is unused after later ones "
+          "were created. Or their number keeps growing, as for buffer-leak. Command buffers count "
+          "too.",
       .lookAlikes =
           "A table with one of each kernel. Programs whose kernels stay in use. Objects that are "
           "released at the end.",

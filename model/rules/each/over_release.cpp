@@ -22,10 +22,10 @@ class OverRelease : public Rule {
   void onInteriorFree(Memory& memory, const Call& call, std::uint64_t offset) override {
     report({Severity::Error, call, {&memory}}, [&] {
       return Explanation{
-          .title = "A pointer into an allocation is freed",
+          .title = "A pointer into the middle of an allocation is freed",
           .message = fmt::format("{} is given an address {} into {}. The result is undefined.",
                                  call.function(), counted(offset, "byte"), named(memory)),
-          .fix = "Free the very pointer that the allocation returned.",
+          .fix = "Free exactly the pointer that the allocation returned.",
           .related = {{"allocated here", memory.created}}};
     });
   }
@@ -33,21 +33,22 @@ class OverRelease : public Rule {
  private:
   Explanation explain(const Object& object, const Call& call) const {
     if (asAllocation(object) != nullptr)
-      return {.title = "An allocation is freed twice",
-              .message = fmt::format("{} frees {}, which went at {}. The result is undefined.",
-                                     call.function(), named(object), place(object.released)),
+      return {.title = "An allocation is freed twice (double free)",
+              .message = fmt::format(
+                  "{} frees {}, which was already freed at {}. The result is undefined.",
+                  call.function(), named(object), place(object.released)),
               .fix = "Remove one of the two, or set the pointer to null after the first.",
               .related = {{"allocated here", object.created}, {"freed here", object.released}}};
     const std::string taken = object.retains == 0
-                                  ? "its one reference"
+                                  ? "its only reference"
                                   : fmt::format("all {} references", countText(object.retains + 1));
     Explanation text{
         .title = fmt::format("A{} {} is released once too often",
                              object.type == ObjectType::Event ? "n" : "", nameOf(object.type)),
         .message = fmt::format(
-            "{} releases {}, but the program gave {} back at {}. The result is undefined.",
+            "{} releases {}, but the program already released {} at {}. The result is undefined.",
             call.function(), named(object), taken, place(object.released)),
-        .fix = "Remove this release, or retain the object where a second owner takes it.",
+        .fix = "Remove this release, or retain the object for each additional owner.",
         .related = {{"created here", object.created},
                     {"last reference released here", object.released}}};
     explainHoldingEvents(text, object, *process_, findings().stacks());

@@ -61,7 +61,7 @@ class OverlappingHostMemory : public Rule {
   struct Pair {
     struct Member {
       MemoryPtr memory;
-      Touch gravest;
+      Touch worst;
     };
     Member first;
     Member second;
@@ -112,7 +112,7 @@ class OverlappingHostMemory : public Rule {
       pairs.push_back(pair);
     }
     const Touch& last = stateOf(*earlier).last;
-    if (last.command && !last.command->isComplete()) pair->first.gravest = last;
+    if (last.command && !last.command->isComplete()) pair->first.worst = last;
   }
 
   State& stateOf(Memory& root) {
@@ -123,10 +123,10 @@ class OverlappingHostMemory : public Rule {
 
   void add(Pair& pair, bool toSecond, const Touch& touch) {
     if (!pair.first.memory->isAlive() || !pair.second.memory->isAlive()) return;
-    Touch& gravest = (toSecond ? pair.second : pair.first).gravest;
-    if (!gravest.command || touch.access > gravest.access) gravest = touch;
-    if (!pair.first.gravest.command || !pair.second.gravest.command) return;
-    const Access access = std::max(pair.first.gravest.access, pair.second.gravest.access);
+    Touch& worst = (toSecond ? pair.second : pair.first).worst;
+    if (!worst.command || touch.access > worst.access) worst = touch;
+    if (!pair.first.worst.command || !pair.second.worst.command) return;
+    const Access access = std::max(pair.first.worst.access, pair.second.worst.access);
     const Severity severity = access == Access::Write ? Severity::Error : Severity::Warning;
     if (pair.reported >= severity) return;
     pair.reported = severity;
@@ -145,9 +145,9 @@ class OverlappingHostMemory : public Rule {
   void awaitEvidence(const Pair& pair) {
     postpone(pair.second.memory->created, [this, pair](const EvidenceWait& waited) {
       for (const Pair::Member* member : {&pair.first, &pair.second})
-        for (const Use& use : member->gravest.command->uses) {
+        for (const Use& use : member->worst.command->uses) {
           if (&use.memory->root() != member->memory.get()) continue;
-          const auto access = accessOf(*member->gravest.command, use, waited);
+          const auto access = accessOf(*member->worst.command, use, waited);
           if (access == Access::Write) reportOn(pair, Severity::Error, Evidence::Measured);
           if (!access || access == Access::Write) return access.has_value();
         }
@@ -161,12 +161,12 @@ class OverlappingHostMemory : public Rule {
     const std::string other = named(first) == named(second) ? "an earlier buffer" : named(first);
     const auto useOf = [](const Pair::Member& member) {
       return Explanation::Cause{
-          fmt::format("{} uses {}", named(*member.gravest.command), named(*member.memory)),
-          member.gravest.command->call};
+          fmt::format("{} uses {}", named(*member.worst.command), named(*member.memory)),
+          member.worst.command->call};
     };
     return {
-        .title = "Two buffers are made over the same host memory",
-        .message = fmt::format("{} is made over host memory that {}, from {}, still stands on, and "
+        .title = "Two buffers use the same host memory",
+        .message = fmt::format("{} is created with host memory that {}, from {}, still uses, and "
                                "commands use both. The result is undefined.",
                                capitalised(named(second)), other, place(first.created)),
         .fix =
@@ -189,17 +189,16 @@ RuleKind overlapping_host_memory() {
       .severity = Severity::Error,
       .summary = "Commands use two live CL_MEM_USE_HOST_PTR buffers over the same host bytes.",
       .explanation =
-          "Each buffer may have a device copy of its own, and nothing keeps the two in step. The "
+          "Each buffer may have a device copy of its own, and nothing synchronizes the two. The "
           "specification makes it undefined even for reading. It is a warning unless one of them "
-          "is "
-          "sure to be written.",
+          "is sure to be written.",
       .lookAlikes =
           "Creating the second without using both from then on. Sub-buffers. Adjacent ranges. An "
           "earlier buffer that is released, with its commands done.",
-      .fix = "Make one buffer over the array, and sub-buffers of it.",
+      .fix = "Create one buffer for that host memory, and sub-buffers of it.",
       .drivers =
-          "It works where kernels use the array itself, as on PoCL. NVIDIA, Mali and Rusticl on a "
-          "Raspberry Pi give each buffer its own copy.",
+          "It works where kernels use the host memory directly, as on PoCL. NVIDIA, Mali and "
+          "Rusticl on a Raspberry Pi give each buffer its own copy.",
       .spec = "Creating Buffer Objects",
       .precedence = Precedence::First,
       .make = makeRule<OverlappingHostMemory>};

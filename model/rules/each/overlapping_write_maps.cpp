@@ -41,18 +41,18 @@ class OverlappingWriteMaps : public Rule {
 
   Explanation explain(const Mapping& first, const Mapping& second) const {
     Explanation text{
-        .title = "Two open maps overlap, and one is for writing",
-        .message =
-            fmt::format("This call maps {}, while the map of {} at {} {} open.", describe(second),
-                        describe(first), place(first.map->call), first.unmap ? "may be" : "is"),
+        .title = "Two mapped regions overlap, and one is mapped for writing",
+        .message = fmt::format("This call maps {}, while the map of {} at {} {} still in effect.",
+                               describe(second), describe(first), place(first.map->call),
+                               first.unmap ? "may be" : "is"),
         .fix =
-            "Unmap the first before this one, or map ranges that do not meet. Offsets and sizes "
-            "count in bytes.",
+            "Unmap the first before this one, or map regions that do not overlap. Offsets and "
+            "sizes are in bytes.",
         .related = {{"the first map", first.map->call}}};
     if (first.unmap) {
       text.fix =
           "Pass the unmap's event in this map's wait list, or put both on one in-order queue.";
-      text.related.push_back({"unmapped here, in no order with this map", first.unmap->call});
+      text.related.push_back({"unmapped here, but nothing orders the two", first.unmap->call});
     }
     return text;
   }
@@ -66,12 +66,12 @@ RuleKind overlapping_write_maps() {
   return {
       .id = "overlapping-write-maps",
       .severity = Severity::Error,
-      .summary = "Two open maps share bytes, and one of them is for writing.",
+      .summary = "Two mapped regions overlap, and one of them is mapped for writing.",
       .explanation =
           "Mapping for writing what is already mapped for writing has to fail, also through a "
           "sub-buffer. A map for reading has undefined contents while one for writing overlaps it.",
       .lookAlikes =
-          "Maps for writing that do not meet. Any number of overlapping maps for reading.",
+          "Maps for writing that do not overlap. Any number of overlapping maps for reading.",
       .fix = "Unmap the first, or correct the offsets.",
       .drivers =
           "PoCL 3.1 and Rusticl 22.3 accept it. Where each map is a copy (NVIDIA, Rusticl from "

@@ -76,15 +76,15 @@ class QueueBacklog : public Rule {
   };
 
   static Explanation explain(const Backlog& backlog) {
-    return {.title = "The host runs far ahead of the device",
+    return {.title = "The host enqueues much faster than the device runs",
             .message = fmt::format(
                 "At least {} of the {} on {} were waiting at once, and this one started {} after "
-                "its enqueue. The driver holds memory for each, and results come ever later.",
+                "its enqueue. The driver holds memory for each, and the latency keeps growing.",
                 countText(backlog.most), counted(backlog.queue->length(), "command"),
                 named(*backlog.queue), durationText(backlog.lag)),
             .fix =
-                "Keep a few rounds in flight: wait for the event of an earlier round before "
-                "enqueueing the next."};
+                "Limit the backlog: wait for the event of an earlier iteration before you enqueue "
+                "the next."};
   }
 
   std::map<QueueId, Backlog> queues_;
@@ -100,7 +100,7 @@ RuleKind queue_backlog() {
           .explanation =
               "By the device's own times, 500 or more commands of one queue, and a third of all "
               "that it gets, wait at once, and for 10 ms or longer. It needs device times, and is "
-              "not judged under emulation.",
+              "not checked under emulation.",
           .lookAlikes =
               "A device that keeps up, though the program never waits. Batches with a wait between "
               "them. Commands that a user event holds back.",

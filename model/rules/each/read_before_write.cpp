@@ -188,13 +188,12 @@ class ReadBeforeWrite : public Rule {
   static Explanation explain(const Command& command, const Use& use, bool untouched) {
     const Memory& memory = *use.memory;
     Explanation text{
-        .title = fmt::format("A command {} memory that nothing has written",
-                             use.reads() ? "reads" : "may read"),
-        .message =
-            fmt::format("{} {} {}{}, which nothing has written. A new buffer holds whatever "
-                        "was in its memory before.",
-                        capitalised(named(command)), use.reads() ? "reads" : "may read",
-                        untouched ? "" : rangeText(memory, use.region) + " of ", named(memory)),
+        .title =
+            fmt::format("A command {} uninitialized memory", use.reads() ? "reads" : "may read"),
+        .message = fmt::format(
+            "{} {} {}{}, which nothing has written. The contents of a new buffer are undefined.",
+            capitalised(named(command)), use.reads() ? "reads" : "may read",
+            untouched ? "" : rangeText(memory, use.region) + " of ", named(memory)),
         .fix = memory.isAllocation()
                    ? "Write or fill it first."
                    : "Write or fill it first, or create it with CL_MEM_COPY_HOST_PTR.",
@@ -211,21 +210,21 @@ class ReadBeforeWrite : public Rule {
     using enum UnwrittenRead::Fate;
     const Memory& memory = *read.memory;
     Explanation text{
-        .title = "A kernel reads bytes that nothing has written",
+        .title = "A kernel reads uninitialized bytes",
         .message = fmt::format(
-            "{} reads bytes of {} that nothing has written: {}. One that does is {}, at {}. {}",
+            "{} reads bytes of {} that nothing has written: {}. An example is {}, at {}. {}",
             capitalised(named(*read.launch)), named(memory), read.bytes,
             itemText(read.access, read.dimensions), kernelLineText(read.access),
-            read.fate == ReachesHost     ? "What it makes of them reaches the host."
+            read.fate == ReachesHost     ? "Values computed from them reach the host."
             : read.fate == DecidesBranch ? "A condition in a kernel depends on them."
                                          : "Whether that reaches a result is not known."),
         .fix = "Write or fill those bytes first, or keep the kernel away from them.",
         .related = {
             {fmt::format("{} is created here, with no contents", named(memory)), memory.created}}};
     if (read.sequel.call != read.launch->call.call)
-      text.related.push_back(
-          {read.fate == ReachesHost ? "the host gets the result here" : "this may take it further",
-           read.sequel});
+      text.related.push_back({read.fate == ReachesHost ? "the host gets the result here"
+                                                       : "this command may pass the values on",
+                              read.sequel});
     return text;
   }
 
@@ -244,13 +243,13 @@ RuleKind read_before_write() {
       .severity = Severity::Warning,
       .summary = "A command reads a buffer, or a part of it, that nothing has written.",
       .explanation =
-          "A buffer made without a host pointer has no defined contents. This fires when a kernel "
-          "or a transfer reads memory of which nothing may have written one byte. It is a note "
-          "where the read depends on data, where the kernel's code is unknown and the argument is "
-          "const, or where it is not const and nothing of the result reaches the host. Under "
-          "--check kernels it is exact to the byte: it also fires when a kernel reads an unwritten "
-          "part, and that decides a branch or reaches the host. That is a note if it goes into a "
-          "launch that was not simulated.",
+          "A buffer created without a host pointer has no defined contents. This fires when a "
+          "kernel or a transfer reads memory that is completely uninitialized. It is a note where "
+          "the read depends on data, where the kernel's code is unknown and the argument is const, "
+          "or where it is not const and nothing of the result reaches the host. Under --check "
+          "kernels it is exact to the byte: it also fires when a kernel reads an unwritten part, "
+          "and that decides a branch or reaches the host. That is a note if it goes into a launch "
+          "that was not simulated.",
       .lookAlikes =
           "A write through a map, a parent or a sub-buffer. A read that the launch's scalar "
           "arguments switch off. A kernel that writes its scratch buffer and then reads it. "

@@ -98,7 +98,7 @@ class RedundantTransfer : public RepeatedCostRule<UploadTally> {
     if (last == nullptr) {
       forget(use);
       Places& places = resident_[root.info.id];
-      if (places.byOffset.size() == kMostPlaces) return omit(Omission::ManyHabits);
+      if (places.byOffset.size() == kMostPlaces) return omit(Omission::ManyRepeats);
       places.byOffset.emplace(use.region.offset,
                               ResidentUpload{use.region, command.followed, command.call});
       places.longest = std::max(places.longest, use.region.end() - use.region.offset);
@@ -139,11 +139,11 @@ class RedundantTransfer : public RepeatedCostRule<UploadTally> {
     return {
         .title = fmt::format("The same bytes are uploaded to {} again", tally.buffer),
         .message = fmt::format(
-            "{} sent the very bytes that {} held already.{} Leaving them out would save {}{}.",
+            "{} wrote exactly the data that {} already held.{} Skipping those writes would save "
+            "{}{}.",
             counted(tally.proven, "upload"), tally.buffer,
             presumed == 0 ? ""
-                          : fmt::format(" So, probably, did {} more, which were not compared in "
-                                        "full to keep the check cheap.",
+                          : fmt::format(" {} more probably did too, but were not compared in full.",
                                         countText(presumed)),
             bytesText(tally.bytes),
             tally.copying.all == 0 ? ""
@@ -164,9 +164,9 @@ RuleKind redundant_transfer() {
       .severity = Severity::Note,
       .summary = "The same bytes are uploaded again to a buffer that nothing has changed.",
       .explanation =
-          "Fingerprints show that a write sends exactly what the last write to that range did, and "
-          "no command or map in between could have changed it. It is reported from 1 MiB in all "
-          "and a second, or from 1 ms and 1% of the loop. It needs --check contents.",
+          "Checksums show that a write sends exactly what the last write to that range did, and no "
+          "command or map in between could have changed it. It is reported from 1 MiB in total and "
+          "per second, or from 1 ms and 1% of the loop. It needs --check contents.",
       .lookAlikes =
           "Resetting a buffer that a kernel may write, and data that repeats only now and then.",
       .fix = "Upload constant data once, and other data only when it has changed.",

@@ -26,8 +26,8 @@ class ReleaseWhileMapped : public Rule {
     report({Severity::Warning, release, {&memory}}, [&] {
       return Explanation{
           .title = "A buffer is released while it is mapped",
-          .message = fmt::format("The last reference to {} goes with {} open, from {}. The pointer "
-                                 "is dead from here on.",
+          .message = fmt::format("The last reference to {} is released while {} from {} is still "
+                                 "in effect. The mapped pointer is invalid after this call.",
                                  named(memory), counted(memory.openMaps.size(), "map"), place(map)),
           .fix =
               "Enqueue clEnqueueUnmapMemObject before the release. There is no need to wait for "
@@ -52,7 +52,7 @@ RuleKind release_while_mapped() {
   return {
       .id = "release-while-mapped",
       .severity = Severity::Warning,
-      .summary = "The last reference to an object goes while a map of it is open.",
+      .summary = "The last reference to an object is released while it is mapped.",
       .explanation =
           "The specification does not say what becomes of a map when its object is released. The "
           "pointer may dangle at once, or the object may never be freed.",
@@ -60,6 +60,9 @@ RuleKind release_while_mapped() {
           "An unmap that is enqueued but has not run. Dropping a reference that is not the last. "
           "Freeing SVM that is mapped.",
       .fix = "Enqueue the unmap before the release.",
+      .pyOpenClFix =
+          "To unmap, call view.base.release() on the array that cl.enqueue_map_buffer returned, or "
+          "use it inside \"with view.base:\".",
       .drivers =
           "PoCL keeps a mapped object alive, so it leaks. Others free it and leave the pointer "
           "dangling.",

@@ -111,15 +111,15 @@ class ResultNeverFetched : public Rule {
 
   static Explanation explain(const Command& launch, const Use& use) {
     const Memory& memory = *use.memory;
-    return {
-        .title = "A kernel's result is never fetched",
-        .message = fmt::format(
-            "{} {} {}, a CL_MEM_USE_HOST_PTR buffer, and no command ever maps, "
-            "reads or uses the result. Waiting does not bring it into the host's array.",
-            capitalised(named(launch)), verbOf(launch, use), named(memory)),
-        .fix = fmt::format("Map {} with CL_MAP_READ before reading the array, and unmap it after.",
-                           named(memory)),
-        .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
+    return {.title = "A kernel's result is never mapped or read",
+            .message = fmt::format(
+                "{} {} {}, a CL_MEM_USE_HOST_PTR buffer, and no command ever maps, reads or uses "
+                "the result. Waiting for the kernel does not update the host memory.",
+                capitalised(named(launch)), verbOf(launch, use), named(memory)),
+            .fix = fmt::format(
+                "Map {} with CL_MAP_READ before reading its host memory, and unmap it after.",
+                named(memory)),
+            .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
   }
 
   /// By storage: what the last such launch may have left in it.
@@ -136,18 +136,18 @@ RuleKind result_never_fetched() {
       .severity = Severity::Warning,
       .summary = "A kernel's result in a CL_MEM_USE_HOST_PTR buffer is never mapped, read or used.",
       .explanation =
-          "A driver may run kernels on its own copy of the host's array. The array is only brought "
-          "up to date by a map, or by a read into it; clFinish and the release do not do it. A "
-          "program that waits for such a kernel and never fetches is likely reading the array "
-          "itself.",
+          "A driver may run kernels on its own copy of the host memory. Only a map, or a read into "
+          "it, updates that memory; clFinish and the release do not. A program that waits for such "
+          "a kernel and does neither probably reads stale data.",
       .lookAlikes =
-          "Reading the buffer into its own array. A result that another kernel uses. Scratch "
+          "Reading the buffer into its own host memory. A result that another kernel uses. Scratch "
           "memory, when another result of the launch is used. A last frame that is dropped.",
-      .fix = "Map the buffer for reading before using the array.",
+      .fix = "Map the buffer for reading before using its host memory.",
+      .pyOpenClFix = "Call cl.enqueue_copy(queue, array, buffer) before reading.",
       .drivers =
-          "It works where the kernel writes the array itself (PoCL, and Intel GPUs if it is "
-          "aligned). NVIDIA, Mali and Rusticl on a Raspberry Pi keep a copy, and the array stays "
-          "old.",
+          "It works where kernels write the host memory directly (PoCL, and Intel GPUs if it is "
+          "aligned). NVIDIA, Mali and Rusticl on a Raspberry Pi keep a copy, and the host memory "
+          "stays stale.",
       .spec = "Creating Buffer Objects",
       .needsKernelCode = true,
       .make = makeRule<ResultNeverFetched>};

@@ -222,17 +222,18 @@ class SerialPipeline : public RepeatedCostRule<TurnTally> {
     const auto each = [&tally](Time sum) {
       return durationText(sum / static_cast<Time>(tally.serialRounds));
     };
-    return {.title = "Host and device take turns on " + tally.buffer,
+    return {.title = "Host and device never work at the same time on " + tally.buffer,
             .message = fmt::format(
-                "In each of {} the host waits {} for kernels, and then the device has none for {} "
+                "In each of {} the host waits {} for kernels, and then the device is idle for {} "
                 "while the host works or sleeps. Overlapping the two would save up to {} of every "
-                "{}, or {} in all.",
-                counted(tally.serialRounds, "round"), each(tally.device), each(tally.host),
+                "{}, or {} in total.",
+                counted(tally.serialRounds, "iteration"), each(tally.device), each(tally.host),
                 each(tally.saving), each(tally.elapsed), durationText(tally.saving)),
             .fix =
-                "Unless each round needs the result of the last, alternate between two buffers, "
-                "and wait for one only after the other's kernels have been flushed.",
-            .related = {{"the device's turn begins here", tally.launch}}};
+                "Unless each iteration needs the previous result, alternate between two buffers "
+                "(double buffering), and wait for one only after the other's kernels have been "
+                "flushed.",
+            .related = {{"the device's work begins here", tally.launch}}};
   }
 
   std::map<ProcessId, Pipeline> pipelines_;
@@ -245,16 +246,17 @@ RuleKind serial_pipeline() {
   return {
       .id = "serial-pipeline",
       .severity = Severity::Note,
-      .summary = "Host and device take turns on one buffer and are never busy together.",
+      .summary =
+          "Host and device never work at the same time on one buffer and are never busy together.",
       .explanation =
-          "In most rounds of a loop the host waits until no kernel is in flight, and then spends "
-          "at least 0.5 ms before it launches the next on the same buffer. Overlapping them would "
-          "hide the shorter turn. It is reported from 12 rounds, 5 ms and 2% of their time, or 10% "
-          "if the host's turn is the longer. The calls do not show whether the host works or "
-          "sleeps.",
+          "In most iterations of a loop the host waits until no kernel is in flight, and then "
+          "spends at least 0.5 ms before it launches the next on the same buffer. Overlapping them "
+          "would hide the shorter of the two. It is reported from 12 iterations, 5 ms and 2% of "
+          "their time, or 10% if the host's part is the longer. The calls do not show whether the "
+          "host works or sleeps.",
       .lookAlikes =
-          "A loop that keeps a kernel in flight while the host works, one in which either side's "
-          "turn is brief, and one that keeps the beat of a timer or a camera.",
+          "A loop that keeps a kernel in flight while the host works, one in which either part is "
+          "short, and one that a timer or a camera paces.",
       .fix =
           "Alternate between two buffers, so that the host fills one while kernels use the other.",
       .drivers = "All. On a CPU driver the gain needs a spare core.",

@@ -15,7 +15,7 @@ class StaleMapPointer : public Rule {
       LastAccess& last = lastCaught_[seen.memory->info.id];
       if (last.isContinuedBy(number(seen.memory->root().lastUse), siteOf(*at))) return;
     } else if (lastCaught_.contains(seen.memory->info.id)) {
-      // Once a guard has named the access, fingerprints add nothing.
+      // Once a guard has named the access, checksums add nothing.
       return;
     }
     postpone(*at, [this, seen, at = *at](const EvidenceWait& waited) {
@@ -30,7 +30,8 @@ class StaleMapPointer : public Rule {
               .access = &seen},
              [&] {
                rewordAtEnd(at, [this, seen] { return messageFor(seen); });
-               return withCamera(explain(seen), seen, "A camera fills a map after its unmap");
+               return withCamera(explain(seen), seen,
+                                 "A camera fills a mapped region after it is unmapped");
              });
       return true;
     });
@@ -54,39 +55,38 @@ class StaleMapPointer : public Rule {
     const BufferInfo& info = seen.memory->info;
     if (seen.emulated) return "The emulation gives each map a new address, as any driver may.";
     if (info.maps < 2)
-      return "It was mapped only once in this run, and nothing promises that the pointer stays "
+      return "It was mapped only once in this run, and the pointer is not guaranteed to stay "
              "valid.";
     if (!info.mapPointerStable)
       return fmt::format("The address changed among its {} in this run, as it may at any map.",
                          counted(info.maps, "map"));
     return fmt::format(
-        "The pointer stayed the same over all {} in this run, but nothing promises that.",
+        "The pointer stayed the same over all {} in this run, but that is not guaranteed.",
         counted(info.maps, "map"));
   }
 
   std::string messageFor(const Observation& seen) const {
     return fmt::format(
-        "{} after the unmap{}. That is undefined. {}",
-        accessText(seen, fmt::format("the memory behind a map pointer of {}", named(*seen.memory))),
+        "{} after the unmap{}. That is undefined behaviour. {}",
+        accessText(seen, fmt::format("the formerly mapped region of {}", named(*seen.memory))),
         seen.closedMap ? " at " + place(seen.closedMap->unmap) : "", stability(seen));
   }
 
   Explanation explain(const Observation& seen) const {
     const Memory& memory = *seen.memory;
     Explanation text{
-        .title = "A map pointer is used after its unmap",
+        .title = "A mapped pointer is used after the unmap",
         .message = messageFor(seen),
-        .fix =
-            seen.stores()
-                ? "Write only between a map and its unmap, through the pointer that this map "
-                  "returned. If a camera or another device needs one lasting address, import its "
-                  "dma-buf instead (clImportMemoryARM, or cl_khr_external_memory_dma_buf)."
-                : "Read it before the unmap, or map it again and use the pointer that this "
-                  "returns.",
+        .fix = seen.stores()
+                   ? "Write only between a map and its unmap, through the pointer that this map "
+                     "returned. If a camera or another device needs a fixed address, import its "
+                     "dma-buf instead (clImportMemoryARM, or cl_khr_external_memory_dma_buf)."
+                   : "Read it before the unmap, or map it again and use the pointer that this "
+                     "returns.",
         .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
     if (!seen.closedMap) return text;
-    text.related.push_back({"a map gives the pointer here", seen.closedMap->map});
-    text.related.push_back({"the unmap ends its life here", seen.closedMap->unmap});
+    text.related.push_back({"the map returns the pointer here", seen.closedMap->map});
+    text.related.push_back({"the unmap makes it invalid here", seen.closedMap->unmap});
     return text;
   }
 
@@ -99,23 +99,22 @@ RuleKind stale_map_pointer() {
   return {
       .id = "stale-map-pointer",
       .severity = Severity::Error,
-      .summary = "Memory behind a map pointer is touched after its unmap.",
+      .summary = "A mapped pointer is used after the unmap.",
       .explanation =
-          "A map pointer is valid until the unmap call, and the next map may return another. A "
-          "write "
-          "is found at the next command on the buffer, but only where the probe has shown that the "
-          "memory stays the buffer's own, or under emulation. --check access names the load or "
-          "store.",
+          "A mapped pointer is valid until the unmap call, and the next map may return another. A "
+          "write is found at the next command on the buffer, but only where the probe has shown "
+          "that the memory stays the buffer's own, or under emulation. --check access names the "
+          "load or store.",
       .lookAlikes =
           "A new map that returns the same address. A kernel's write that shows through it. Memory "
           "that the driver has freed and malloc has given out again.",
       .fix =
-          "Use the pointer only inside its window. For a device that needs one lasting address, "
-          "import its dma-buf.",
+          "Use the pointer only between its map and its unmap. For a device that needs a fixed "
+          "address, import its dma-buf.",
       .drivers =
-          "It works where the map is the buffer itself and caches are coherent (PoCL, Intel GPUs). "
-          "Mali cleans its caches only at the unmap, NVIDIA copies there, and Rusticl from 24.2 "
-          "frees the memory.",
+          "It works where maps are zero-copy and caches are coherent (PoCL, Intel GPUs). Mali "
+          "cleans its caches only at the unmap, NVIDIA copies there, and Rusticl from 24.2 frees "
+          "the memory.",
       .spec = "Accessing Mapped Regions of a Memory Object",
       .needsKernelCode = true,
       .make = makeRule<StaleMapPointer>};

@@ -68,14 +68,14 @@ class TimingNotReady : public Rule {
   };
 
   static Explanation explain(const Query& query) {
-    return {.title = "A command's times are asked for too early",
+    return {.title = "Profiling times are read before the command is complete",
             .message = fmt::format(
                 "clGetEventProfilingInfo asks about {} before anything has waited for it. {}",
                 named(*query.command),
-                query.failed ? "It fails with CL_PROFILING_INFO_NOT_AVAILABLE and leaves the "
-                               "variable as it was, and the program does not ask again."
-                             : "It got an answer this time, but it fails whenever the command is "
-                               "still running."),
+                query.failed
+                    ? "It fails with CL_PROFILING_INFO_NOT_AVAILABLE and leaves the "
+                      "variable as it was, and the program does not ask again."
+                    : "It worked this time, but it fails whenever the command is still running."),
             .fix = "Call clWaitForEvents on the event first. clFlush does not wait.",
             .related = {{"the command is enqueued here", query.command->call}}};
   }
@@ -91,7 +91,7 @@ class TimingNotReady : public Rule {
 RuleKind timing_not_ready() {
   return {.id = "timing-not-ready",
           .severity = Severity::Warning,
-          .summary = "A command's times are asked for before it is known to be complete.",
+          .summary = "A command's profiling times are read before it is known to be complete.",
           .explanation =
               "clGetEventProfilingInfo does not wait. Until the command is complete it fails, and "
               "a program that ignores the status reports zero or an old value as a measurement.",

@@ -28,9 +28,12 @@ RuleKind transfer_on_mapped_buffer() {
           "Passing the mapped pointer of a staging buffer to a read or write of another buffer. "
           "Copying from an object that is mapped for reading.",
       .fix = "Unmap first, or transfer from the mapped pointer instead of the mapped object.",
+      .pyOpenClFix =
+          "To unmap, call view.base.release() on the array that cl.enqueue_map_buffer returned, or "
+          "use it inside \"with view.base:\".",
       .drivers =
-          "Drivers that map the buffer's own memory, such as PoCL, hide it. Those that map a copy "
-          "(NVIDIA, Rusticl from 24.2) transfer old data, or overwrite the new at the unmap.",
+          "Drivers whose maps are zero-copy, such as PoCL, hide it. Those that map a copy (NVIDIA, "
+          "Rusticl from 24.2) transfer old data, or overwrite the new at the unmap.",
       .spec = "Accessing Mapped Regions of a Memory Object",
       .precedence = Precedence::First,
       .make = makeRule<TransferOnMappedBuffer>};

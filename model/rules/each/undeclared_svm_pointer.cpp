@@ -26,9 +26,9 @@ class UndeclaredSvmPointer : public Rule {
 
   static std::string pathText(const UndeclaredUse& use) {
     if (!isTraced(use))
-      return fmt::format("{} follows pointers from memory, and may get at {} by one.",
+      return fmt::format("{} follows pointers from memory, and may reach {} through one.",
                          capitalised(named(*use.launch)), named(*use.memory));
-    return fmt::format("{} can get at {} by the pointer at byte {} of {}.",
+    return fmt::format("{} can reach {} through the pointer at byte {} of {}.",
                        capitalised(named(*use.launch)), named(*use.memory), countText(use.offset),
                        use.holder ? named(*use.holder)
                                   : parameterText(*use.launch, Use{.parameter = *use.parameter}));
@@ -51,7 +51,7 @@ class UndeclaredSvmPointer : public Rule {
     text.message += use.access->fact.kind == wire::FactKind::StaleLoad
                         ? " It was read while the launch ran."
                         : " Its bytes changed while it was not mapped and the launch could run.";
-    if (!isTraced(use)) text.fix += " If it was the host that touched it, map it for that.";
+    if (!isTraced(use)) text.fix += " If the host accessed it, map it first.";
     return text;
   }
 };
@@ -62,7 +62,7 @@ RuleKind undeclared_svm_pointer() {
   return {
       .id = "undeclared-svm-pointer",
       .severity = Severity::Error,
-      .summary = "A kernel can reach SVM or USM that its launch was not told of.",
+      .summary = "A kernel can reach SVM or USM that was not declared with clSetKernelExecInfo.",
       .explanation =
           "The driver prepares only a kernel's arguments and what clSetKernelExecInfo lists. It is "
           "a warning when the kernel's code follows pointers from memory or from a value, and the "

@@ -138,11 +138,11 @@ class UnorderedAccess : public Rule {
   static Explanation explain(const Side& earlier, const Side& later, bool proven) {
     const bool oneQueue = earlier.command.queue == later.command.queue;
     Explanation text{
-        .title = "Nothing orders two commands on the same memory",
-        .message = fmt::format(
-            "{}, and {}. {}", capitalised(describe(earlier)), describe(later),
-            oneQueue ? "The queue is out of order, and no event or barrier lies between them."
-                     : "No event or wait lies between them, so either may run first."),
+        .title = "Two commands use the same memory without synchronization",
+        .message =
+            fmt::format("{}, and {}. {}", capitalised(describe(earlier)), describe(later),
+                        oneQueue ? "The queue is out-of-order, and no event or barrier orders them."
+                                 : "No event or wait orders them, so either may run first."),
         .fix = oneQueue
                    ? "Pass the first command's event in this one's wait list, or enqueue a barrier "
                      "between them."
@@ -154,7 +154,7 @@ class UnorderedAccess : public Rule {
     if (!isKnownWriter(earlier) && !isKnownWriter(later))
       text.message += unknownCodeText(doubtful.command, doubtful.use);
     else
-      text.fix += " If the kernel keeps to other bytes, give it a sub-buffer of those.";
+      text.fix += " If the kernel uses only other bytes, give it a sub-buffer of those.";
     return text;
   }
 
@@ -172,15 +172,14 @@ RuleKind unordered_access() {
           "Commands on different queues, or on an out-of-order queue, are ordered only by events, "
           "barriers and waits on the host. Time and clFlush order nothing. Transfers count by "
           "their exact bytes, row by row, and a kernel may touch the whole of each argument. It is "
-          "a warning where the write depends on data, or the two may keep to different bytes. It "
-          "is "
-          "a note where only a kernel whose code is unknown may write.",
+          "a warning where the write depends on data, or the two may use different bytes. It is a "
+          "note where only a kernel whose code is unknown may write.",
       .lookAlikes =
-          "Commands that only read. Ranges, rectangles or sub-buffers that do not meet. Order "
-          "through "
-          "a marker, a barrier, a callback, a polled event, or a user event that is set later. "
-          "Kernels on fine-grained SVM, or with different pointers into one allocation.",
+          "Commands that only read. Ranges, rectangles or sub-buffers that do not overlap. Order "
+          "through a marker, a barrier, a callback, a polled event, or a user event that is set "
+          "later. Kernels on fine-grained SVM, or with different pointers into one allocation.",
       .fix = "Make the later command wait for the earlier one's event.",
+      .pyOpenClFix = "Pass wait_for=[event].",
       .drivers =
           "Drivers that run all queues on one engine in order of submission hide it. Those with "
           "separate copy engines (NVIDIA, AMD) or a thread pool (PoCL) run the two together.",

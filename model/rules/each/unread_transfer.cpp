@@ -70,7 +70,7 @@ class UnreadTransfer : public Rule {
     if (open.size() < kMostOpen)
       open.push_back({command.call, use.memory, use.region.bytes(), bytes, launches_});
     else
-      omit(Omission::ManyHabits);
+      omit(Omission::ManyRepeats);
   }
 
   static bool isWorthTelling(const Upload& upload) {

@@ -46,11 +46,10 @@ class UseAfterFork : public Rule {
 
   static Explanation explainContext(const Process& child, const Call& call, const Moment& started) {
     return {.title = "A forked child uses a driver that its parent had started",
-            .message = fmt::format(
-                "Process {} calls {}, but its parent had used OpenCL before the fork. A context of "
-                "its own does not help: the driver's threads and its hold on the device do not "
-                "survive a fork.",
-                child.info.pid, call.function()),
+            .message = fmt::format("Process {} calls {}, but its parent had used OpenCL before the "
+                                   "fork. A context of its own does not help: the driver's threads "
+                                   "and its connection to the device do not survive a fork.",
+                                   child.info.pid, call.function()),
             .fix =
                 "Fork before the first OpenCL call, or have the child exec. In Python, use "
                 "multiprocessing's spawn method.",
@@ -60,8 +59,8 @@ class UseAfterFork : public Rule {
   static Explanation explain(const Process& child, const Call& call, const Object& object) {
     return {.title = "A forked child uses its parent's OpenCL objects",
             .message = fmt::format(
-                "Process {} passes {}, which its parent made before the fork, to {}. "
-                "The driver's threads and its hold on the device do not survive a fork.",
+                "Process {} passes {}, which its parent created before the fork, to {}. The "
+                "driver's threads and its connection to the device do not survive a fork.",
                 child.info.pid, named(object), call.function()),
             .fix =
                 "Fork before the first OpenCL call, or have the child exec. A child that needs no "
@@ -84,7 +83,7 @@ RuleKind use_after_fork() {
       .explanation =
           "A child gets a copy of the driver's memory but none of its threads. The specification "
           "promises nothing across a fork, and even listing the platforms starts some drivers. "
-          "Each child's first call on an inherited object, or that makes a context, is reported.",
+          "Each child's first call on an inherited object, or that creates a context, is reported.",
       .lookAlikes = "A child that execs, or makes no OpenCL call. A fork before the first call.",
       .fix = "Fork first, and set OpenCL up in each process.",
       .drivers =

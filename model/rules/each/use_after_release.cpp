@@ -69,21 +69,22 @@ class UseAfterRelease : public Rule {
           .title = "Freed memory is used",
           .message = fmt::format("{} uses {}, which was freed at {}.", call.function(),
                                  named(object), place(object.released)),
-          .fix = "Free it after its last use, and after any buffer that was made over it.",
+          .fix =
+              "Free it after its last use, and after you release any buffer that uses it as host "
+              "memory.",
           .related = {{"allocated here", object.created},
                       {"set as an argument here", argument != nullptr ? argument->set : Moment()},
                       {"freed here", object.released}}};
     Explanation text{
         .title = fmt::format("A released {} is used", nameOf(object.type)),
-        .message = fmt::format("{} uses {}, whose last reference went at {}.", call.function(),
-                               named(object), place(object.released)),
+        .message = fmt::format("{} uses {}, whose last reference was released at {}.",
+                               call.function(), named(object), place(object.released)),
         .fix = "Release it after its last use, or retain it for whoever still needs it.",
         .related = {{"created here", object.created},
                     {"last reference released here", object.released}}};
     if (argument != nullptr) {
-      text.message += " Setting a kernel argument takes no reference.";
-      text.fix =
-          "Release it after the launch is enqueued, which does take one, or set another argument.";
+      text.message += " clSetKernelArg does not retain the object.";
+      text.fix = "Release it after the kernel is enqueued, or set another argument.";
       text.related.push_back({"set as an argument here", argument->set});
     }
     if (severity == Severity::Warning)
@@ -102,7 +103,7 @@ RuleKind use_after_release() {
   return {
       .id = "use-after-release",
       .severity = Severity::Error,
-      .summary = "A call or a kernel argument names an object that the program has let go.",
+      .summary = "A call or a kernel argument uses an object that the program has released.",
       .explanation =
           "After its last release a handle is invalid, and drivers do not check. clSetKernelArg "
           "takes no reference, so an argument must live until the launch is enqueued. It is a "

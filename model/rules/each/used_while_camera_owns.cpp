@@ -198,9 +198,9 @@ RuleKind used_while_camera_owns() {
       .severity = Severity::Warning,
       .summary = "A command or the host uses memory that is queued to a V4L2 capture device.",
       .explanation =
-          "From VIDIOC_QBUF until VIDIOC_DQBUF or VIDIOC_STREAMOFF the memory is the device's. A "
-          "command uses it from its enqueue until the program knows that it is complete, so "
-          "queueing a frame right after the launch is the same mistake. The host's side of a "
+          "From VIDIOC_QBUF until VIDIOC_DQBUF or VIDIOC_STREAMOFF the memory belongs to the "
+          "device. A command uses it from its enqueue until the program knows that it is complete, "
+          "so queueing a frame right after the launch is the same mistake. The host's side of a "
           "transfer counts too. The CPU's own loads and stores are found by --check access.",
       .lookAlikes =
           "Importing a queued frame, or setting it as an argument. A command that a user event "

@@ -28,8 +28,8 @@ class WrongOwner : public Rule {
                             misuse.call.function(), misuse.frees ? "frees" : "uses", named(memory)),
             .fix = misuse.call.command ? "Use a queue of the context that allocated it."
                                        : "Pass the context that allocated it.",
-            .related = {{"its own context is made here", memory.owner->created},
-                        {"the other context is made here", misuse.context->created}}};
+            .related = {{"its own context is created here", memory.owner->created},
+                        {"the other context is created here", misuse.context->created}}};
   }
 
   static std::string deviceText(std::optional<std::uint64_t> device) {
@@ -40,11 +40,10 @@ class WrongOwner : public Rule {
     const Memory& memory = misuse.memory;
     if (misuse.frees)
       return {.title = "Managed memory is freed under another default device",
-              .message = fmt::format(
-                  "{} was allocated while {} was the default, and {} gives it back to {}, which is "
-                  "the default now. The result is undefined.",
-                  capitalised(named(memory)), deviceText(memory.defaultDevice),
-                  misuse.call.function(), deviceText(misuse.device)),
+              .message = fmt::format("{} was allocated while {} was the default, and {} frees it "
+                                     "on {}, which is the default now. The result is undefined.",
+                                     capitalised(named(memory)), deviceText(memory.defaultDevice),
+                                     misuse.call.function(), deviceText(misuse.device)),
               .fix = fmt::format("Call omp_set_default_device({}) before this line.",
                                  memory.defaultDevice.value_or(0))};
     return {.title = "A target region uses managed memory that its device cannot reach",

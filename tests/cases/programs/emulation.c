@@ -146,9 +146,9 @@ SCENARIO(part_of_an_image_is_mapped) {
   for (int overArray = 0; overArray < 2; overArray++) {
     cl_mem image = kept(clCreateImage(context, overArray ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR, &kFormat, &shape, host, NULL));
     size_t pitch = 0;
-    char* window = clEnqueueMapImage(queue, image, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, origin, region, &pitch, NULL, 0, NULL, NULL, NULL);
-    *(int*)(window + pitch + 4) += 1 + overArray;
-    UNMAP(image, window);
+    char* mapped = clEnqueueMapImage(queue, image, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, origin, region, &pitch, NULL, 0, NULL, NULL, NULL);
+    *(int*)(mapped + pitch + 4) += 1 + overArray;
+    UNMAP(image, mapped);
     clEnqueueReadImage(queue, image, CL_FALSE, kOrigin, all, 0, 0, otherHost, 0, NULL, NULL);
     clFinish(queue);
     require(otherHost[5 * 64 + 9] == 1 + overArray && otherHost[5 * 64 + 8] == 0);
@@ -157,7 +157,7 @@ SCENARIO(part_of_an_image_is_mapped) {
 
 SCENARIO(refused_unmap_leaves_the_window_open) {
   cl_mem data = filled();
-  int* window = MAP(data, CL_MAP_WRITE);
-  if (clEnqueueUnmapMemObject(queue, data, window, 1, NULL, NULL) != CL_SUCCESS) UNMAP(data, setAll(window, 1));
+  int* mapped = MAP(data, CL_MAP_WRITE);
+  if (clEnqueueUnmapMemObject(queue, data, mapped, 1, NULL, NULL) != CL_SUCCESS) UNMAP(data, setAll(mapped, 1));
   require(holds(data, 1));
 }

@@ -131,7 +131,7 @@ SCENARIO(map_with_no_flags_may_be_written) {
 
 SCENARIO(kernel_reads_under_a_map_with_no_flags) {
   cl_mem table = filled(), result = filled();
-  void* window = MAP(table, 0);
+  void* mapped = MAP(table, 0);
   COPY(queue, table, result, NULL, NULL);  // expect: kernel-on-mapped-buffer error
-  UNMAP(table, window);
+  UNMAP(table, mapped);
 }

@@ -1,4 +1,4 @@
-// What the host does through a map pointer, inside its window and after it.
+// What the host does through a map pointer, inside its mapped region and after it.
 #include "tests/cases/scenario.h"
 
 #define PINNED() kept(BUFFER(CL_MEM_ALLOC_HOST_PTR, NULL))
@@ -127,9 +127,9 @@ SCENARIO(invalidating_map_that_nothing_waits_for) {  // wrong result
 SCENARIO(header_is_patched_through_an_invalidating_map) {  // wrong result
   cl_mem stage = kept(BUFFER(CL_MEM_USE_HOST_PTR, host));
   ADD(queue, stage, NULL, NULL);
-  int* window = INVALIDATE(stage);  // expect: invalidate-discards-data warning
-  window[0] = 99;
-  UNMAP(stage, window);
+  int* mapped = INVALIDATE(stage);  // expect: invalidate-discards-data warning
+  mapped[0] = 99;
+  UNMAP(stage, mapped);
   FETCH(stage);
   require(otherHost[1500] == 1);
 }
@@ -157,9 +157,9 @@ SCENARIO(fetched_result_is_written_back_as_it_is) {
 SCENARIO(shorter_input_follows_a_result_that_was_used) {
   cl_mem stage = PINNED();
   for (int frame = 0; frame < 4; frame++) {
-    int* window = INVALIDATE(stage);
-    memset(window, 0, frame % 2 ? 16 : kBytes);
-    UNMAP(stage, window);
+    int* mapped = INVALIDATE(stage);
+    memset(mapped, 0, frame % 2 ? 16 : kBytes);
+    UNMAP(stage, mapped);
     ADD(queue, stage, NULL, NULL);
     FETCH(stage);
     require(otherHost[0] == 1);

@@ -45,9 +45,9 @@ static void failedAndForeignRequests(void) {
 static void maliMaps(void) {
   startOpenCl();
   cl_mem memory = named(makeBuffer(cl, kBytes), "mapped");
-  void* window =
+  void* region =
       clEnqueueMapBuffer(cl.queue, memory, CL_TRUE, CL_MAP_WRITE, 1024, 512, 0, NULL, NULL, NULL);
-  OK(clEnqueueUnmapMemObject(cl.queue, memory, window, 0, NULL, NULL));
+  OK(clEnqueueUnmapMemObject(cl.queue, memory, region, 0, NULL, NULL));
   OK(clFinish(cl.queue));
 }
 
@@ -140,10 +140,10 @@ static void consistencyIsNotTheProgramsJob(void) {
 
   memory = import(mapped);
   mapAt(mapped, 0);
-  char* window =
+  char* region =
       clEnqueueMapBuffer(cl.queue, memory, CL_TRUE, CL_MAP_WRITE, 0, kBytes, 0, NULL, NULL, NULL);
-  window[0] = 1;
-  OK(clEnqueueUnmapMemObject(cl.queue, memory, window, 0, NULL, NULL));
+  region[0] = 1;
+  OK(clEnqueueUnmapMemObject(cl.queue, memory, region, 0, NULL, NULL));
   RUN(reader, memory);
 
   // As GL would take it, and then draw.
@@ -211,10 +211,10 @@ static void queuedThroughMap(void) {
   startOpenCl();
   openCamera(V4L2_MEMORY_USERPTR);
   cl_mem memory = named(makeBuffer(cl, kBytes), "mapped");
-  void* window =
+  void* region =
       clEnqueueMapBuffer(cl.queue, memory, CL_TRUE, CL_MAP_WRITE, 0, kBytes, 0, NULL, NULL, NULL);
-  queueFrame(0, (uintptr_t)window);
-  OK(clEnqueueUnmapMemObject(cl.queue, memory, window, 0, NULL, NULL));
+  queueFrame(0, (uintptr_t)region);
+  OK(clEnqueueUnmapMemObject(cl.queue, memory, region, 0, NULL, NULL));
   RUN(reader, memory);  // blamed: queuedThroughMap
 }
 

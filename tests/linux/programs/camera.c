@@ -16,7 +16,7 @@ typedef struct {
   struct v4l2_buffer buffer;
   char* pixels;
   cl_mem memory;
-  void* window;
+  void* mapped;
 } Slot;
 
 static Setup cl;
@@ -50,16 +50,16 @@ static void handToCamera(Slot* slot, int isInUse) {
   const int isEarly = isInUse && is(mistake, "requeued");
   if (isEarly) ASK(VIDIOC_QBUF, &slot->buffer);
   if (slot->memory && !is(mistake, "unmapped"))
-    slot->window = clEnqueueMapBuffer(cl.queue, slot->memory, CL_TRUE,
+    slot->mapped = clEnqueueMapBuffer(cl.queue, slot->memory, CL_TRUE,
                                       CL_MAP_WRITE_INVALIDATE_REGION, 0, size, 0, NULL, NULL, NULL);
   OK(clFinish(cl.queue));
   if (!isEarly) ASK(VIDIOC_QBUF, &slot->buffer);
 }
 
 static void unmap(Slot* slot) {
-  if (slot->window)
-    OK(clEnqueueUnmapMemObject(cl.queue, slot->memory, slot->window, 0, NULL, NULL));
-  slot->window = NULL;
+  if (slot->mapped)
+    OK(clEnqueueUnmapMemObject(cl.queue, slot->memory, slot->mapped, 0, NULL, NULL));
+  slot->mapped = NULL;
 }
 
 #define COPY(from, to) OK(clEnqueueCopyBuffer(cl.queue, from, to, 0, 0, size, 0, NULL, NULL))

@@ -32,7 +32,7 @@ TEST_F(DetailsPagesTest, AFindingStepsThroughItsOccurrencesAndIsCopied) {
   EXPECT_THAT(shownText(), HasSubstr("20 of 20"));
   press(Qt::Key_F7, Qt::ShiftModifier);
   EXPECT_THAT(shownText(), HasSubstr("19 of 20"));
-  click(row("The texts and the story describe"));
+  click(row("The text and the steps describe"));
   EXPECT_EQ(document_.selection(), Selection::of(worst));
 
   press(Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);

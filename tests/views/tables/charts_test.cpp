@@ -64,8 +64,10 @@ TEST_F(TabsTest, TheWorstOfManyFramesIsOneClickAway) {
         "UPDATE frames SET duration = 2000, idle = 1900 WHERE start = 3210 * 2000");
   open(file);
   clickTab("Frame time");
-  EXPECT_THAT(words(), HasSubstr("5,000 frames of typically 100 ns and at most 2.0 µs, each taken "
-                                 "to end with the cl"));
+  EXPECT_THAT(
+      words(),
+      HasSubstr(
+          "5,000 frames of typically 100 ns and at most 2.0 µs, each assumed to end with the cl"));
   EXPECT_THAT(words(), HasSubstr("kernels 75%, host work 25%"));
   BarChart& chart = *shown<BarChart>().at(0);
   ASSERT_EQ(chart.barCount(), 157U);

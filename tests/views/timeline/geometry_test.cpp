@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "model/query/ruler_ticks.h"
 #include "tests/views/units.h"
 #include "views/timeline/lane_layout.h"
-#include "views/timeline/ruler_ticks.h"
 
 namespace bufscope {
 namespace {

@@ -89,7 +89,8 @@ TEST_F(TrafficTest, AnInstantCanBeClickedAndAnIntervalKeepsItsLength) {
   const std::vector<Target> targets = drawn(kAccesses);
   ASSERT_EQ(targets.size(), 2);
   EXPECT_GE(targets[0].area.width(), kTrafficSymbolSize);
-  EXPECT_THAT(tooltip(targets[0]), HasSubstr("The host reads it outside a map\nAt 10.000 ms"));
+  EXPECT_THAT(tooltip(targets[0]),
+              HasSubstr("The host reads it while it is not mapped\nAt 10.000 ms"));
   EXPECT_NEAR(targets[1].area.width(), 200, 1);
   EXPECT_THAT(tooltip(targets[1]), HasSubstr("4 KiB\nOnly the interval is known"));
   EXPECT_THAT(tooltip(targets[1]), Not(HasSubstr("driver")));
@@ -97,11 +98,11 @@ TEST_F(TrafficTest, AnInstantCanBeClickedAndAnIntervalKeepsItsLength) {
   Session session(file_);
   const Details details =
       loadDetails(session, overview_, {.selection = selectionOf(targets[1])}, {});
-  EXPECT_EQ(details.heading, "The host writes it outside a map");
+  EXPECT_EQ(details.heading, "The host writes it while it is not mapped");
   EXPECT_EQ(details.facts, "smoothDepth_");
 }
 
-TEST_F(TrafficTest, ACrowdFoldsIntoOneBlockThatKeepsItsCountAndItsGravestKind) {
+TEST_F(TrafficTest, ACrowdFoldsIntoOneBlockThatKeepsItsCountAndItsWorstKind) {
   std::vector<Span> copies;
   for (Time at = 0; at < 50 * kMs; at += kMs / 20)
     copies.push_back({.start = at, .end = at + 1000, .kind = SpanKind::CopyToDevice});
@@ -162,9 +163,9 @@ TEST(SummaryText, SaysHowTheRunWasChecked) {
   EXPECT_THAT(remarkLines(overview).value(0).toStdString(), HasSubstr("emulated"));
   for (const auto& [bytes, share] : std::vector<std::pair<int, QString>>{
            {0, "0%"}, {9, "under 1%"}, {400, "40%"}, {999, "99%"}, {1000, "100%"}}) {
-    overview.summary.fingerprintedBytes = bytes;
+    overview.summary.comparedBytes = bytes;
     EXPECT_EQ(checkedText(overview),
-              "Checked calls and contents · " + share + " of bytes fingerprinted");
+              "Checked calls and contents · " + share + " of bytes compared");
   }
 }
 

@@ -287,13 +287,13 @@ TEST_F(JourneyTest, OffersToCompareEverythingAfterSampling) {
             "--frames", "12", "--fixed"},
        .capture = {.budget = CheckBudget("0")}});
   awaitSession();
-  EXPECT_TRUE(shows(window_, "Unjudged: sampled contents"));
+  EXPECT_TRUE(shows(window_, "Not checked: sampled contents"));
   expectDialogs({answer(QMessageBox::Discard)});
   ASSERT_TRUE(eventually([this] { return shows(window_, "Contents were only sampled"); }));
   click("Run again with everything compared");
   awaitReplies();
   awaitSession();
-  EXPECT_FALSE(shows(window_, "Unjudged"));
+  EXPECT_FALSE(shows(window_, "Not checked"));
   EXPECT_FALSE(action("Run Again With Everything").isEnabled());
 }
 

@@ -83,10 +83,10 @@ std::optional<HostExtent> shortOpenClMemory(Range wanted) {
   Range widest;
   for (const StoragePtr& storage : storagesAt(first)) {
     if (storage->array || !storage->isWatched()) continue;
-    for (const WindowPtr& window : storage->windows)
-      if (window->bounds().meets(first)) widest = widest.joined(window->extent());
+    for (const MappedRegionPtr& mappedRegion : storage->mappedRegions)
+      if (mappedRegion->bounds().meets(first)) widest = widest.joined(mappedRegion->extent());
   }
-  return ifShort(Kind::Window, widest, wanted);
+  return ifShort(Kind::MappedRegion, widest, wanted);
 }
 
 std::optional<HostExtent> shortHostMemory(const Rows& wanted, std::uint32_t stack) {

@@ -12,12 +12,12 @@ struct HasFindings {};
 
 }  // namespace
 
-Fingerprint& printOf(const Storage& storage, const Area& area) {
+Checksum& printOf(const Storage& storage, const Area& area) {
   bool stays = areFreesSeen() && storage.isWatched() && !storage.shadowed && !storage.isSvm;
   if (&area != storage.array.get()) {
     // While its unmap runs, the driver may be letting go of it.
-    const auto& window = static_cast<const Window&>(area);
-    stays = stays && !window.isFreed && (!window.closing || storage.uses == 0);
+    const auto& mappedRegion = static_cast<const MappedRegion&>(area);
+    stays = stays && !mappedRegion.isFreed && (!mappedRegion.closing || storage.uses == 0);
   }
   watchOn(area).print.setStaysMapped(stays);
   return watchOn(area).print;

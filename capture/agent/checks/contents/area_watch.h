@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "capture/agent/hashing/budget.h"
-#include "capture/agent/hashing/fingerprint.h"
+#include "capture/agent/hashing/checksum.h"
 #include "capture/agent/memory/storage.h"
 
 namespace bufscope::agent {
 
-/// On an array or a window.
+/// On an array or a mapped region.
 struct AreaWatch {
   /// A launch that may write it, by the parameter that it is bound to.
   struct Launch {
@@ -21,10 +21,10 @@ struct AreaWatch {
 
   explicit AreaWatch(const Rows& host) : print(host) {}
 
-  Fingerprint print;
+  Checksum print;
   std::vector<Launch> launches;
 
-  // For a window.
+  // For a mapped region.
   bool filledByTransfer = false;  ///< Or by other means that are not to be blamed on the host.
   std::uint64_t closedAt = 0;
   bool touchedInFlight = false;
@@ -35,7 +35,7 @@ struct AreaWatch {
 inline AreaWatch& watchOn(const Area& area) { return area.attached.get<AreaWatch>(area.host); }
 
 /// For a pass over its memory.
-Fingerprint& printOf(const Storage& storage, const Area& area);
+Checksum& printOf(const Storage& storage, const Area& area);
 /// Whether two looks at its host memory within one call must see the same bytes.
 bool isStillWithinCall(const Storage& storage);
 

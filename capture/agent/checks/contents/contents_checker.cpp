@@ -1,10 +1,10 @@
 #include "capture/agent/checks/contents/contents_checker.h"
 
 #include "capture/agent/checks/contents/area_watch.h"
+#include "capture/agent/checks/contents/mapped_region_watch.h"
 #include "capture/agent/checks/contents/storage_watch.h"
 #include "capture/agent/checks/contents/strays.h"
 #include "capture/agent/checks/contents/transfer_watch.h"
-#include "capture/agent/checks/contents/window_watch.h"
 #include "capture/agent/hashing/budget.h"
 #include "capture/agent/memory/transfers.h"
 #include "capture/agent/record/channel.h"
@@ -27,17 +27,18 @@ void ContentsChecker::onExit() { tellCoverage(); }
 void ContentsChecker::onBlindSpot(wire::Limit why) { noteUnjudged(why); }
 
 void ContentsChecker::onSettle(Storage& storage, bool early, bool forSure) {
-  forSure ? takeFingerprints(storage, early) : leaveUnsettled(storage);
+  forSure ? takeChecksums(storage, early) : leaveUnsettled(storage);
 }
 
 void ContentsChecker::beforeLastRelease(Storage& storage, std::uint32_t stack) {
   if (!storage.isWatched()) return;
   lookAtRetired(storage, isEarlyHandOver(stack));
-  for (const WindowPtr& window : storage.windows) lookAtReadWindow(storage, *window);
+  for (const MappedRegionPtr& mappedRegion : storage.mappedRegions)
+    lookAtReadMappedRegion(storage, *mappedRegion);
 }
 
-void ContentsChecker::beforeUnmap(Storage& storage, Window& window) {
-  lookAtClosingWindow(storage, window);
+void ContentsChecker::beforeUnmap(Storage& storage, MappedRegion& mappedRegion) {
+  lookAtClosingMappedRegion(storage, mappedRegion);
 }
 
 void ContentsChecker::beforeUse(const Command& command, const Use& use, Range disturbed) {
@@ -57,18 +58,18 @@ void ContentsChecker::beforeHostSide(Command& transfer) {
 void ContentsChecker::afterEnqueue(Enqueue& enqueue) {
   const Command& command = *enqueue.command;
   if (!enqueue.call.succeeded()) return;
-  if (command.window) watchOn(*command.window).touched = false;
-  if (command.window && command.action() == wire::Action::Unmap)
-    passOnHashes(*command.uses.front().storage, *command.window);
+  if (command.mappedRegion) watchOn(*command.mappedRegion).touched = false;
+  if (command.mappedRegion && command.action() == wire::Action::Unmap)
+    passOnHashes(*command.uses.front().storage, *command.mappedRegion);
   if (command.hostDestination.isEmpty()) return;
   for (const StoragePtr& storage : arraysTouchedBy(command))
     noteTransferIntoArray(*storage, command);
 }
 
-void ContentsChecker::onWindowOpened(Command& map) {
+void ContentsChecker::onMappedRegionOpened(Command& map) {
   Storage& storage = *map.uses.front().storage;
-  lookAtHostSidesAt(map.window->bounds());
-  lookAtOverlaps(storage, *map.window);
+  lookAtHostSidesAt(map.mappedRegion->bounds());
+  lookAtOverlaps(storage, *map.mappedRegion);
   // One of the launches that were not followed may be writing it still.
   if (!map.blocking && storage.launchesOutlasted == map.launchesBefore) watchHostSideOfMap(map);
 }
@@ -95,15 +96,16 @@ void ContentsChecker::onHostSideLoosened(Command& transfer, bool counts) {
 void ContentsChecker::onHostStore(const HostStore& store) {
   using Place = HostStore::Place;
   if (store.place == Place::Array) noteStrayStore(*store.storage, store.touch);
-  if (store.place == Place::Window) watchOn(*store.window).touched = true;
-  if (store.place == Place::PendingWindow) watchOn(*store.window).touchedInFlight = true;
+  if (store.place == Place::MappedRegion) watchOn(*store.mappedRegion).touched = true;
+  if (store.place == Place::PendingMappedRegion)
+    watchOn(*store.mappedRegion).touchedInFlight = true;
   if (store.command != nullptr) forgetHostSide(*store.command);
 }
 
 void ContentsChecker::beforeAgentWrites(Range addresses) { lookAtHostSidesAt(addresses); }
 
-void ContentsChecker::onWindowCleared(Window& window) {
-  watchOn(window).print.forget(window.bounds());
+void ContentsChecker::onMappedRegionCleared(MappedRegion& mappedRegion) {
+  watchOn(mappedRegion).print.forget(mappedRegion.bounds());
 }
 
 }  // namespace bufscope::agent

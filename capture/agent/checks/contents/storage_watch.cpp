@@ -3,22 +3,22 @@
 #include <algorithm>
 
 #include "capture/agent/checks/contents/area_watch.h"
+#include "capture/agent/checks/contents/mapped_region_watch.h"
 #include "capture/agent/checks/contents/strays.h"
 #include "capture/agent/checks/contents/transfer_watch.h"
-#include "capture/agent/checks/contents/window_watch.h"
 #include "capture/agent/hashing/budget.h"
-#include "capture/agent/hashing/fingerprint.h"
+#include "capture/agent/hashing/checksum.h"
 #include "capture/agent/memory/checker.h"
 #include "capture/agent/memory/freed_memory.h"
+#include "capture/agent/memory/mapped_regions.h"
 #include "capture/agent/memory/memory_lock.h"
 #include "capture/agent/memory/transfers.h"
-#include "capture/agent/memory/windows.h"
 
 namespace bufscope::agent {
 namespace {
 
 using Role = Use::Role;
-using State = Fingerprint::State;
+using State = Checksum::State;
 using wire::FactKind;
 
 constexpr std::size_t kMostLaunches = 16;
@@ -38,7 +38,7 @@ bool isRepeat(const Area& area, const AreaWatch::Launch& launch) {
   });
 }
 
-/// Gives up the fingerprints that the use may spoil. A kernel's are kept, to see what it changes.
+/// Gives up the checksums that the use may spoil. A kernel's are kept, to see what it changes.
 void giveUp(const Command& command, const Use& use, Area& area, Range disturbed) {
   const Storage& storage = *use.storage;
   const Range used = addressesIn(storage, area, use.rows.bounds());
@@ -49,7 +49,7 @@ void giveUp(const Command& command, const Use& use, Area& area, Range disturbed)
     if (hasRoom) watchOn(area).launches.push_back(launch);
     watchOn(area).wasRetiredAtLaunch =
         (watchOn(area).wasRetiredAtLaunch || watchOn(area).launches.size() == 1) &&
-        std::ranges::count(storage.retired, &area, &WindowPtr::get) > 0;
+        std::ranges::count(storage.retired, &area, &MappedRegionPtr::get) > 0;
   } else if (use.writes()) {
     watchOn(area).print.forget(used);
   }
@@ -65,9 +65,9 @@ void judgeLaunches(Storage& storage, Area& area, bool early) {
   watchOn(area).print.change(area.bounds(), State::WithKernel, State::Blank);
   // Only the desktop knows whether those kernels write it at all.
   if (difference.found() && !difference.unreadable)
-    for (const WindowPtr& window : storage.retired) {
-      if (window.get() != &area || !watchOn(area).wasRetiredAtLaunch) continue;
-      wire::Fact fact = factOn(storage, *window, FactKind::AfterUnmap, difference);
+    for (const MappedRegionPtr& mappedRegion : storage.retired) {
+      if (mappedRegion.get() != &area || !watchOn(area).wasRetiredAtLaunch) continue;
+      wire::Fact fact = factOn(storage, *mappedRegion, FactKind::AfterUnmap, difference);
       fact.flags |= wire::kUnlessKernels;
       tell(fact);
     }
@@ -86,7 +86,8 @@ void judgeLaunches(Storage& storage, Area& area, bool early) {
     if (storage.isSvm)
       for (const Range run : difference.changed)
         checkers().tell<&Checker::onKernelWrote>(storage, run, launch.command);
-    // A window may show more than the kernel was given, and whatever changed it is then unknown.
+    // A mapped region may show more than the kernel was given, and whatever changed it is then
+    // unknown.
     const bool amongOthers =
         &launch != &watchOn(area).launches.front() || !isRepeat(area, launch) ||
         (&area != storage.array.get() && !launch.offsets.contains(area.offsets));
@@ -105,8 +106,9 @@ void judgeLaunches(Storage& storage, Area& area, bool early) {
 
 void setBehindCaches(const Storage& storage, bool isBehind) {
   if (storage.array) watchOn(*storage.array).print.setBehindCaches(isBehind);
-  for (const auto* list : {&storage.windows, &storage.retired})
-    for (const WindowPtr& window : *list) watchOn(*window).print.setBehindCaches(isBehind);
+  for (const auto* list : {&storage.mappedRegions, &storage.retired})
+    for (const MappedRegionPtr& mappedRegion : *list)
+      watchOn(*mappedRegion).print.setBehindCaches(isBehind);
 }
 
 /// False if some of it could not be read.
@@ -115,10 +117,10 @@ bool takeWhereQuiet(const Storage& storage, Area& area, bool early) {
   for (const auto& [offsets, count] : storage.disturbances.counts())
     if (!storage.shadowed || &area == storage.array.get())
       excluded.push_back(addressesIn(storage, area, offsets));
-  for (const WindowPtr& window : storage.windows) {
-    excluded.push_back(window->bounds());
+  for (const MappedRegionPtr& mappedRegion : storage.mappedRegions) {
+    excluded.push_back(mappedRegion->bounds());
     if (&area == storage.array.get())
-      excluded.push_back(addressesIn(storage, area, window->offsets));
+      excluded.push_back(addressesIn(storage, area, mappedRegion->offsets));
   }
   addIncoming(area.bounds(), excluded);
   if (&area != storage.array.get() && checkers().any<&Checker::willWrite>(area.bounds()))
@@ -129,7 +131,7 @@ bool takeWhereQuiet(const Storage& storage, Area& area, bool early) {
 
 /// What was compared while the device may have been ahead counts only if the desktop agrees.
 void countCompared(const Storage& storage, std::size_t handedOver, std::size_t compared) {
-  if (!storage.disturbances.isIdle() || !storage.windows.empty()) return;
+  if (!storage.disturbances.isIdle() || !storage.mappedRegions.empty()) return;
   if (doubtsAbout(storage) == 0 || compared == 0) return countCoverage(handedOver, compared);
   compared = std::min(compared, handedOver);
   countCoverage(handedOver - compared, 0);
@@ -149,15 +151,15 @@ void lookAtArray(Storage& storage, Range addresses, Allowance allowed) {
   noteStrayChange(storage, difference);
 }
 
-void lookAtRetired(Storage& storage, Window& window, Allowance allowed) {
-  const auto difference = printOf(storage, window).compare(window.bounds(), allowed);
-  countCompared(storage, window.host.bytes(), difference.comparedBytes);
+void lookAtRetired(Storage& storage, MappedRegion& mappedRegion, Allowance allowed) {
+  const auto difference = printOf(storage, mappedRegion).compare(mappedRegion.bounds(), allowed);
+  countCompared(storage, mappedRegion.host.bytes(), difference.comparedBytes);
   if (!difference.found() || difference.unreadable) return;
   noteFindingIn(storage);
   // Or later samples would find the rest of this change, and blame later commands.
-  if (allowed != kExact) watchOn(window).print.forget(window.bounds());
-  if (std::exchange(watchOn(window).touched, false)) return;
-  wire::Fact fact = factOn(storage, window, FactKind::AfterUnmap, difference);
+  if (allowed != kExact) watchOn(mappedRegion).print.forget(mappedRegion.bounds());
+  if (std::exchange(watchOn(mappedRegion).touched, false)) return;
+  wire::Fact fact = factOn(storage, mappedRegion, FactKind::AfterUnmap, difference);
   fact.flags |= doubtsAbout(storage);
   tell(fact);
 }
@@ -177,16 +179,17 @@ void watchUse(const Command& command, const Use& use, Range disturbed) {
       watchOn(array).print.forget(array.addressesOf(use.rows.bounds()));
     if (!disturbed.isEmpty()) giveUp(command, use, array, array.addressesOf(disturbed));
   }
-  for (const WindowPtr& window : storage.retired) {
+  for (const MappedRegionPtr& mappedRegion : storage.retired) {
     const bool spoils = !disturbed.isEmpty() && !storage.shadowed;
-    lookAtRetired(storage, *window, spoils ? kExact : allowanceFor(storage, command.early));
-    if (spoils) giveUp(command, use, *window, window->bounds());
+    lookAtRetired(storage, *mappedRegion, spoils ? kExact : allowanceFor(storage, command.early));
+    if (spoils) giveUp(command, use, *mappedRegion, mappedRegion->bounds());
   }
-  for (const WindowPtr& window : storage.windows) {
-    if (storage.shadowed || !use.writes() || !window->offsets.meets(use.rows.bounds())) continue;
-    lookAtReadWindow(storage, *window);
-    if (window->forWriting()) watchOn(*window).print.forget(window->bounds());
-    giveUp(command, use, *window, window->bounds());
+  for (const MappedRegionPtr& mappedRegion : storage.mappedRegions) {
+    if (storage.shadowed || !use.writes() || !mappedRegion->offsets.meets(use.rows.bounds()))
+      continue;
+    lookAtReadMappedRegion(storage, *mappedRegion);
+    if (mappedRegion->forWriting()) watchOn(*mappedRegion).print.forget(mappedRegion->bounds());
+    giveUp(command, use, *mappedRegion, mappedRegion->bounds());
   }
 }
 
@@ -195,20 +198,20 @@ void noteHostSide(const Command& transfer) {
   const Range range = stores ? transfer.hostDestination.bounds() : transfer.hostSource.bounds();
   for (const StoragePtr& storage : storagesAt(range)) {
     if (!storage->isWatched()) continue;
-    bool inWindow = false;
-    for (const WindowPtr& window : storage->windows) {
-      if (!window->bounds().meets(range)) continue;
-      inWindow = true;
+    bool inMappedRegion = false;
+    for (const MappedRegionPtr& mappedRegion : storage->mappedRegions) {
+      if (!mappedRegion->bounds().meets(range)) continue;
+      inMappedRegion = true;
       if (!stores) continue;
-      lookAtReadWindow(*storage, *window);
-      watchOn(*window).print.forget(window->bounds());
-      watchOn(*window).filledByTransfer = true;
+      lookAtReadMappedRegion(*storage, *mappedRegion);
+      watchOn(*mappedRegion).print.forget(mappedRegion->bounds());
+      watchOn(*mappedRegion).filledByTransfer = true;
     }
-    for (const WindowPtr& window : storage->retired) {
-      if (!window->host.meets(range)) continue;
-      if (stores) watchOn(*window).print.forget(range);
-      if (!inWindow && window->bounds().contains(range))
-        tell(factAt(*storage, *window, FactKind::AfterUnmap,
+    for (const MappedRegionPtr& mappedRegion : storage->retired) {
+      if (!mappedRegion->host.meets(range)) continue;
+      if (stores) watchOn(*mappedRegion).print.forget(range);
+      if (!inMappedRegion && mappedRegion->bounds().contains(range))
+        tell(factAt(*storage, *mappedRegion, FactKind::AfterUnmap,
                     Touch{.range = range, .stores = stores, .stack = transfer.stack},
                     wire::kByTransfer));
     }
@@ -218,20 +221,23 @@ void noteHostSide(const Command& transfer) {
   }
 }
 
-void takeFingerprints(Storage& storage, bool early) {
+void takeChecksums(Storage& storage, bool early) {
   if (!storage.isWatched()) return;
   const std::uint64_t began = wire::now();
   const bool isBehind = doubtsAbout(storage) != 0;
   if (isBehind) setBehindCaches(storage, true);
   if (storage.writers == 0) {
     if (storage.array) judgeLaunches(storage, *storage.array, early);
-    for (const auto* list : {&storage.windows, &storage.retired})
-      for (const WindowPtr& window : *list) judgeLaunches(storage, *window, early);
+    for (const auto* list : {&storage.mappedRegions, &storage.retired})
+      for (const MappedRegionPtr& mappedRegion : *list)
+        judgeLaunches(storage, *mappedRegion, early);
   }
   if (storage.array && !takeWhereQuiet(storage, *storage.array, early))
     noteFreed(storage, wire::HowFreed::Unreadable);
-  for (const WindowPtr& window : storage.retired) takeWhereQuiet(storage, *window, early);
-  for (const WindowPtr& window : storage.windows) settleWindow(storage, *window, began);
+  for (const MappedRegionPtr& mappedRegion : storage.retired)
+    takeWhereQuiet(storage, *mappedRegion, early);
+  for (const MappedRegionPtr& mappedRegion : storage.mappedRegions)
+    settleMappedRegion(storage, *mappedRegion, began);
   if (isBehind) setBehindCaches(storage, false);
 }
 
@@ -241,13 +247,13 @@ void leaveUnsettled(Storage& storage) {
     watchOn(area).launches.clear();
   };
   if (storage.array) forgetLaunches(*storage.array);
-  for (const auto* list : {&storage.windows, &storage.retired})
-    for (const WindowPtr& window : *list) forgetLaunches(*window);
+  for (const auto* list : {&storage.mappedRegions, &storage.retired})
+    for (const MappedRegionPtr& mappedRegion : *list) forgetLaunches(*mappedRegion);
 }
 
 void lookAtRetired(Storage& storage, bool early) {
-  for (const WindowPtr& window : storage.retired)
-    lookAtRetired(storage, *window, allowanceFor(storage, early));
+  for (const MappedRegionPtr& mappedRegion : storage.retired)
+    lookAtRetired(storage, *mappedRegion, allowanceFor(storage, early));
 }
 
 }  // namespace bufscope::agent

@@ -2,7 +2,7 @@
 
 #include "capture/agent/memory/command.h"
 
-// Fingerprints a storage's host memory while only the host can change it, and compares before
+// Checksums a storage's host memory while only the host can change it, and compares before
 // anything else may. All need the memory lock.
 namespace bufscope::agent {
 
@@ -12,7 +12,7 @@ void watchUse(const Command& command, const Use& use, Range disturbed);
 void noteHostSide(const Command& transfer);
 
 /// Takes those that have become possible.
-void takeFingerprints(Storage& storage, bool early);
+void takeChecksums(Storage& storage, bool early);
 /// In its place, when the driver may not be as done as it says.
 void leaveUnsettled(Storage& storage);
 void lookAtRetired(Storage& storage, bool early);

@@ -12,7 +12,7 @@ namespace {
 
 using wire::FactKind;
 
-/// Written by the host outside any window, and not yet made good.
+/// Written by the host outside any mapped region, and not yet made good.
 struct Stray {
   std::uint64_t since = 0;
   std::uint64_t until = 0;
@@ -47,7 +47,7 @@ wire::Fact strayFact(const Storage& storage, FactKind kind, Range addresses, std
           .stack = stray.stack};
 }
 
-/// Those that are sure to lie in `used`. A fingerprint knows only the block of a change.
+/// Those that are sure to lie in `used`. A checksum knows only the block of a change.
 Entries straysIn(const Array& array, Range used) {
   Entries found;
   for (const auto& [range, stray] : straysOf(array).entries()) {
@@ -60,7 +60,7 @@ Entries straysIn(const Array& array, Range used) {
 
 }  // namespace
 
-void noteStrayChange(Storage& storage, const Fingerprint::Difference& difference) {
+void noteStrayChange(Storage& storage, const Checksum::Difference& difference) {
   auto& strays = straysOf(*storage.array);
   const Range all = difference.changed.front().joined(difference.changed.back());
   Entries caught;
@@ -133,20 +133,21 @@ void judgeStrays(const Command& command, const Use& use) {
   straysOf(array).erase(used);
 }
 
-void keepStrays(Storage& storage, const Window& window, std::span<const Range> unwritten) {
+void keepStrays(Storage& storage, const MappedRegion& mappedRegion,
+                std::span<const Range> unwritten) {
   Array& array = *storage.array;
-  const Range mapped = array.addressesOf(window.offsets);
+  const Range mapped = array.addressesOf(mappedRegion.offsets);
   if (!straysOf(array).meets(watchOn(array).print.blocksAround(mapped))) return;
   std::uintptr_t next = mapped.begin;
-  // A window that is not the array itself tells nothing of it.
-  for (const Range run : window.bounds() == mapped ? unwritten : std::span<const Range>()) {
-    if (window.host.meets(Range{next, run.begin}))
+  // A mapped region that is not the array itself tells nothing of it.
+  for (const Range run : mappedRegion.bounds() == mapped ? unwritten : std::span<const Range>()) {
+    if (mappedRegion.host.meets(Range{next, run.begin}))
       straysOf(array).erase(watchOn(array).print.blocksAround({next, run.begin}));
     next = run.end;
   }
   straysOf(array).erase(watchOn(array).print.blocksAround({next, mapped.end}));
   for (auto& [range, stray] : straysOf(array).entries())
-    if (range.meets(mapped)) stray.emptyMap = window.map;
+    if (range.meets(mapped)) stray.emptyMap = mappedRegion.map;
 }
 
 }  // namespace bufscope::agent

@@ -5,7 +5,7 @@
 
 #include "capture/agent/base/locks.h"
 #include "capture/agent/hashing/budget.h"
-#include "capture/agent/hashing/fingerprint.h"
+#include "capture/agent/hashing/checksum.h"
 #include "capture/agent/memory/freed_memory.h"
 #include "capture/agent/memory/memory_lock.h"
 #include "capture/agent/memory/shared_memory.h"
@@ -17,18 +17,18 @@ namespace bufscope::agent {
 namespace {
 
 /// On a command whose host side has one.
-struct HostPrint : std::optional<Fingerprint> {};
+struct HostPrint : std::optional<Checksum> {};
 struct WatchedSides : RangeIndex<Command*> {};
 
 void watch(Command& command, const Rows& rows) {
-  Fingerprint& print = command.attached.get<HostPrint>().emplace(rows);
+  Checksum& print = command.attached.get<HostPrint>().emplace(rows);
   // The driver is free to read it at any time, so only a faulty program takes it away.
-  print.setStaysMapped(areFreesSeen() && !command.window && !command.staged);
+  print.setStaysMapped(areFreesSeen() && !command.mappedRegion && !command.staged);
   print.take(allowance(command.early));
   immortal<WatchedSides>().add(rows.bounds(), &command);
 }
 
-Fingerprint* hostPrintOf(const Command& command) {
+Checksum* hostPrintOf(const Command& command) {
   auto* print = command.attached.find<HostPrint>();
   return print != nullptr && *print ? &**print : nullptr;
 }
@@ -41,8 +41,9 @@ bool isQuiet(const Command& command, Range range) {
     const auto& counts = storage->disturbances.counts();
     if (counts.empty() || (storage->shadowed && !storage->array)) return true;
     const Use* own = command.uses.empty() ? nullptr : &command.uses.back();
-    return own != nullptr && own->storage == storage && (own->withOwnArray || command.window) &&
-           counts.size() == 1 && counts.front() == std::pair(own->disturbs, std::size_t{1});
+    return own != nullptr && own->storage == storage &&
+           (own->withOwnArray || command.mappedRegion) && counts.size() == 1 &&
+           counts.front() == std::pair(own->disturbs, std::size_t{1});
   });
 }
 
@@ -65,22 +66,23 @@ bool isHostSideWatched(const Command& command) { return hostPrintOf(command) != 
 
 void watchHostSideOfMap(Command& map) {
   const Storage& storage = *map.uses.front().storage;
-  if ((storage.shadowed || storage.writers == 0) && isQuiet(map, map.window->bounds()))
-    watch(map, map.window->host);
+  if ((storage.shadowed || storage.writers == 0) && isQuiet(map, map.mappedRegion->bounds()))
+    watch(map, map.mappedRegion->host);
 }
 
 bool lookAtHostSide(Command& command) {
   checkFrame(command);
-  Fingerprint* print = hostPrintOf(command);
+  Checksum* print = hostPrintOf(command);
   if (print == nullptr) return false;
   const Range bounds = print->bounds();
   const auto difference = print->compare(bounds, kExact);
   countCoverage(print->rows().bytes(), difference.comparedBytes);
   forgetHostSide(command);
-  if (difference.unreadable && !command.window) noteFreed(command, wire::HowFreed::Unreadable);
+  if (difference.unreadable && !command.mappedRegion)
+    noteFreed(command, wire::HowFreed::Unreadable);
   if (!difference.found() || difference.unreadable) return false;
-  // A driver that copies writes a map's window itself.
-  const bool driversOwn = command.window && !command.uses.front().storage->shadowed;
+  // A driver that copies writes a mapped region itself.
+  const bool driversOwn = command.mappedRegion && !command.uses.front().storage->shadowed;
   const Range changed = difference.changed.front().joined(difference.changed.back());
   tell({.kind = wire::FactKind::InFlight,
         .flags = wire::kStores | (driversOwn ? wire::kIfAliased : 0),
@@ -94,7 +96,7 @@ bool lookAtHostSide(Command& command) {
 }
 
 void forgetHostSide(Command& command) {
-  const Fingerprint* print = hostPrintOf(command);
+  const Checksum* print = hostPrintOf(command);
   if (print == nullptr) return;
   immortal<WatchedSides>().remove(print->bounds(), &command);
   command.attached.get<HostPrint>().reset();

@@ -7,7 +7,7 @@
 #include "capture/agent/checks/dmabuf/mappings.h"
 #include "capture/agent/checks/dmabuf/requests.h"
 #include "capture/agent/hashing/budget.h"
-#include "capture/agent/hashing/fingerprint.h"
+#include "capture/agent/hashing/checksum.h"
 #include "capture/agent/memory/memory_lock.h"
 #include "capture/agent/record/channel.h"
 
@@ -30,7 +30,7 @@ struct DmaBuf {
     return std::max<Allowance>(allowance(handOvers < kExactHandOvers), hasFindings ? 1 : 0);
   }
 
-  Fingerprint print;
+  Checksum print;
   Range mapping;  ///< Empty while `print` is of none.
   std::uint64_t mappedOffset = 0;
   bool isCached = true;  ///< Otherwise the CPU's writes need no sync.
@@ -64,7 +64,7 @@ bool findMapping(DmaBuf& buffer, std::uint64_t inode) {
     buffer.mapping = each.addresses;
     buffer.mappedOffset = each.offset;
     const auto size = std::min<std::uint64_t>(each.addresses.size(), each.of.size - each.offset);
-    buffer.print = Fingerprint({each.addresses.begin, static_cast<std::size_t>(size)});
+    buffer.print = Checksum({each.addresses.begin, static_cast<std::size_t>(size)});
     return true;
   }
   return false;

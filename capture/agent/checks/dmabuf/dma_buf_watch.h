@@ -4,7 +4,7 @@
 
 #include "capture/agent/memory/checker.h"
 
-// Fingerprints an imported dma-buf, through the program's own mapping, while nothing that is known
+// Checksums an imported dma-buf, through the program's own mapping, while nothing that is known
 // to share it may write it. Each is known by its inode, and 0 is none. All need the memory lock.
 namespace bufscope::agent {
 
@@ -23,7 +23,7 @@ bool mayWatchAnyDmaBuf();
 void beginCpuAccess(std::uint64_t inode, bool writes);
 void endCpuAccess(std::uint64_t inode, bool writes);
 void noteDeviceWrites(std::uint64_t inode);
-/// Takes the fingerprint, if that has become possible.
+/// Takes the checksum, if that has become possible.
 void settleDmaBuf(std::uint64_t inode);
 
 class DmaBufChecker : public Checker {

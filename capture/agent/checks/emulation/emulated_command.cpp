@@ -14,23 +14,24 @@ namespace {
 using wire::Action;
 using wire::Field;
 
-/// A larger window is given back to the system at its unmap, and reads as zero.
+/// A larger mapped region is given back to the system at its unmap, and reads as zero.
 constexpr std::size_t kLargestPoisoned = 16 << 20;
 
-/// On a window: what the driver has mapped.
+/// On a mapped region: what the driver has mapped.
 struct DriversRows : Rows {};
 
 /// Its margins let the host stray as far as it could in the driver's own copy of the buffer.
-PagesPtr pagesFor(const Window& window, const Storage& storage) {
+PagesPtr pagesFor(const MappedRegion& mappedRegion, const Storage& storage) {
   constexpr std::size_t kMostMargin = sizeof(void*) == 8 ? 16 << 20 : 64 << 10;
   constexpr std::uintptr_t kPage = 4096;
   // CL_DEVICE_MEM_BASE_ADDR_ALIGN promises no more, but a program may count on a page.
   constexpr std::uintptr_t kAlignment = 128;
-  const Range drivers = window.extent();
+  const Range drivers = mappedRegion.extent();
   // As near to the end of a page as that allows, where a guard can begin.
   const std::uintptr_t slack = (0 - drivers.end) % kAlignment;
   return Pages::makeBetween(
-      std::clamp<std::size_t>(storage.whole.size() - window.offsets.size(), kPage, kMostMargin),
+      std::clamp<std::size_t>(storage.whole.size() - mappedRegion.offsets.size(), kPage,
+                              kMostMargin),
       drivers.size(), drivers.begin % kPage == 0 ? drivers.begin : 0 - drivers.size() - slack);
 }
 
@@ -89,28 +90,29 @@ void EmulatedCommand::planRead() {
 }
 
 void EmulatedCommand::planUnmap() {
-  const WindowPtr window = command_.window;
-  const Rows* drivers = window ? window->attached.find<DriversRows>() : nullptr;
+  const MappedRegionPtr mappedRegion = command_.mappedRegion;
+  const Rows* drivers = mappedRegion ? mappedRegion->attached.find<DriversRows>() : nullptr;
   if (drivers == nullptr) return;
   const Storage& storage = *command_.uses.front().storage;
   enqueue_.hostPointer = drivers->begin;
-  needed_ = deliveriesTo(window->host);
-  const bool stillFilling = !needed_.empty() || isIncoming(window->bounds());
-  mayClearWindow_ = window->pages && !stillFilling && transfersAt(window->bounds()).empty();
-  if (!window->forWriting() || storage.freed) return;
+  needed_ = deliveriesTo(mappedRegion->host);
+  const bool stillFilling = !needed_.empty() || isIncoming(mappedRegion->bounds());
+  mayClearMappedRegion_ =
+      mappedRegion->pages && !stillFilling && transfersAt(mappedRegion->bounds()).empty();
+  if (!mappedRegion->forWriting() || storage.freed) return;
 
   // The copy belongs to the unmap's place in the queue, but takes what the host has left by now.
   uploadsInOrder_ = stillFilling || storage.uses > 0;
-  Rows from = window->host;
+  Rows from = mappedRegion->host;
   const PagesPtr taken =
       uploadsInOrder_ && !stillFilling ? Pages::make(from.bounds().size()) : nullptr;
   if (taken) {
     copyRows(from, from.movedTo(taken->start()), Target::Own);
     from.begin = taken->start();
   }
-  mayClearWindow_ = mayClearWindow_ && (taken || !uploadsInOrder_);
+  mayClearMappedRegion_ = mayClearMappedRegion_ && (taken || !uploadsInOrder_);
   refused_ = std::make_shared<bool>();
-  upload_ = [window, taken, from, to = *drivers, refused = refused_,
+  upload_ = [mappedRegion, taken, from, to = *drivers, refused = refused_,
              owner = command_.uses.front().storage, id = command_.id] {
     if (*refused || (!taken && owner->freed)) return;
     const std::uint64_t start = wire::now();
@@ -119,8 +121,8 @@ void EmulatedCommand::planUnmap() {
           .flags = wire::kStores,
           .memory = toWord(owner->handle),
           .command = id,
-          .offset = window->offsets.begin,
-          .size = window->offsets.size(),
+          .offset = mappedRegion->offsets.begin,
+          .size = mappedRegion->offsets.size(),
           .bytes = from.bytes(),
           .since = start,
           .until = wire::now()});
@@ -167,40 +169,40 @@ void EmulatedCommand::prepare(std::vector<cl_event>& waits) {
     if (gate) waits.push_back(gate->event());
 }
 
-void EmulatedCommand::replaceWindow(Window& window) {
-  const Rows drivers = window.host;
+void EmulatedCommand::replaceMappedRegion(MappedRegion& mappedRegion) {
+  const Rows drivers = mappedRegion.host;
   const Use& use = command_.uses.front();
   const Storage& storage = *use.storage;
   Rows host = use.rows;
   if (storage.array) {
     if (storage.freed) return;
-    host.begin = storage.array->addressesOf(window.offsets).begin;
+    host.begin = storage.array->addressesOf(mappedRegion.offsets).begin;
   } else {
-    window.pages = pagesFor(window, storage);
-    if (!window.pages) return;
-    host = drivers.movedTo(window.pages->start());
+    mappedRegion.pages = pagesFor(mappedRegion, storage);
+    if (!mappedRegion.pages) return;
+    host = drivers.movedTo(mappedRegion.pages->start());
   }
-  window.attached.get<DriversRows>(DriversRows{drivers});
-  window.host = host;
+  mappedRegion.attached.get<DriversRows>(DriversRows{drivers});
+  mappedRegion.host = host;
   stage({.command = command_.id,
          .queue = command_.order.queue,
          .storage = storage.handle,
-         .offsets = window.offsets,
+         .offsets = mappedRegion.offsets,
          .from = drivers,
          .to = host,
-         .pages = window.pages,
-         .discards = window.invalidates()});
+         .pages = mappedRegion.pages,
+         .discards = mappedRegion.invalidates()});
 }
 
 void EmulatedCommand::answered() {
   if (refused_) *refused_ = !call_.succeeded();
-  if (!call_.succeeded() || !mayClearWindow_) return;
-  Window& window = *command_.window;
-  if (window.bounds().size() <= kLargestPoisoned)
-    poisonRows(window.host);
+  if (!call_.succeeded() || !mayClearMappedRegion_) return;
+  MappedRegion& mappedRegion = *command_.mappedRegion;
+  if (mappedRegion.bounds().size() <= kLargestPoisoned)
+    poisonRows(mappedRegion.host);
   else
-    window.pages->discard();
-  checkers().tell<&Checker::onWindowCleared>(window);
+    mappedRegion.pages->discard();
+  checkers().tell<&Checker::onMappedRegionCleared>(mappedRegion);
 }
 
 void EmulatedCommand::awaitDriver() const {

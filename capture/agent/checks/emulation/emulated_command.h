@@ -19,8 +19,8 @@ class EmulatedCommand {
   void plan();
   /// Without it, before the call is forwarded. Adds to `waits`.
   void prepare(std::vector<cl_event>& waits);
-  /// With it, once a map has returned: turns the driver's window into the program's.
-  void replaceWindow(Window& window);
+  /// With it, once a map has returned: turns the driver's mapped region into the program's.
+  void replaceMappedRegion(MappedRegion& mappedRegion);
   /// With it, once the driver has answered.
   void answered();
   /// Without it, after that.
@@ -42,7 +42,7 @@ class EmulatedCommand {
   std::function<void()> upload_;
   std::shared_ptr<bool> refused_;
   bool uploadsInOrder_ = false;
-  bool mayClearWindow_ = false;
+  bool mayClearMappedRegion_ = false;
   std::vector<GatePtr> gates_;
 };
 

@@ -72,8 +72,9 @@ void Emulation::onStorageCreated(Storage& /*storage*/, const MemoryRequest& requ
 
 void Emulation::onDestroyed(const StoragePtr& storage, cl_mem memory) {
   // What the driver had mapped goes with it.
-  for (const WindowPtr& window : storage->windows)
-    if (const CommandPtr map = window->mapCommand.lock(); map && window->handle == memory)
+  for (const MappedRegionPtr& mappedRegion : storage->mappedRegions)
+    if (const CommandPtr map = mappedRegion->mapCommand.lock();
+        map && mappedRegion->handle == memory)
       cancelDeliveryOf(*map);
   if (storage->handle == memory) keepOldPointersValid(storage);
 }
@@ -84,8 +85,9 @@ void Emulation::beforeForward(Enqueue& enqueue) { emulationOf(enqueue).prepare(e
 
 void Emulation::afterEnqueue(Enqueue& enqueue) { emulationOf(enqueue).answered(); }
 
-void Emulation::placeWindow(Enqueue& map, Window& window) {
-  if (map.command->uses.front().storage->shadowed) emulationOf(map).replaceWindow(window);
+void Emulation::placeMappedRegion(Enqueue& map, MappedRegion& mappedRegion) {
+  if (map.command->uses.front().storage->shadowed)
+    emulationOf(map).replaceMappedRegion(mappedRegion);
 }
 
 void Emulation::beforeReturn(Enqueue& enqueue) { emulationOf(enqueue).awaitDriver(); }

@@ -20,7 +20,7 @@ class Emulation : public Checker {
   void planEnqueue(Enqueue& enqueue) override;
   void beforeForward(Enqueue& enqueue) override;
   void afterEnqueue(Enqueue& enqueue) override;
-  void placeWindow(Enqueue& map, Window& window) override;
+  void placeMappedRegion(Enqueue& map, MappedRegion& mappedRegion) override;
   void beforeReturn(Enqueue& enqueue) override;
   void onComplete(Command& command, bool forSure) override;
   void onAbandoned(Command& command, bool running, wire::Limit why) override;

@@ -21,7 +21,7 @@ void remarkIfUnguarded(Range range, bool onStack) {
   RecordBuilder record;
   record.setText(
       "Some host memory is on a stack or holds no whole page, and cannot be guarded. Loads from it "
-      "are not seen, and stores only by fingerprints.");
+      "are not seen, and stores only by checksums.");
   record.emit(wire::Kind::Remark);
 }
 
@@ -39,16 +39,19 @@ void guardStorage(Storage& storage) {
     for (const auto& [range, write] : deviceWritesIn(*storage.array).entries())
       if (write.certain || write.readback) marked.set(range, Allowed::Nothing);
   }
-  const auto rangeOf = [](const Window& window) {
-    return window.pages ? window.pages->whole() : window.bounds();
+  const auto rangeOf = [](const MappedRegion& mappedRegion) {
+    return mappedRegion.pages ? mappedRegion.pages->whole() : mappedRegion.bounds();
   };
-  for (const WindowPtr& window : storage.retired) marked.set(rangeOf(*window), Allowed::Nothing);
-  for (const WindowPtr& window : storage.windows) {
-    if (window->readyAt != 0) marked.set(rangeOf(*window), Allowed::Loads);
-    if (window->readyAt == 0 && window->pages) marked.set(rangeOf(*window), Allowed::Nothing);
+  for (const MappedRegionPtr& mappedRegion : storage.retired)
+    marked.set(rangeOf(*mappedRegion), Allowed::Nothing);
+  for (const MappedRegionPtr& mappedRegion : storage.mappedRegions) {
+    if (mappedRegion->readyAt != 0) marked.set(rangeOf(*mappedRegion), Allowed::Loads);
+    if (mappedRegion->readyAt == 0 && mappedRegion->pages)
+      marked.set(rangeOf(*mappedRegion), Allowed::Nothing);
   }
-  for (const WindowPtr& window : storage.windows)
-    if (window->readyAt != 0 && window->forWriting()) marked.erase(rangeOf(*window));
+  for (const MappedRegionPtr& mappedRegion : storage.mappedRegions)
+    if (mappedRegion->readyAt != 0 && mappedRegion->forWriting())
+      marked.erase(rangeOf(*mappedRegion));
 
   std::vector<GuardedRange> ranges;
   for (const auto& [range, allowed] : marked.entries()) ranges.push_back({range, allowed});

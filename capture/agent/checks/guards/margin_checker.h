@@ -6,24 +6,25 @@
 
 namespace bufscope::agent {
 
-/// Tells of the host straying from a window that lies in pages of the agent's own. The rest of
-/// those pages is poisoned and compared at the unmap, and with `guards` their margins are guarded.
+/// Tells of the host straying from a mapped region that lies in pages of the agent's own. The rest
+/// of those pages is poisoned and compared at the unmap, and with `guards` their margins are
+/// guarded.
 class MarginChecker : public Checker {
  public:
   explicit MarginChecker(bool guards) : guards_(guards) {}
 
-  void onWindowOpened(Command& map) override;
-  void beforeUnmap(Storage& storage, Window& window) override;
+  void onMappedRegionOpened(Command& map) override;
+  void beforeUnmap(Storage& storage, MappedRegion& mappedRegion) override;
   void onStorageGone(Storage& storage) override;
   void onTouch(const Touch& touch) override;
 
  private:
   struct Guarded {
     cl_mem storage = nullptr;
-    std::weak_ptr<Window> window;
+    std::weak_ptr<MappedRegion> mappedRegion;
   };
 
-  void unguard(const Window& window);
+  void unguard(const MappedRegion& mappedRegion);
 
   bool guards_;
   std::map<std::uint64_t, Guarded> guarded_;  ///< By the owner of their guards.

@@ -4,9 +4,9 @@
 
 #include "capture/agent/base/safe_copy.h"
 #include "capture/agent/memory/checker.h"
+#include "capture/agent/memory/mapped_regions.h"
 #include "capture/agent/memory/memory_lock.h"
 #include "capture/agent/memory/transfers.h"
-#include "capture/agent/memory/windows.h"
 
 namespace bufscope::agent {
 namespace {
@@ -68,18 +68,18 @@ void noteLoad(Storage& storage, const Touch& touch, const Command* transfer = nu
   }
 }
 
-/// Whether the touch is the business of an open window.
-bool touchWindows(Storage& storage, const Touch& touch) {
-  Window* pending = nullptr;
-  Window* forReading = nullptr;
-  for (const WindowPtr& window : storage.windows) {
-    if (!window->host.meets(touch.range)) continue;
-    if (window->readyAt != 0 && window->forWriting()) return true;
-    (window->readyAt != 0 ? forReading : pending) = window.get();
+/// Whether the touch is the business of an open mapped region.
+bool touchMappedRegions(Storage& storage, const Touch& touch) {
+  MappedRegion* pending = nullptr;
+  MappedRegion* forReading = nullptr;
+  for (const MappedRegionPtr& mappedRegion : storage.mappedRegions) {
+    if (!mappedRegion->host.meets(touch.range)) continue;
+    if (mappedRegion->readyAt != 0 && mappedRegion->forWriting()) return true;
+    (mappedRegion->readyAt != 0 ? forReading : pending) = mappedRegion.get();
   }
   if (forReading != nullptr) {
-    if (touch.stores) tell(factAt(storage, *forReading, FactKind::ReadWindowWritten, touch));
-    announce({Place::Window, touch, &storage, forReading});
+    if (touch.stores) tell(factAt(storage, *forReading, FactKind::ReadMappingWritten, touch));
+    announce({Place::MappedRegion, touch, &storage, forReading});
     return true;
   }
   if (pending == nullptr) return false;
@@ -89,16 +89,17 @@ bool touchWindows(Storage& storage, const Touch& touch) {
   wire::Fact fact = factOn(FactKind::InFlight, touch, pending->bounds());
   fact.command = pending->map;
   tell(fact);
-  announce({Place::PendingWindow, touch, &storage, pending, pending->mapCommand.lock().get()});
+  announce(
+      {Place::PendingMappedRegion, touch, &storage, pending, pending->mapCommand.lock().get()});
   return true;
 }
 
 void touchStorage(Storage& storage, const Touch& touch) {
-  if (!storage.watchable || storage.freed || touchWindows(storage, touch)) return;
-  for (const WindowPtr& window : storage.retired) {
-    if (!window->host.meets(touch.range)) continue;
-    announce({Place::Window, touch, &storage, window.get()});
-    tell(factAt(storage, *window, FactKind::AfterUnmap, touch,
+  if (!storage.watchable || storage.freed || touchMappedRegions(storage, touch)) return;
+  for (const MappedRegionPtr& mappedRegion : storage.retired) {
+    if (!mappedRegion->host.meets(touch.range)) continue;
+    announce({Place::MappedRegion, touch, &storage, mappedRegion.get()});
+    tell(factAt(storage, *mappedRegion, FactKind::AfterUnmap, touch,
                 storage.heldViews == 0 ? wire::kReleased : 0));
   }
   // A read into the array has a guard of its own.

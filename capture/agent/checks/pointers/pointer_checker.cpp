@@ -89,9 +89,9 @@ void PointerChecker::onStorageCreated(Storage& storage, const MemoryRequest& req
   if (!request.isImage) noteStored(storage.handle, storage.whole, request.hostRows.begin, true);
 }
 
-void PointerChecker::beforeUnmap(Storage& storage, Window& window) {
-  if (window.forWriting() && !window.isImage)
-    noteStored(storage.handle, window.offsets, window.host.begin, window.early);
+void PointerChecker::beforeUnmap(Storage& storage, MappedRegion& mappedRegion) {
+  if (mappedRegion.forWriting() && !mappedRegion.isImage)
+    noteStored(storage.handle, mappedRegion.offsets, mappedRegion.host.begin, mappedRegion.early);
 }
 
 void PointerChecker::planEnqueue(Enqueue& enqueue) {

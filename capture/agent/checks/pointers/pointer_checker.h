@@ -15,7 +15,7 @@ class PointerChecker : public Checker {
   void onSharedFreed(std::uintptr_t start) override;
   void onStorageCreated(Storage& storage, const MemoryRequest& request) override;
   void onStorageGone(Storage& storage) override;
-  void beforeUnmap(Storage& storage, Window& window) override;
+  void beforeUnmap(Storage& storage, MappedRegion& mappedRegion) override;
   void planEnqueue(Enqueue& enqueue) override;
 
  private:

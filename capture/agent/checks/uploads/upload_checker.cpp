@@ -4,7 +4,7 @@
 #include <map>
 
 #include "capture/agent/hashing/budget.h"
-#include "capture/agent/hashing/fingerprint.h"
+#include "capture/agent/hashing/checksum.h"
 #include "capture/agent/memory/memory_lock.h"
 #include "capture/agent/memory/transfers.h"
 #include "capture/wire/clock.h"
@@ -50,7 +50,7 @@ std::optional<std::uint64_t> sampleOf(const Rows& source) {
   return sample;
 }
 
-Upload fingerprintOf(const Command& command, const Upload& last) {
+Upload checksumOf(const Command& command, const Upload& last) {
   Upload upload{command.id};
   if (allowance(command.early) == 0 || !isSettled(command)) return upload;
   const Rows& source = command.hostSource;
@@ -80,7 +80,7 @@ void UploadChecker::planEnqueue(Enqueue& enqueue) {
   Uploads& uploads = immortal<Uploads>();
   if (uploads.size() == kMostPlaces && !uploads.contains(place)) uploads.clear();
   Upload& latest = uploads[place];
-  const Upload last = std::exchange(latest, fingerprintOf(command, latest));
+  const Upload last = std::exchange(latest, checksumOf(command, latest));
 
   const bool proven = last.whole && latest.whole;
   const bool differs = proven ? last.whole != latest.whole

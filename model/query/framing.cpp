@@ -1,4 +1,4 @@
-#include "views/timeline/framing.h"
+#include "model/query/framing.h"
 
 #include <algorithm>
 #include <optional>
@@ -15,11 +15,11 @@ std::optional<Time> neighbour(Session& session, TrackId track, Time time, Side s
                               std::size_t nth, TimeRange run) {
   const bool before = side == Side::Before;
   for (Time reach = 10'000;; reach *= 4) {
-    const TimeRange window =
+    const TimeRange searched =
         before ? TimeRange{time - reach, time - 1} : TimeRange{time + 1, time + reach};
     std::vector<Time> starts;
-    for (const Span& span : session.spans(track, window.from, window.to, reach / 1000))
-      if (window.contains(span.start))
+    for (const Span& span : session.spans(track, searched.from, searched.to, reach / 1000))
+      if (searched.contains(span.start))
         starts.insert(starts.end(), std::min<std::uint64_t>(span.count, nth), span.start);
     if (before) std::reverse(starts.begin(), starts.end());
     if (starts.size() >= nth) return starts[nth - 1];
@@ -30,7 +30,7 @@ std::optional<Time> neighbour(Session& session, TrackId track, Time time, Side s
 }  // namespace
 
 TimeRange frameExtent(TimeRange extent, TimeRange shown, TimeRange run) {
-  // About 20 pixels of a window.
+  // About 20 pixels.
   constexpr Time kMostTimesLonger = 40;
   // Closer than this, a brief call would be seen without what surrounds it.
   constexpr Time kLeastLength = 2'000'000;
@@ -43,9 +43,7 @@ TimeRange frameExtent(TimeRange extent, TimeRange shown, TimeRange run) {
   return TimeRange{0, wanted}.centredOn(extent.centre()).keptWithin(run);
 }
 
-TimeRange frameFinding(Session& session, const Overview& overview, const Finding& finding,
-                       Time time) {
-  const TimeRange run = TimeRange::ofRun(overview.summary.duration);
+TimeRange frameFinding(Session& session, const Finding& finding, Time time, TimeRange run) {
   time = std::clamp(time, run.from, run.to);
   const auto find = [&](TrackId track, Side side, std::size_t nth) {
     return neighbour(session, track, time, side, nth, run);

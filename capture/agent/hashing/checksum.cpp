@@ -1,4 +1,4 @@
-#include "capture/agent/hashing/fingerprint.h"
+#include "capture/agent/hashing/checksum.h"
 
 #include <algorithm>
 
@@ -35,28 +35,28 @@ std::optional<std::uint64_t> hashOf(const Rows& rows, Range places) {
   return BlockReader(rows, {}).hash(places, places.end);
 }
 
-Fingerprint::Fingerprint(const Rows& rows) : rows_(rows), blockSize_(blockSizeFor(rows.bytes())) {}
+Checksum::Checksum(const Rows& rows) : rows_(rows), blockSize_(blockSizeFor(rows.bytes())) {}
 
-void Fingerprint::set(std::size_t block, std::optional<std::uint64_t> hash, std::uint64_t now) {
+void Checksum::set(std::size_t block, std::optional<std::uint64_t> hash, std::uint64_t now) {
   blocks_[block] = {hash.value_or(0), hash ? now : 0};
   states_[block] = hash ? State::Taken : State::Blank;
 }
 
-Range Fingerprint::blocksOf(Range addresses) const {
+Range Checksum::blocksOf(Range addresses) const {
   const Range places = rows_.placesOf(addresses);
   if (places.isEmpty()) return {};
   return {places.begin / blockSize_, (places.end - 1) / blockSize_ + 1};
 }
 
-Range Fingerprint::placesOf(Range blocks) const {
+Range Checksum::placesOf(Range blocks) const {
   return {blocks.begin * blockSize_, std::min(blocks.end * blockSize_, rows_.bytes())};
 }
 
-Range Fingerprint::blocksAround(Range range) const {
+Range Checksum::blocksAround(Range range) const {
   return rows_.addressesOf(placesOf(blocksOf(range)));
 }
 
-Range Fingerprint::blocksWithin(Range range) const {
+Range Checksum::blocksWithin(Range range) const {
   const Range places = rows_.placesOf(range);
   const std::size_t end =
       places.end == rows_.bytes() ? places.end : places.end / blockSize_ * blockSize_;
@@ -64,8 +64,8 @@ Range Fingerprint::blocksWithin(Range range) const {
 }
 
 template <typename Wanted, typename Visit>
-void Fingerprint::hashSome(Range blocks, Allowance allowance, std::size_t& cursor, Wanted wanted,
-                           Visit visit) {
+void Checksum::hashSome(Range blocks, Allowance allowance, std::size_t& cursor, Wanted wanted,
+                        Visit visit) {
   if (rows_.bytes() <= kAlwaysExact) allowance = kExact;
   const bool rotates = allowance < placesOf(blocks).size() && blocks.contains({cursor, cursor + 1});
   const std::size_t first = rotates ? cursor : blocks.begin;
@@ -101,7 +101,7 @@ void Fingerprint::hashSome(Range blocks, Allowance allowance, std::size_t& curso
   spend(wire::now() - start, bytes);
 }
 
-Range Fingerprint::addressesOfTooth(std::size_t block) const {
+Range Checksum::addressesOfTooth(std::size_t block) const {
   const Range places = placesOf({block, block + 1});
   // At a different place in each, or all would fall on one column of an image.
   const std::size_t slots = std::max<std::size_t>(places.size() / kToothBytes, 1);
@@ -111,7 +111,7 @@ Range Fingerprint::addressesOfTooth(std::size_t block) const {
                                        rows_.rowBytes - place % rows_.rowBytes})};
 }
 
-bool Fingerprint::hashTeeth(std::span<Tooth> teeth) const {
+bool Checksum::hashTeeth(std::span<Tooth> teeth) const {
   if (teeth.empty()) return true;
   const std::uint64_t start = wire::now();
   const LiftId lift = liftGuards(bounds(), Allowed::Loads);
@@ -132,7 +132,7 @@ bool Fingerprint::hashTeeth(std::span<Tooth> teeth) const {
   return readable;
 }
 
-void Fingerprint::takeComb(std::span<const Range> excluded) {
+void Checksum::takeComb(std::span<const Range> excluded) {
   if (rows_.bytes() <= kAlwaysExact) return;
   const std::size_t blocks = blocksOf(bounds()).end;
   const std::size_t count = rows_.bytes() < 1 << 20 ? 8 : 32;
@@ -149,7 +149,7 @@ void Fingerprint::takeComb(std::span<const Range> excluded) {
   std::ranges::sort(comb_, {}, &Tooth::block);
 }
 
-std::vector<Fingerprint::Tooth> Fingerprint::compareComb(Range blocks, Difference& difference) {
+std::vector<Checksum::Tooth> Checksum::compareComb(Range blocks, Difference& difference) {
   constexpr std::size_t kFewestBlocks = 4;
   if (blocks.size() >= kFewestBlocks) finestRange_ = std::min(finestRange_, blocks.size());
   const std::span teeth(std::ranges::lower_bound(comb_, blocks.begin, {}, &Tooth::block),
@@ -166,12 +166,12 @@ std::vector<Fingerprint::Tooth> Fingerprint::compareComb(Range blocks, Differenc
   return changed;
 }
 
-bool Fingerprint::take(Allowance allowance, std::span<const Range> excluded) {
+bool Checksum::take(Allowance allowance, std::span<const Range> excluded) {
   takeComb(excluded);
   return takeBlocks(allowance, excluded);
 }
 
-bool Fingerprint::takeBlocks(Allowance allowance, std::span<const Range> excluded) {
+bool Checksum::takeBlocks(Allowance allowance, std::span<const Range> excluded) {
   if (allowance == 0 && rows_.bytes() > kAlwaysExact) {
     noteSampled();
     return true;
@@ -199,7 +199,7 @@ bool Fingerprint::takeBlocks(Allowance allowance, std::span<const Range> exclude
   return readable;
 }
 
-void Fingerprint::adopt(const Fingerprint& other, std::uint64_t since) {
+void Checksum::adopt(const Checksum& other, std::uint64_t since) {
   if (rows_.bytes() <= kAlwaysExact || rows_.bounds() != other.bounds() ||
       rows_.bytes() != bounds().size() || other.rows_.bytes() != rows_.bytes())
     return;
@@ -217,7 +217,7 @@ void Fingerprint::adopt(const Fingerprint& other, std::uint64_t since) {
       set(i, other.blocks_[i].hash, other.blocks_[i].time);
 }
 
-Fingerprint::Difference Fingerprint::compare(Range range, Allowance allowance, State state) {
+Checksum::Difference Checksum::compare(Range range, Allowance allowance, State state) {
   Difference difference;
   const Range blocks = blocksOf(range);
   std::vector<Tooth> moved;
@@ -256,7 +256,7 @@ Fingerprint::Difference Fingerprint::compare(Range range, Allowance allowance, S
   return difference;
 }
 
-void Fingerprint::change(Range range, State from, State to) {
+void Checksum::change(Range range, State from, State to) {
   const Range blocks = blocksOf(range);
   if (from == State::Taken)
     std::erase_if(comb_, [=](const Tooth& each) {

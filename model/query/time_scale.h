@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "views/shared/time_range.h"
+#include "model/data/time_range.h"
 
 namespace bufscope {
 

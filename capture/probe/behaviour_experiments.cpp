@@ -1,4 +1,4 @@
-#include "capture/probe/habit_experiments.h"
+#include "capture/probe/behaviour_experiments.h"
 
 #include <poll.h>
 
@@ -92,21 +92,21 @@ class BusyQueue {
   std::uint64_t effort_ = 64;
 };
 
-void findBlocking(const Bench& bench, wire::Habits& habits) {
+void findBlocking(const Bench& bench, wire::Behaviour& behaviour) {
   const Driver& driver = bench.driver;
   BusyQueue busy(bench);
   // A transfer may still be under way when a refused step leaves this function.
   static Marks marks{};
-  habits.readsBlock = busy.blocks([&] {
+  behaviour.readsBlock = busy.blocks([&] {
     check(driver.clEnqueueReadBuffer(bench.queue, busy.buffer(), CL_FALSE, 0, marks.size(),
                                      marks.data(), 0, nullptr, nullptr));
   });
-  habits.writesBlock = busy.blocks([&] {
+  behaviour.writesBlock = busy.blocks([&] {
     check(driver.clEnqueueWriteBuffer(bench.queue, busy.buffer(), CL_FALSE, 0, marks.size(),
                                       marks.data(), 0, nullptr, nullptr));
   });
   // Kernels only read this buffer, so its maps for reading may stay open.
-  habits.mapsBlock = busy.blocks([&] {
+  behaviour.mapsBlock = busy.blocks([&] {
     make(driver.clEnqueueMapBuffer, bench.queue, busy.buffer(), CL_FALSE, CL_MAP_READ, 0,
          marks.size(), 0, nullptr, nullptr);
   });
@@ -142,16 +142,16 @@ Observed eventsHoldBuffers(const Bench& bench) {
 
 }  // namespace
 
-wire::Habits findHabits(const Bench& bench) {
-  wire::Habits habits;
+wire::Behaviour findBehaviour(const Bench& bench) {
+  wire::Behaviour behaviour;
   try {
-    findProfilingHabits(bench, habits);
-    findBlocking(bench, habits);
-    habits.eventsHoldBuffers = eventsHoldBuffers(bench);
+    findProfilingBehaviour(bench, behaviour);
+    findBlocking(bench, behaviour);
+    behaviour.eventsHoldBuffers = eventsHoldBuffers(bench);
   } catch (const std::runtime_error&) {
-    return habits;
+    return behaviour;
   }
-  return habits;
+  return behaviour;
 }
 
 }  // namespace bufscope::probe

@@ -13,7 +13,7 @@ namespace bufscope::agent {
 ///
 /// Whatever the allowance, a comb of short pieces is hashed across the whole range, so that memory
 /// which has been rewritten is never missed.
-class Fingerprint {
+class Checksum {
  public:
   enum class State : std::uint8_t {
     Blank,
@@ -32,8 +32,8 @@ class Fingerprint {
     bool unreadable = false;
   };
 
-  Fingerprint() = default;
-  explicit Fingerprint(const Rows& rows);
+  Checksum() = default;
+  explicit Checksum(const Rows& rows);
 
   const Rows& rows() const { return rows_; }
   Range bounds() const { return rows_.bounds(); }
@@ -47,9 +47,9 @@ class Fingerprint {
   /// As BlockReader::Manner.
   void setStaysMapped(bool stays) { staysMapped_ = stays; }
 
-  /// Fills blank blocks with what another fingerprint of the same bytes has hashed since then. The
+  /// Fills blank blocks with what another checksum of the same bytes has hashed since then. The
   /// program must have had no turn in between.
-  void adopt(const Fingerprint& other, std::uint64_t since);
+  void adopt(const Checksum& other, std::uint64_t since);
   /// Hashes blank blocks outside `excluded`. Each pass that runs out goes on where the last did.
   /// False if some could not be read.
   bool take(Allowance allowance, std::span<const Range> excluded = {});

@@ -5,6 +5,6 @@
 namespace bufscope::probe {
 
 /// What the driver refuses, or leaves in doubt, stays Unknown.
-wire::Habits findHabits(const Bench& bench);
+wire::Behaviour findBehaviour(const Bench& bench);
 
 }  // namespace bufscope::probe

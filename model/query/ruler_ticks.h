@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "views/timeline/time_scale.h"
+#include "model/query/time_scale.h"
 
 namespace bufscope {
 

@@ -1,4 +1,4 @@
-#include "views/timeline/ruler_ticks.h"
+#include "model/query/ruler_ticks.h"
 
 #include <string_view>
 
