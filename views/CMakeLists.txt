@@ -10,7 +10,7 @@ bufscope_sources_by_folder(bufscope_views
   contents/viewed_pair.cpp
   details/buffer_details.cpp details/call_details.cpp details/details.cpp
   details/details_builder.cpp details/details_pane.cpp details/finding_details.cpp
-  details/launch_details.cpp
+  details/frame_details.cpp details/launch_details.cpp
   details/occurrences.cpp details/run_details.cpp details/section_view.cpp details/stop_button.cpp
   details/suppress_dialog.cpp details/suppression_bar.cpp
   findings/findings_view.cpp
@@ -24,10 +24,10 @@ bufscope_sources_by_folder(bufscope_views
   tables/devices_page.cpp tables/kernels_page.cpp tables/notes_pane.cpp tables/output_log.cpp tables/output_page.cpp
   tables/tab_page.cpp tables/table.cpp tables/table_model.cpp tables/table_rows.cpp
   timeline/arrangement.cpp timeline/arrows.cpp timeline/bars.cpp timeline/buffer_lane.cpp
-  timeline/crisp.cpp timeline/events_lane.cpp timeline/fold_lane.cpp timeline/folds.cpp
+  timeline/crisp.cpp timeline/events_lane.cpp timeline/fold_lane.cpp timeline/folds.cpp timeline/frames_row.cpp
   timeline/lane_header.cpp timeline/lane_layout.cpp timeline/lane_list.cpp
   timeline/lane_order.cpp timeline/legend.cpp timeline/levels.cpp timeline/links.cpp
-  timeline/mark_data.cpp timeline/marks.cpp timeline/minimap.cpp timeline/queue_lane.cpp
+  timeline/mark_data.cpp timeline/marks.cpp timeline/minimap.cpp timeline/peers.cpp timeline/queue_lane.cpp
   timeline/search_box.cpp timeline/seeking.cpp timeline/targets.cpp
   timeline/thread_lane.cpp timeline/timeline_data.cpp timeline/timeline_image.cpp
   timeline/timeline_input.cpp timeline/timeline_painter.cpp timeline/timeline_view.cpp

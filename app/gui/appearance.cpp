@@ -62,6 +62,11 @@ QString styleSheetFor(const Theme& theme) {
     QTabBar::tab:selected { border-color: @accent; color: @text; }
     QHeaderView::section { background: @background; color: @muted; border: 0; border-bottom: 1px solid @border; padding: 4px 0 4px 12px; font-size: 11px; font-weight: 600; }
     QTextEdit { background: @background; border: 1px solid @border; border-radius: 4px; }
+    #manual { border: 0; border-left: 1px solid @border; border-radius: 0;
+      selection-background-color: @accent; selection-color: @background; }
+    #manualPages { background: transparent; border: 0; outline: 0; }
+    #manualPages::item { padding: 3px 4px; border-radius: 4px; }
+    #manualPages::item:selected { background: @selected; color: @text; }
     QScrollBar { background: @panel; border: 0; }
     QScrollBar:vertical { width: 10px; }
     QScrollBar:horizontal { height: 10px; }

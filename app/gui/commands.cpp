@@ -27,7 +27,8 @@ Commands::Commands(QObject* owner) {
               "Keep this session in a file, or what it holds so far");
   compare = make("Compare &With…");
   comparePrevious = make("Compare With the &Previous Run", "", "Compare with the previous run");
-  exports = {{make("Whole Run as &Perfetto Trace…"), ExportFormat::Perfetto, false},
+  exports = {{make("Findings as &HTML Report…"), ExportFormat::Html, false},
+             {make("Whole Run as &Perfetto Trace…"), ExportFormat::Perfetto, false},
              {make("Whole Run as &CSV…"), ExportFormat::Csv, false},
              {make("Whole Run as P&NG…"), ExportFormat::Png, false},
              {make("Visible Range as Perfetto &Trace…"), ExportFormat::Perfetto, true},
@@ -42,8 +43,11 @@ Commands::Commands(QObject* owner) {
   nextPane = make("Next Pane", "F6");
   previousPane = make("Previous Pane", "Shift+F6");
   resetLayout = make("Reset La&yout");
-  shortcuts = make("&Shortcuts");
-  shortcuts->setShortcuts({Qt::Key_Question, Qt::Key_F1});
+  manual = make("&Manual");
+  rules = make("&Rules", "F1");
+  troubleshooting = make("&Troubleshooting");
+  glossary = make("&Glossary");
+  shortcuts = make("&Shortcuts", "?");
   about = make("&About bufscope");
 }
 

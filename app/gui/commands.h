@@ -39,6 +39,10 @@ struct Commands {
   QAction* nextPane;
   QAction* previousPane;
   QAction* resetLayout;
+  QAction* manual;
+  QAction* rules;
+  QAction* troubleshooting;
+  QAction* glossary;
   QAction* shortcuts;
   QAction* about;
 };

@@ -6,6 +6,7 @@
 #include "app/gui/recent_files.h"
 #include "model/data/error.h"
 #include "model/export/export.h"
+#include "model/report/report.h"
 #include "model/session/saving.h"
 #include "views/timeline/timeline_image.h"
 
@@ -36,6 +37,9 @@ void writeExport(const SessionFile& source, const ExportRequest& request,
   const std::shared_ptr<Session> session = source.open();
   if (request.format == ExportFormat::Png) {
     require(pictureOf(*session, request).save(&file, "PNG"));
+  } else if (request.format == ExportFormat::Html) {
+    const std::string page = htmlReport(Report(*session, request.overview->suppressions.entries));
+    require(file.write(page.data(), static_cast<qint64>(page.size())) >= 0);
   } else {
     const TimeRange range = request.range.value_or(TimeRange{0, kOpenEnd});
     const auto write = request.format == ExportFormat::Csv ? exportCsv : exportPerfetto;

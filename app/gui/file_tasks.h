@@ -12,13 +12,13 @@
 // Each replaces its destination only once all has been written, and leaves no partial file.
 namespace bufscope {
 
-enum class ExportFormat : std::uint8_t { Perfetto, Csv, Png };
+enum class ExportFormat : std::uint8_t { Perfetto, Csv, Png, Html };
 
 struct ExportRequest {
   ExportFormat format = ExportFormat::Perfetto;
   std::optional<TimeRange> range;  ///< Empty for the whole run.
   QString destination;
-  std::shared_ptr<const Overview> overview;  ///< For a picture, as is the theme.
+  std::shared_ptr<const Overview> overview;  ///< For a picture or a report.
   const Theme* theme = nullptr;
 };
 

@@ -15,6 +15,7 @@
 #include "app/gui/help.h"
 #include "app/gui/launch/connect_dialog.h"
 #include "app/gui/launch/launch_dialog.h"
+#include "app/gui/manual/manual_window.h"
 #include "app/gui/pages/notice_page.h"
 #include "app/gui/pages/welcome_page.h"
 #include "app/gui/paths.h"
@@ -36,6 +37,8 @@ using Phase = Workspace::Phase;
 constexpr const char* kGeometryKey = "window/geometry";
 constexpr const char* kLayoutKey = "window/layout";
 
+/// The title bar and borders, and on Wayland the panels, are not known before the window is shown.
+constexpr QSize kRoomForFrame(20, 80);
 constexpr const char* kCautionOnFile =
     "This command comes from the session's file, so read it before you launch it. A session "
     "does not hold the run's environment or driver.";
@@ -96,7 +99,7 @@ MainWindow::MainWindow()
 
   const QSettings settings;
   if (!restoreGeometry(settings.value(kGeometryKey).toByteArray()))
-    resize(QSize(1600, 960).boundedTo(screen()->availableSize()));
+    resize(QSize(1600, 960).boundedTo(screen()->availableSize() - kRoomForFrame));
   inspector_->restoreLayout(settings.value(kLayoutKey).toMap());
 
   connectCommands();
@@ -139,6 +142,14 @@ void MainWindow::connectCommands() {
   on(commands_.previousPane, [this] { movePaneFocus(-1); });
   on(commands_.resetLayout, [this] { inspector_->resetLayout(); });
   on(commands_.shortcuts, [this] { showShortcuts(this, topBar_->menus()); });
+  on(commands_.manual, [this] { showManual("guide.md"); });
+  on(commands_.rules, [this] {
+    const Finding* selected = document().overview()->finding(document().selection().finding);
+    showManual(selected ? rulePage(selected->rule) : "rules.md");
+  });
+  on(commands_.troubleshooting, [this] { showManual("troubleshooting.md"); });
+  on(commands_.glossary, [this] { showManual("glossary.md"); });
+  connect(&document(), &Document::manualRequested, this, &MainWindow::showManual);
   on(commands_.about, [this] { showAbout(this); });
 
   const auto openNamed = [this](const QString& file) { openFile(toPath(file)); };
@@ -299,6 +310,11 @@ void MainWindow::movePaneFocus(int direction) {
   }
 }
 
+void MainWindow::showManual(const QString& page) {
+  if (!manual_) manual_ = new ManualWindow(this);
+  manual_->showPage(page);
+}
+
 void MainWindow::openFile(const std::filesystem::path& file) {
   leaveCaptureThen([this, file] { workspace_.open(file); });
 }
@@ -365,9 +381,10 @@ bool MainWindow::saveAs() {
 }
 
 void MainWindow::exportAs(const Commands::Export& kind) {
-  const FileKind file = kind.format == ExportFormat::Csv   ? FileKind{"Tables", "csv"}
-                        : kind.format == ExportFormat::Png ? FileKind{"Pictures", "png"}
-                                                           : FileKind{"Perfetto traces", "json"};
+  const FileKind file = kind.format == ExportFormat::Csv    ? FileKind{"Tables", "csv"}
+                        : kind.format == ExportFormat::Html ? FileKind{"Reports", "html"}
+                        : kind.format == ExportFormat::Png  ? FileKind{"Pictures", "png"}
+                                                            : FileKind{"Perfetto traces", "json"};
   const QString name = chooseDestination(this, "Export", sessionName(), file);
   const auto session = workspace_.session();
   if (name.isEmpty() || !session) return;

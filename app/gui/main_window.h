@@ -14,6 +14,7 @@ class QStackedWidget;
 namespace bufscope {
 
 class Inspector;
+class ManualWindow;
 class NoticePage;
 class TopBar;
 class WelcomePage;
@@ -55,6 +56,7 @@ class MainWindow : public QMainWindow {
   void showFailure(const Workspace::Failure& failure);
   void updateCommands();
   void movePaneFocus(int direction);
+  void showManual(const QString& page);
 
   void launch(const Launch& initial, const QString& caution = {});
   void connectToBoard(const Connection& initial);
@@ -88,6 +90,7 @@ class MainWindow : public QMainWindow {
   NoticePage* notice_;
   QStackedWidget* pages_;
   TaskBar* tasks_;
+  ManualWindow* manual_ = nullptr;
 };
 
 }  // namespace bufscope

@@ -67,7 +67,8 @@ TopBar::TopBar(const Commands& commands, Inspector& inspector)
 
   inspectorMenus_ << menus_->addMenu("F&inding");
   inspectorMenus_.last()->addActions(inspector.findingActions());
-  menus_->addMenu("&Help")->addActions({commands.shortcuts, commands.about});
+  menus_->addMenu("&Help")->addActions({commands.manual, commands.rules, commands.troubleshooting,
+                                        commands.glossary, commands.shortcuts, commands.about});
   for (QMenu* menu : menus_->findChildren<QMenu*>()) new MenuKeyGuard(*menu);
 
   tools_->setAccessibleName("Toolbar");
@@ -80,7 +81,7 @@ TopBar::TopBar(const Commands& commands, Inspector& inspector)
   search_->setMinimumWidth(160);
   search_->setMaximumWidth(340);
   auto* row = new QHBoxLayout(this);
-  row->setContentsMargins(2, 4, 10, 4);
+  row->setContentsMargins(2, 0, 10, 1);
   row->setSpacing(4);
   row->addWidget(menus_);
   row->addWidget(tools_);

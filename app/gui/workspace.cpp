@@ -108,6 +108,7 @@ RecordOptions Workspace::withStandingOptions(RecordOptions options) const {
   if (options.remote.isSet()) addMissing(options.symbols.sourceMaps, rememberedFolders());
   options.symbols.keepsSource &= standing_.symbols.keepsSource;
   options.omitsOutput |= standing_.omitsOutput;
+  if (options.kernelTime == kDefaultKernelTime) options.kernelTime = standing_.kernelTime;
   if (options.maxSize == 0) options.maxSize = standing_.maxSize;
   options.remote.reconnectTimeout = standing_.remote.reconnectTimeout;
   return options;

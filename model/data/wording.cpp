@@ -131,10 +131,13 @@ std::string kindText(const BufferInfo& buffer) {
   return buffer.grain == Grain::None ? family : fmt::format("{} {}", nameOf(buffer.grain), family);
 }
 
+bool hasTellingName(const QueueInfo& queue) {
+  return !queue.name.empty() && queue.name != "queue" && queue.name != "queue_";
+}
+
 std::string queueText(const QueueInfo& queue) {
-  // "queue 1 (queue)" would tell nothing more.
-  const bool isTelling = !queue.name.empty() && queue.name != "queue" && queue.name != "queue_";
-  return fmt::format("queue {}{}", number(queue.id), isTelling ? " (" + queue.name + ")" : "");
+  return fmt::format("queue {}{}", number(queue.id),
+                     hasTellingName(queue) ? " (" + queue.name + ")" : "");
 }
 
 std::vector<std::string> flagNames(std::uint64_t flags) {

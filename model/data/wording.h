@@ -39,6 +39,8 @@ std::string signalText(int signal);
 std::string_view nameOf(Grain grain);
 /// "buffer", or "coarse-grained SVM" and its like.
 std::string kindText(const BufferInfo& buffer);
+/// "queue 1 (queue)" would tell nothing more.
+bool hasTellingName(const QueueInfo& queue);
 /// "queue 2", or "queue 2 (upload)".
 std::string queueText(const QueueInfo& queue);
 /// The names of cl_mem_flags, without their prefix. Vendors' bits are given by number.

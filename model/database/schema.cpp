@@ -22,7 +22,7 @@ constexpr const char* kDerivedTables = R"(
 CREATE TABLE run(id INTEGER PRIMARY KEY, directory TEXT, host TEXT, exit_code INTEGER,
   signal INTEGER, check_level TEXT, emulated INTEGER, finished INTEGER, complete INTEGER,
   calls INTEGER, lost_records INTEGER, duration INTEGER, handed_over_bytes INTEGER,
-  checksumed_bytes INTEGER, keeps_output INTEGER, time_ran_out INTEGER, detail_from INTEGER);
+  fingerprinted_bytes INTEGER, keeps_output INTEGER, time_ran_out INTEGER, detail_from INTEGER);
 CREATE TABLE output(id INTEGER PRIMARY KEY, time INTEGER, descriptor INTEGER, text BLOB);
 CREATE TABLE arguments(position INTEGER PRIMARY KEY, text TEXT);
 CREATE TABLE remarks(position INTEGER PRIMARY KEY, text TEXT);

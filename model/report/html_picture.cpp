@@ -80,7 +80,7 @@ std::string fitted(std::string text, double width) {
   const auto room = static_cast<std::size_t>(std::max(width / kLetterWidth, 0.0));
   if (text.size() > room && text.starts_with("clEnqueue")) text.erase(0, 9);
   if (text.size() <= room) return text;
-  if (room < 7) return {};
+  if (room < 5) return {};
   std::size_t end = room - 1;
   while (end > 0 && utf8CharacterLength(std::string_view(text).substr(end)) == 0) --end;
   return text.substr(0, end) + "…";
@@ -114,6 +114,16 @@ class Picture {
   bool isOfStory(const Span& span) const {
     return span.count == 1 && span.call != CallId{} && span.kind != SpanKind::CameraOwns &&
            std::ranges::count(story_, span.call, &Step::call) != 0;
+  }
+
+  /// Each kernel has one of its own, as in the window.
+  std::string colourOf(const Span& span) const {
+    constexpr std::ptrdiff_t kColours = 6;
+    const auto kernel = std::ranges::find(kernels_, span.label);
+    if (span.kind < SpanKind::KernelRead || span.kind > SpanKind::Kernel || span.count > 1 ||
+        kernel == kernels_.end())
+      return {};
+    return fmt::format(" kernel{}", (kernel - kernels_.begin()) % kColours);
   }
 
   std::vector<Span> spansOf(TrackId track) {
@@ -167,13 +177,13 @@ class Picture {
     const double left = std::max(scale_.x(span.start), scale_.left);
     const double width = std::max(std::min(scale_.x(span.end), kWidth) - left, 2.0);
     const std::string caption = captionOf(session_, span);
-    rows_.add(R"(<g class="{}{}{}"><title>{}{}</title>)", lookOf(span).style,
+    rows_.add(R"(<g class="{}{}{}{}"><title>{}{}</title>)", lookOf(span).style, colourOf(span),
               span.estimated ? " estimated" : "", isOfStory(span) ? " involved" : "", caption,
               span.estimated ? " (exact time unknown)" : "");
     rows_.add(R"(<rect x="{:.1f}" y="{}" width="{:.1f}" height="18" rx="2"/>)", left, top_ + 5,
               width);
     // What is too brief for its caption has it beside it.
-    const bool isBeside = width < 12;
+    const bool isBeside = fitted(caption, width - 6).empty();
     const double start = left + 4 + (isBeside ? width : 0);
     const double end = isBeside ? roomEnd : std::min(left + width, roomEnd);
     if (const std::string shown = fitted(caption, end - start - 2); !shown.empty())
@@ -249,6 +259,7 @@ class Picture {
   Session& session_;
   const Finding& finding_;
   const std::vector<Step>& story_;
+  std::vector<LabelId> kernels_ = session_.kernels().labels();
   std::vector<CommandInfo> commands_;
   TimeScale scale_;
   Html rows_;

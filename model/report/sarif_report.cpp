@@ -150,7 +150,7 @@ Json invocationOf(const Report& report, const std::vector<std::string>& warnings
   for (const Unjudged& each : report.summary.unjudged)
     invocation["toolExecutionNotifications"].push_back(
         {{"level", each.callsMissing ? "error" : "warning"},
-         {"message", messageOf("Not checked: " + unjudgedText(each))},
+         {"message", messageOf("Not fully checked: " + unjudgedText(each))},
          {"properties",
           {{"subject", each.subject},
            {"count", each.count},

@@ -245,7 +245,7 @@ std::string unjudgedLines(const Summary& summary) {
 
 std::string unjudgedClosing(const Summary& summary) {
   if (summary.unjudged.empty()) return "";
-  return printable(fmt::format(" {}Not checked: {}.",
+  return printable(fmt::format(" {}Not fully checked: {}.",
                                summary.lacksCalls() ? "Calls are missing. " : "",
                                unjudgedSubjects(summary)));
 }

@@ -44,9 +44,8 @@ TEST_F(Story, AnEventLeakNamesTheMemoryThatItPins) {
   EXPECT_EQ(leak["count"], 29);
   EXPECT_EQ(leak["evidence"], "observed");
   // PoCL's events hold nothing, so the message must not say that they did in this run.
-  EXPECT_THAT(
-      leak["message"].get<std::string>(),
-      HasSubstr("On drivers whose events hold their buffers, they keep 'samples' (16 KiB) alive"));
+  EXPECT_THAT(leak["message"].get<std::string>(),
+              HasSubstr("On some drivers they also keep 'samples' (16 KiB) alive"));
 }
 
 TEST_F(Story, ABufferLeakGivesItsBytes) {

@@ -57,7 +57,7 @@ TEST_F(LongRun, MaxSizeKeepsFindingsTotalsAndTheNewestDetail) {
   EXPECT_EQ(json["findings"][0]["count"], 40004);
   EXPECT_GE(json["capture"]["calls"], 120000);
   EXPECT_GT(json["capture"]["detail_from_ns"], 0);
-  EXPECT_THAT(bufscope({"report", session()}).out, HasSubstr("frames: 39,999 of"));
+  EXPECT_THAT(bufscope({"report", session()}).out, HasSubstr("frames: 39,999, median"));
 
   ASSERT_EQ(bufscope({"export", session(), "--format", "csv", "-o", "kept.csv"}).status, 0);
   EXPECT_THAT(readFile(path("kept.csv")), HasSubstr("clEnqueueNDRangeKernel"));

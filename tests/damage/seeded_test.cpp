@@ -32,6 +32,8 @@ void askEverything(Session& session) {
   const Report report(session);
   writeJsonReport(report, [](std::string_view) {});
   textReport(report, false);
+  htmlReport(report);
+  session.times().frameSpans(0, report.summary.duration, report.summary.duration / 100);
   exportPerfetto(session, {}, [](std::string_view) {});
   session.totals();
   for (const DeviceInfo& device : session.devices()) session.probeOf(device.id);

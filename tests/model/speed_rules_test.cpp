@@ -68,7 +68,8 @@ class Speed : public testing::Test, protected TimedScript {
 
 TEST_F(Speed, TakingTurnsCostsTheShorterTurn) {
   takeTurns(10 * kMs, 4 * kMs);
-  EXPECT_THAT(said("serial-pipeline"), ContainsRegex("14 rounds.*up to 4.0 ms of every 14.0 ms"));
+  EXPECT_THAT(said("serial-pipeline"),
+              ContainsRegex("14 iterations.*up to 4.0 ms of every 14.0 ms"));
 }
 
 TEST_F(Speed, TurnsWithoutDeviceTimesAreOnlyInferred) {

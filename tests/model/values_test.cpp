@@ -7,6 +7,7 @@
 #include <set>
 
 #include "capture/posix/files.h"
+#include "model/data/program_name.h"
 #include "model/data/wording.h"
 #include "model/database/schema.h"
 #include "model/query/session.h"
@@ -16,6 +17,23 @@
 
 namespace bufscope {
 namespace {
+
+TEST(ProgramName, LiesBehindLaunchersAndInterpreters) {
+  const std::vector<std::pair<std::vector<std::string>, std::string>> commands{
+      {{}, ""},
+      {{"./3dscan", "env"}, "3dscan"},
+      {{"env"}, "env"},
+      {{"/usr/bin/env", "-u", "HOME", "-i", "PATH=/a/b", "bin/a=b", "x"}, "a=b"},
+      {{"sudo", "-u", "pi", "taskset", "-c", "0-3", "nice", "-n", "5", "3dscan"}, "3dscan"},
+      {{"timeout", "-s", "INT", "1.5m", "taskset", "0xf", "./app"}, "app"},
+      {{"env", "A=1", "python3.13t", "-u", "-W", "error", "src/app.py", "-c"}, "app.py"},
+      {{"python3", "-m", "camera.main"}, "camera.main"},
+      {{"python3", "-c", "import app"}, "python3"},
+      {{"python_host", "app.py"}, "python_host"},
+      {{"sh", "-c", "cd a && ./b"}, "sh"},
+      {{"bash", "-e", "run.sh"}, "run.sh"}};
+  for (const auto& [command, name] : commands) EXPECT_EQ(programName(command), name);
+}
 
 TEST(Region, OverlapAgreesWithListingEveryByte) {
   std::mt19937 random(1);

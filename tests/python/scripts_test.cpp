@@ -32,11 +32,28 @@ class Scripts : public BoardTest {
   }
 };
 
+TEST_F(Scripts, ALibrarysBuffersAreNamedAfterItsCallAndItsPoolIsItsOwn) {
+  NEEDS(run({kDebianPython, "-c", "import cv2"}).status == 0, "OpenCV");
+  Environment environment = pocl();
+  environment.insert(
+      {{"OPENCV_OPENCL_DEVICE", ":CPU:"}, {"OPENCV_OPENCL_BUFFERPOOL_LIMIT", "64MB"}});
+  record({kDebianPython, kScripts + "opencv_pool.py"}, environment);
+  const Json json = report();
+  std::set<std::string> names;
+  for (const Json& buffer : json["buffers"]) names.insert(buffer["name"].get<std::string>());
+  EXPECT_THAT(names, ElementsAre("cv2.UMat(image)", "cv2.resize()", "gray"));
+  EXPECT_THAT(labelsOfRule(json, "alive-at-exit"), testing::IsEmpty());
+  // Debian's Python is not position-independent, and has glibc's allocator all the same.
+  EXPECT_THAT(json["capture"]["unjudged"].dump(), testing::Not(testing::HasSubstr("heap arrays")));
+}
+
 TEST_F(Scripts, PyOpenClsFramesAreSkipped) {
   NEEDS(run({kDebianPython, "-c", "import pyopencl"}).status == 0, "PyOpenCL");
   record({kDebianPython, kScripts + "mapped_view.py"});
   const Json json = report();
   EXPECT_THAT(labelsOfRule(json, "kernel-on-mapped-buffer"), ElementsAre("launch"));
+  EXPECT_THAT(json["findings"][0]["fix"].get<std::string>(),
+              testing::HasSubstr("view.base.release()"));
   Words names;
   for (const Json& buffer : json["buffers"]) {
     names.push_back(buffer["name"]);

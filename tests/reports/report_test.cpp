@@ -21,7 +21,7 @@ TEST_F(ReportStatus, FollowsFailOn) {
   EXPECT_EQ(bufscope({"report", "missing.bufscope"}).status, 2);
 
   record({kExample, "--frames", "20"});
-  for (const char* format : {"text", "json", "sarif"}) {
+  for (const char* format : {"text", "json", "sarif", "html"}) {
     EXPECT_EQ(bufscope({"report", session(), "--format", format}).status, 1);
     EXPECT_EQ(bufscope({"report", session(), "--format", format, "--fail-on", "never"}).status, 0);
   }
@@ -37,6 +37,25 @@ TEST_F(ReportStatus, OfCheckCoversFindingsAndTheProgram) {
   EXPECT_EQ(bufscope({"check", "--fail-on", "never", "--", build("failing", "exit(3);")}).status,
             1);
   EXPECT_EQ(bufscope({"check", "--", "true"}).status, 2);
+}
+
+TEST_F(ReportFile, NamesTheProgramBehindEnvAndTheKernelOfALeakedEvent) {
+  bufscope({"record", "--", "env", "A=1", kExample, "--frames", "20"});
+  const std::string text = bufscope({"report", "sensor_pipeline.bufscope"}).out;
+  EXPECT_THAT(text, HasSubstr("\nsensor_pipeline exited with 0"));
+  EXPECT_THAT(text,
+              testing::ContainsRegex("Events of kernel '[a-z_A-Z]*bstacles' are never released"));
+}
+
+TEST_F(ReportFile, NamesAQueueAfterItsVariable) {
+  const std::string file = capture("queues",
+      "cl_command_queue upload = clCreateCommandQueue(context, device, 0, NULL);\n"
+      "clEnqueueWriteBuffer(upload, left, CL_FALSE, 0, 64, host, 0, NULL, NULL);\n"
+      "clEnqueueCopyBuffer(queue, left, right, 0, 0, 64, 0, NULL, NULL);\n"
+      "clFinish(upload);\n");
+  EXPECT_THAT(faults(report(file)["findings"]).at(0)["message"].get<std::string>(),
+              testing::ContainsRegex(R"(on queue 2 \(upload\) .* on queue 1 reads)"));
+  EXPECT_THAT(bufscope({"report", file, "--format", "html"}).out, HasSubstr(">queue 2 (upload)</text>"));
 }
 
 TEST_F(ReportChecks, GiveTheLevelTheCoverageAndTheEmulation) {

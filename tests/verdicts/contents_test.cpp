@@ -28,7 +28,7 @@ TEST_F(Contents, NoBudgetMissesARewrittenFrame) {
 TEST_F(Contents, SamplingIsStatedAndLeavesTheStatusAlone) {
   const Outcome outcome = check({kPrograms, "correct"}, {"--budget", "0%"});
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(lastLineOf(outcome.err), HasSubstr("Not checked: sampled contents"));
+  EXPECT_THAT(lastLineOf(outcome.err), HasSubstr("Not fully checked: sampled contents"));
   EXPECT_EQ(report()["capture"]["unjudged"][0]["calls_missing"], false);
   const Json log = Json::parse(bufscope({"report", session(), "--format", "sarif"}).out);
   const Json& invocation = log["runs"][0]["invocations"][0];

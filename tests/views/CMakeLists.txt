@@ -7,7 +7,7 @@ bufscope_sources_by_folder(views_test
   tables/charts_test.cpp tables/contents_test.cpp tables/output_test.cpp tables/tables_test.cpp tables/tabs_fixture.cpp
   timeline/geometry_test.cpp timeline/traffic_test.cpp
   window/gui_program_test.cpp window/inspector_test.cpp window/journey_test.cpp
-  window/launch_test.cpp window/window_test.cpp window/window_user.cpp)
+  window/launch_test.cpp window/manual_test.cpp window/window_test.cpp window/window_user.cpp)
 target_compile_definitions(views_test PRIVATE
   EXAMPLE_PROGRAM="$<TARGET_FILE:sensor_pipeline>"
   EDGE_PROGRAM="$<TARGET_FILE:edge_pipeline>"

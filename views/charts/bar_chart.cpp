@@ -129,7 +129,7 @@ int BarChart::legendColumnWidth() const {
 
 void BarChart::rebuild() {
   const int columns = (static_cast<int>(usedKinds_.size()) + legendRows() - 1) / legendRows();
-  setPlotMargins({60, order_ == Order::ByTime ? 24 : 36, 14 + columns * legendColumnWidth(), 20});
+  setPlotMargins({60, order_ == Order::ByTime ? 28 : 36, 14 + columns * legendColumnWidth(), 20});
   std::vector<Layer> layers;
   for (const std::size_t kind : usedKinds_) {
     Layer& layer = layers.emplace_back(Layer{brushOfKind(kinds_[kind], theme())});

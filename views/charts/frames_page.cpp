@@ -111,7 +111,9 @@ FramesPage::FramesPage(Document& document)
 
   chart_->onChosen = [this](std::size_t bar) {
     const FrameTimes& frame = buckets_[bar].worst;
-    showRange(TimeRange{frame.start, frame.start + frame.duration}.padded(0.05));
+    const Span span = spanOf(frame, document_.overview()->frames.value_or(FrameSummary()));
+    document_.select({.span = span, .track = TrackKind::Frames, .time = span.start});
+    showRange(TimeRange{span.start, span.end}.padded(0.05));
   };
   chart_->onDragged = [this](TimeRange covered) { showRange(covered); };
   connect(&document, &Document::rangeChanged, this,
@@ -155,8 +157,7 @@ void FramesPage::showFrames(Frames frames) {
   buckets_ = std::move(frames.buckets);
   std::vector<ChartBar> bars;
   std::ranges::transform(buckets_, std::back_inserter(bars), barOfFrames);
-  QString caption =
-      "Click a frame to see it in the timeline, or use ←, →, ↑ (the longest) and Enter.";
+  QString caption = "Click a frame for its details, or use ←, →, ↑ (the longest) and Enter.";
   if (!buckets_.empty() && buckets_.front().count > 1)
     caption.prepend(QString("Each bar is the longest of %1 frames. ").arg(buckets_.front().count));
   chart_->setBars(frameCauses(), std::move(bars), caption);

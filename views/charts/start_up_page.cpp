@@ -105,7 +105,7 @@ void StartUpPage::showCosts() {
     table_->setEmptyText("No start-up cost", "The program built nothing and created no kernel.");
   else
     table_->setEmptyText("Start-up is not over",
-                         "Its costs appear once the program has gone on without a new kernel.");
+                         "Its costs appear once the program has continued without a new kernel.");
   table_->setRows(std::move(rows));
   showBars();
 }

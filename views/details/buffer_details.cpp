@@ -21,7 +21,7 @@ class BufferPage {
   void describe() {
     page_.details.heading = toQt(buffer_.name);
     page_.details.facts =
-        dotted({toQt(kindText(buffer_)) + QString(" #%1").arg(number(buffer_.id)),
+        dotted({toQt(kindText(buffer_)) + ' ' + idText(buffer_.id),
                 buffer_.adopted ? "creation not seen" : toQt(bytesText(buffer_.bytes)),
                 page_.overview.processText(buffer_.process)});
     addProperties();

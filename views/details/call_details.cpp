@@ -87,10 +87,10 @@ class CallPage {
   void addHeading() {
     const BufferInfo* buffer = page_.overview.buffer(selection_.buffer);
     const ThreadInfo* thread = page_.overview.thread(host_ ? thread_ : selection_.thread);
-    page_.details.facts =
-        dotted({buffer ? toQt(buffer->name) : "", command_ ? queueTitle(command_->queue) : "",
-                thread ? toQt(thread->name) : "",
-                thread ? page_.overview.processText(thread->process) : ""});
+    page_.details.facts = dotted({buffer ? toQt(buffer->name) : "",
+                                  command_ ? page_.overview.queueTitle(command_->queue) : "",
+                                  thread ? toQt(thread->name) : "",
+                                  thread ? page_.overview.processText(thread->process) : ""});
     if (const std::optional<Span>& span = selection_.span) {
       page_.details.heading = spanTitle(*span, selection_.track, page_.label(span->label));
       // Otherwise the sections below say the same.
@@ -138,7 +138,7 @@ class CallPage {
     if (span.value > 0) section.facts.emplace_back("Size", toQt(bytesText(span.value)));
     if (!isSelected(TrackKind::QueueCommands)) {
       section.stops.push_back(page_.spanLink(page_.label(span.label), selectionOf(*command_)));
-      section.stops.back().note = "on " + queueTitle(command_->queue);
+      section.stops.back().note = "on " + page_.overview.queueTitle(command_->queue);
     } else if (const ThreadInfo* thread = page_.overview.thread(thread_)) {
       section.stops.push_back(page_.spanLink(
           "Enqueued", {.span = host_, .thread = thread_, .track = TrackKind::ThreadCalls}));
@@ -149,21 +149,15 @@ class CallPage {
 
   void addFindings() {
     if (!host_) return;
-    std::map<FindingId, Time> marked;
+    std::map<FindingId, Span> marked;
     std::size_t read = 0;
-    page_.session.forEachSpanWhile(
-        {TrackKind::AllMarks}, host_->start, host_->end, [&](const Span& mark) {
-          if (mark.call == call_) marked.emplace(static_cast<FindingId>(mark.value), mark.start);
-          return ++read < kMostSearched;
-        });
-    const std::size_t before = page_.details.sections.size();
-    page_.addFindings("Findings at this call",
-                      [&marked](const Finding& each) { return marked.contains(each.id); });
-    if (page_.details.sections.size() == before) return;
-    for (Stop& stop : page_.details.sections.back().stops) {
-      stop.link->call = call_;
-      stop.link->time = marked.at(stop.link->finding);
-    }
+    page_.session.forEachSpanWhile({TrackKind::AllMarks}, host_->start, host_->end,
+                                   [&](const Span& mark) {
+                                     if (mark.call == call_)
+                                       marked.emplace(static_cast<FindingId>(mark.value), mark);
+                                     return ++read < kMostSearched;
+                                   });
+    page_.addMarkedFindings("Findings at this call", marked);
   }
 
   void addAwaited() {
@@ -173,7 +167,7 @@ class CallPage {
         {"It waits for", awaited.size() < LinkReader::kLimit ? "" : "Only the first are listed."},
         awaited.size(), [&](std::size_t i) {
           Stop stop = page_.spanLink(page_.label(awaited[i].span.label), selectionOf(awaited[i]));
-          stop.note = "on " + queueTitle(awaited[i].queue);
+          stop.note = "on " + page_.overview.queueTitle(awaited[i].queue);
           return stop;
         });
   }

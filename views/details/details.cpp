@@ -13,6 +13,8 @@ Details loadDetails(Session& session, const Overview& overview, const DetailsReq
   if (const Finding* finding = overview.finding(selection.finding)) {
     page.details.occurrences = findOccurrences(session, overview, selection, request.anchor, stop);
     describeFinding(page, *finding);
+  } else if (selection.span && selection.span->kind == SpanKind::Frame) {
+    describeFrame(page, *selection.span);
   } else if (selection.span || selection.call != CallId{}) {
     describeCall(page);
   } else if (const BufferInfo* buffer = overview.buffer(selection.buffer)) {

@@ -24,8 +24,10 @@ struct Stop {
   std::optional<Time> time;  ///< Only steps have one.
   CallId call{};
   Tone tone = Tone::None;
-  std::optional<Severity> severity;  ///< Its mark replaces the dot.
+  std::optional<std::size_t> kernelOrder;  ///< For the colour of Tone::Kernel.
+  std::optional<Severity> severity;        ///< Its mark replaces the dot.
   std::optional<Selection> link;
+  QString manualPage;    ///< It leads there instead, such as to "rules.md#event-leak".
   bool primary = false;  ///< The selection's own line.
   bool library = false;  ///< A frame that is not the user's.
   bool folded = false;   ///< It stands for several of those.

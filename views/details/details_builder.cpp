@@ -28,8 +28,6 @@ Stop foldOf(const Frame* frames, std::size_t count) {
 
 }  // namespace
 
-QString queueTitle(QueueId queue) { return QString("Queue %1").arg(number(queue)); }
-
 void DetailsBuilder::add(Section section) {
   std::erase_if(section.facts, [](const auto& fact) { return fact.second.isEmpty(); });
   if (section.text.isEmpty() && section.facts.empty() && section.stops.empty()) return;
@@ -98,6 +96,18 @@ void DetailsBuilder::addFindings(const QString& caption,
   });
 }
 
+void DetailsBuilder::addMarkedFindings(const QString& caption,
+                                       const std::map<FindingId, Span>& marks) {
+  const std::size_t before = details.sections.size();
+  addFindings(caption, [&marks](const Finding& each) { return marks.contains(each.id); });
+  if (details.sections.size() == before) return;
+  for (Stop& stop : details.sections.back().stops) {
+    const Span& mark = marks.at(stop.link->finding);
+    stop.link->call = mark.call;
+    stop.link->time = mark.start;
+  }
+}
+
 Stop DetailsBuilder::placeStop(const QString& text, StackId stack) {
   const Frame* frame = session.stack(stack).location();
   if (!frame) return {.text = text};
@@ -122,6 +132,7 @@ Stop DetailsBuilder::bufferLink(const BufferInfo& buffer, const QString& prefix)
 Stop DetailsBuilder::spanLink(const QString& text, const Selection& selection) {
   Stop stop = placeStop(text, selection.span->stack);
   stop.tone = toneOf(label(selection.span->label));
+  stop.kernelOrder = overview.orderOfKernel(selection.span->label);
   stop.link = selection;
   stop.link->call = selection.span->call;
   stop.link->time = selection.span->start;

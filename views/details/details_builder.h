@@ -21,6 +21,9 @@ class DetailsBuilder {
   void addStack(const QString& caption, StackId id);
   void addFindings(const QString& caption, const std::function<bool(const Finding&)>& concerns);
 
+  /// Each leads to that occurrence.
+  void addMarkedFindings(const QString& caption, const std::map<FindingId, Span>& marks);
+
   /// A row that shows the source of `stack`.
   Stop placeStop(const QString& text, StackId stack);
   /// The same for a call, whose moment the timeline then shows.
@@ -43,6 +46,7 @@ class DetailsBuilder {
 void describeFinding(DetailsBuilder& page, const Finding& finding);
 void describeBuffer(DetailsBuilder& page, const BufferInfo& buffer);
 void describeCall(DetailsBuilder& page);
+void describeFrame(DetailsBuilder& page, const Span& selected);
 void describeThread(DetailsBuilder& page, const ThreadInfo& thread);
 void describeQueue(DetailsBuilder& page, const QueueInfo& queue);
 void describeRun(DetailsBuilder& page);
@@ -52,8 +56,5 @@ bool describeLaunch(DetailsBuilder& page, CallId call);
 
 /// Adds what --check kernels has seen of the buffer.
 void describeTracedUses(DetailsBuilder& page, BufferId buffer);
-
-/// "Queue 1".
-QString queueTitle(QueueId queue);
 
 }  // namespace bufscope

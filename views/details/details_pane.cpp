@@ -301,6 +301,8 @@ void DetailsPane::choose(std::size_t section, std::size_t row) {
     followingLink_ = true;
     document_.reveal(*stop.link);
     followingLink_ = false;
+  } else if (!stop.manualPage.isEmpty()) {
+    emit document_.manualRequested(stop.manualPage);
   } else if (stop.folded) {
     request_.allFrames = true;
     if (chosen_ && chosen_->caption == within.caption) chosen_.reset();

@@ -14,6 +14,7 @@ std::vector<Stop> storyOf(DetailsBuilder& page, const Finding& finding) {
     const std::optional<CommandInfo> command = page.session.links().command(step.call);
     stops.push_back(page.stepStop(
         step, command ? DetailsBuilder::toneOf(page.label(command->span.label)) : Tone::Neutral));
+    if (command) stops.back().kernelOrder = page.overview.orderOfKernel(command->span.label);
   }
   Stop own =
       page.stepStop({finding.title, finding.stack, finding.call, finding.time}, Tone::Neutral);
@@ -61,6 +62,9 @@ void describeFinding(DetailsBuilder& page, const Finding& finding) {
   page.add({.caption = "How it happened", .stops = storyOf(page, finding)});
   page.add({finding.severity == Severity::Note ? "Where it matters" : "Why it may work elsewhere",
             toQt(finding.drivers)});
+  page.add(
+      {.stops = {
+           {.text = "Read about this rule", .note = "F1", .manualPage = rulePage(finding.rule)}}});
   page.addStack("Stack", finding.stack);
   page.addPaged({"Reached from"}, finding.callers.size(), [&](std::size_t i) {
     const Finding& caller = finding.callers[i];
@@ -77,7 +81,7 @@ void describeFinding(DetailsBuilder& page, const Finding& finding) {
                  : isCut             ? "The first buffers"
                                      : "Buffers"},
                 buffers.size(), [&](std::size_t i) { return page.bufferLink(*buffers[i]); });
-  page.add({"In the specification", toQt(finding.spec)});
+  page.add({"In the OpenCL specification", toQt(finding.spec)});
 }
 
 }  // namespace bufscope

@@ -51,13 +51,6 @@ QString Occurrences::text() const {
   return toQt(countText(before + 1)) + last + " of " + toQt(countText(total));
 }
 
-std::uint64_t countSpans(Session& session, TrackId track) {
-  std::uint64_t count = 0;
-  for (const Span& span : session.spans(track, 0, TimeRange::kLatest, TimeRange::kLatest))
-    count += span.count;
-  return count;
-}
-
 Occurrences findOccurrences(Session& session, const Overview& overview, const Selection& selection,
                             OccurrenceAnchor anchor, const std::stop_token& stop) {
   constexpr std::size_t kAnchorLag = 256;

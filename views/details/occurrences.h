@@ -31,7 +31,4 @@ struct Occurrences {
 Occurrences findOccurrences(Session& session, const Overview& overview, const Selection& selection,
                             OccurrenceAnchor anchor, const std::stop_token& stop);
 
-/// How many spans a track has, at the cost of a few.
-std::uint64_t countSpans(Session& session, TrackId track);
-
 }  // namespace bufscope

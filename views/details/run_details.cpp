@@ -146,7 +146,7 @@ void describeThread(DetailsBuilder& page, const ThreadInfo& thread) {
 }
 
 void describeQueue(DetailsBuilder& page, const QueueInfo& queue) {
-  page.details.heading = queueTitle(queue.id);
+  page.details.heading = page.overview.queueTitle(queue.id);
   page.details.facts = dotted({"command queue", page.overview.processText(queue.process)});
   const std::uint64_t commands =
       countSpans(page.session, {TrackKind::QueueCommands, number(queue.id)});

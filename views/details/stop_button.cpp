@@ -19,12 +19,12 @@ constexpr double kRowLine = 17;
 constexpr double kArrowWidth = 12;
 constexpr qsizetype kLongestRowText = 200;
 
-QColor dotColour(Tone tone, const Theme& theme) {
-  switch (tone) {
+QColor dotColour(const Stop& stop, const Theme& theme) {
+  switch (stop.tone) {
     case Tone::Map:
       return theme.mapWrite.line;
     case Tone::Kernel:
-      return theme.kernelRead.line;
+      return theme.kernelColour(stop.kernelOrder);
     case Tone::Transfer:
       return theme.transferRead.line;
     case Tone::Driver:
@@ -144,14 +144,17 @@ void StopButton::paintEvent(QPaintEvent* /*event*/) {
     paintArrow(dot + QPointF(1, 0));
   } else if (stop_.tone != Tone::None) {
     painter.setPen(Qt::NoPen);
-    painter.setBrush(dotColour(stop_.tone, theme));
+    painter.setBrush(dotColour(stop_, theme));
     painter.drawEllipse(dot, 4.5, 4.5);
   }
 
   QTextLayout layout;
   const QRectF place = layOutText(layout, width());
-  if (stop_.link) paintArrow({width() - kRowInset, place.center().y()});
-  painter.setPen(stop_.library ? theme.muted : theme.text);
+  if (stop_.link || !stop_.manualPage.isEmpty())
+    paintArrow({width() - kRowInset, place.center().y()});
+  painter.setPen(stop_.library                ? theme.muted
+                 : stop_.manualPage.isEmpty() ? theme.text
+                                              : theme.accent);
   layout.draw(&painter, {});
   const bool hasFile = stop_.frame && !stop_.frame->file.empty();
   // The line's number must not be what is cut.

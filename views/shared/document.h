@@ -67,6 +67,7 @@ class Document : public QObject {
   void revealRequested();
   void rangeChanged();
   void filterChanged();
+  void manualRequested(const QString& page);
   /// The user looks at one step of the selection's story.
   void stepFocused(const bufscope::Step& step);
 

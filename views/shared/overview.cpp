@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/data/time_range.h"
 #include "model/data/wording.h"
 #include "model/report/suppressor.h"
 #include "views/shared/text.h"
@@ -15,6 +16,16 @@ const Item* withId(const std::vector<Item>& items, Id id) {
   const auto found =
       std::find_if(items.begin(), items.end(), [id](const Item& item) { return item.id == id; });
   return found == items.end() ? nullptr : &*found;
+}
+
+template <typename Item>
+std::vector<std::uint64_t> countsOf(Session& session, TrackKind kind,
+                                    const std::vector<Item>& owners) {
+  constexpr std::size_t kMostCounted = 256;
+  std::vector<std::uint64_t> counts(std::min(owners.size(), kMostCounted));
+  for (std::size_t i = 0; i < counts.size(); ++i)
+    counts[i] = countSpans(session, {kind, number(owners[i].id)});
+  return counts;
 }
 
 void separateSuppressed(Session& session, Overview& overview) {
@@ -63,7 +74,7 @@ const Finding* Overview::finding(FindingId id) const {
 }
 
 bool Overview::matches(const BufferInfo& info, const QString& filter) const {
-  if (filter.isEmpty()) return true;
+  if (filter.isEmpty() || (filter.startsWith('#') && filter == idText(info.id))) return true;
   QStringList texts{toQt(info.name), places.at(info.createdAt)};
   if (const auto kernels = kernelsOfBuffer.find(info.id); kernels != kernelsOfBuffer.end())
     texts += kernels->second;
@@ -78,6 +89,16 @@ bool Overview::matches(const Finding& finding, const QString& filter) const {
            const BufferInfo* info = buffer(id);
            return info != nullptr && matches(*info, filter);
          });
+}
+
+std::optional<std::size_t> Overview::orderOfKernel(LabelId label) const {
+  const auto found = kernelOrder.find(label);
+  return found != kernelOrder.end() ? std::optional(found->second) : std::nullopt;
+}
+
+QString Overview::queueTitle(QueueId id) const {
+  const QueueInfo* info = queue(id);
+  return 'Q' + toQt(queueText(info ? *info : QueueInfo{id})).mid(1);
 }
 
 QString Overview::processText(ProcessId id) const {
@@ -130,6 +151,13 @@ QString evidenceText(const Overview& overview, const ZeroCopy& answer) {
   return answer.evidence ? toQt(nameOf(*answer.evidence)) : QString();
 }
 
+std::uint64_t countSpans(Session& session, TrackId track) {
+  std::uint64_t count = 0;
+  for (const Span& span : session.spans(track, 0, TimeRange::kLatest, TimeRange::kLatest))
+    count += span.count;
+  return count;
+}
+
 Overview loadOverview(Session& session, const Suppressions& suppressions) {
   Overview overview{.summary = session.summary(),
                     .devices = session.devices(),
@@ -158,6 +186,11 @@ Overview loadOverview(Session& session, const Suppressions& suppressions) {
     overview.withEvents.insert(BufferId{owner});
   for (const auto& [id, kernel] : session.links().kernelsOfBuffers())
     overview.kernelsOfBuffer[id] << toQt(session.label(kernel));
+  for (const LabelId kernel : session.kernels().labels())
+    overview.kernelOrder.emplace(kernel, overview.kernelOrder.size());
+  overview.callsOfThreads = countsOf(session, TrackKind::ThreadCalls, overview.threads);
+  overview.commandsOfQueues = countsOf(session, TrackKind::QueueCommands, overview.queues);
+  if (session.times().frameFrom(0)) overview.frames = session.times().frameSource();
   overview.hasEvents = !session.ownersOf(TrackKind::LiveEvents).empty();
   for (const QueueInfo& queue : overview.queues) overview.places.add(session, queue.createdAt);
   for (const UnfinishedCall& call : overview.unfinishedCalls)

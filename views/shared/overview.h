@@ -53,6 +53,11 @@ struct Overview {
   std::unordered_set<BufferId> withCamera;
   std::unordered_set<BufferId> withEvents;
   std::unordered_map<BufferId, QStringList> kernelsOfBuffer;
+  std::unordered_map<LabelId, std::size_t> kernelOrder;  ///< By first launch. It picks a colour.
+  // In the order of `threads` and `queues`, for the first few hundred.
+  std::vector<std::uint64_t> callsOfThreads;
+  std::vector<std::uint64_t> commandsOfQueues;
+  std::optional<FrameSummary> frames;  ///< Only where they come from. Empty if there are none.
   bool hasMaps = false;
   bool hasEvents = false;  ///< The program has held one.
 
@@ -65,11 +70,15 @@ struct Overview {
 
   bool isSuppressed(FindingId id) const { return suppressedBy.contains(id); }
 
-  /// Whether its name, its site or a kernel that uses it holds `filter`, in any letter case.
+  /// Whether its name, its site or a kernel that uses it holds `filter`, in any letter case. "#3"
+  /// also matches that id.
   bool matches(const BufferInfo& info, const QString& filter) const;
   /// The same for its rule, its texts, its site and its buffers.
   bool matches(const Finding& finding, const QString& filter) const;
 
+  std::optional<std::size_t> orderOfKernel(LabelId label) const;
+  /// "Queue 2 (upload)".
+  QString queueTitle(QueueId id) const;
   /// "camera (4711)", or empty if the run has only one process.
   QString processText(ProcessId id) const;
   /// "4 MiB · USE_HOST_PTR", led by the kind if it is not a plain buffer.
@@ -78,11 +87,17 @@ struct Overview {
   QString lifetimeText(const BufferInfo& info) const;
 };
 
+/// "#3", as in reports.
+inline QString idText(BufferId id) { return '#' + QString::number(number(id)); }
+
 /// Memory with no cl_mem is allocated and freed, where a buffer is created and released.
 inline bool isAllocation(const BufferInfo& info) { return info.kind >= BufferKind::Svm; }
 
 /// "measured", "inferred" or "emulated"; empty if there is no evidence.
 QString evidenceText(const Overview& overview, const ZeroCopy& answer);
+
+/// How many spans a track has, at the cost of a few.
+std::uint64_t countSpans(Session& session, TrackId track);
 
 Overview loadOverview(Session& session, const Suppressions& suppressions = {});
 

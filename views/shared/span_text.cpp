@@ -109,6 +109,8 @@ std::optional<Severity> severityOf(const Span& span) {
 }
 
 QStringList spanCaptions(const Span& span, const QString& name) {
+  if (span.kind == SpanKind::Frame)
+    return {span.count > 1 ? "many frames" : toQt(durationText(span.end - span.start)), ""};
   QStringList traffic;
   if (isCopy(span)) traffic = copyCaptions(span);
   if (isHostAccess(span)) traffic = accessCaptions(span, name);
@@ -205,7 +207,7 @@ QString spanTitle(const Span& span, TrackKind track, const QString& name) {
     case SpanKind::StrayHostWrite:
       return qualified("The host writes it while it is not mapped", name);
     case SpanKind::Frame:
-      return "Frame mark";
+      return span.count > 1 ? "Many frames" : "Frame";
     case SpanKind::Gap:
       return span.value == 0 ? "Detail dropped by --max-size" : amount(span, "record") + " lost";
     default:
@@ -227,6 +229,11 @@ QStringList spanFacts(const Span& span, TrackKind track) {
   else
     facts << "At " + start;
 
+  if (span.kind == SpanKind::Frame) {
+    if (span.count > 1) facts << "Zoom in to see each.";
+    if (span.estimated) facts << "Inferred from a repeating wait.";
+    return facts;
+  }
   if (span.count > 1) {
     facts << "One of " + toQt(countText(span.count)) + " merged here. Zoom in to see each.";
     if (span.kind == SpanKind::Level) facts << QString("The highest is %1.").arg(span.peak);

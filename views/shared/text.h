@@ -18,6 +18,9 @@ inline QString dotted(QStringList parts) {
   return parts.join(" · ");
 }
 
+/// Where the manual explains a rule.
+inline QString rulePage(std::string_view rule) { return "rules.md#" + toQt(rule); }
+
 /// An error's message, with a full stop and if it is safe a capital.
 QString asSentence(QString text);
 

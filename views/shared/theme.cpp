@@ -1,6 +1,7 @@
 #include "views/shared/theme.h"
 
 #include <QFontDatabase>
+#include <cmath>
 
 namespace bufscope {
 namespace {
@@ -18,6 +19,10 @@ QFont sized(QFont font, int pixels, QFont::Weight weight) {
 const Ink& Theme::ink(Severity severity) const {
   if (severity == Severity::Error) return error;
   return severity == Severity::Warning ? warning : note;
+}
+
+QColor Theme::kernelColour(std::optional<std::size_t> order) const {
+  return order ? kernels.at(*order % kernels.size()) : muted;
 }
 
 QPalette Theme::palette() const {
@@ -53,13 +58,14 @@ const Theme& lightTheme() {
       .driver = QColor(0x7a4fc9),
       .series = {QColor(0x0072b2), QColor(0xe69f00), QColor(0x009e73), QColor(0xcc79a7),
                  QColor(0x56b4e9), QColor(0x7a4fc9)},
+      .kernels = {QColor(0x008762), QColor(0x8a6a00), QColor(0x4b55c4), QColor(0x0b7a8a),
+                  QColor(0x8f4f2e), QColor(0x5c7a10)},
       .call = inkOf(0xd5dae5, 0x8f97aa, 0x363d52),
       .waitingCall = inkOf(0xeef0f5, 0xa5acbd, 0x565d73),
       .callback = inkOf(0xf7f3e6, 0x9a8c5c, 0x5c5130),
       .transferRead = inkOf(0xf7e3ee, 0xb85c90, 0x7d2f5a),
       .transferWrite = inkOf(0xb04f86, 0x963c6f, 0xffffff),
       .kernelRead = inkOf(0xdaf3ea, 0x009e73, 0x00634a),
-      .kernelMayWrite = inkOf(0x74d0b0, 0x008762, 0x003d2d),
       .kernelWrite = inkOf(0x008762, 0x006e50, 0xffffff),
       .mapRead = inkOf(0xe6f3fb, 0x2a8ccb, 0x005a8f),
       .mapWrite = inkOf(0xd3e8f7, 0x0072b2, 0x004c78),
@@ -89,13 +95,14 @@ const Theme& darkTheme() {
       .driver = QColor(0xb79bf5),
       .series = {QColor(0x3d9bd8), QColor(0xe6a832), QColor(0x2fb890), QColor(0xd48ab3),
                  QColor(0x9bd4f5), QColor(0xa385e0)},
+      .kernels = {QColor(0x35c79c), QColor(0xd6bd5a), QColor(0x9aa3f7), QColor(0x56c8d8),
+                  QColor(0xd6a084), QColor(0xa9cc55)},
       .call = inkOf(0x3d4557, 0x768098, 0xdde1eb),
       .waitingCall = inkOf(0x262b37, 0x5b6479, 0xaab2c5),
       .callback = inkOf(0x332f22, 0x9a8c5c, 0xdcd2ae),
       .transferRead = inkOf(0x402536, 0xcc79a7, 0xf0c2db),
       .transferWrite = inkOf(0xd98ab6, 0xe9abcd, 0x2b0c1d),
       .kernelRead = inkOf(0x14352d, 0x27b58c, 0x93e3c9),
-      .kernelMayWrite = inkOf(0x13755a, 0x35c79c, 0xf0fff9),
       .kernelWrite = inkOf(0x35c79c, 0x6adcba, 0x04241b),
       .mapRead = inkOf(0x172b3b, 0x4a9fd4, 0xa9d8f5),
       .mapWrite = inkOf(0x1a364d, 0x56b4e9, 0xc4e5f9),
@@ -112,6 +119,12 @@ const Theme& darkTheme() {
 
 const Theme& themeOf(const QPalette& palette) {
   return palette.color(QPalette::Base).lightness() < 128 ? darkTheme() : lightTheme();
+}
+
+QColor blend(const QColor& back, const QColor& front, float share) {
+  return QColor::fromRgbF(std::lerp(back.redF(), front.redF(), share),
+                          std::lerp(back.greenF(), front.greenF(), share),
+                          std::lerp(back.blueF(), front.blueF(), share));
 }
 
 QColor translucent(QColor colour, int alpha) {

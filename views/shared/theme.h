@@ -5,6 +5,7 @@
 #include <QPalette>
 
 #include <array>
+#include <optional>
 
 #include "model/data/finding.h"
 
@@ -32,6 +33,8 @@ struct Theme {
   QColor driver;  ///< What the driver holds, as opposed to the program.
   /// For things that have no meaning of their own but must be told apart.
   std::array<QColor, 6> series;
+  /// One for each kernel, none of them near the colour of a map, a transfer or a finding.
+  std::array<QColor, 6> kernels;
 
   Ink call;
   Ink waitingCall;
@@ -39,7 +42,6 @@ struct Theme {
   Ink transferRead;
   Ink transferWrite;
   Ink kernelRead;
-  Ink kernelMayWrite;
   Ink kernelWrite;
   Ink mapRead;
   Ink mapWrite;
@@ -52,6 +54,8 @@ struct Theme {
   Ink error;
 
   const Ink& ink(Severity severity) const;
+  /// By Overview::kernelOrder. Without that, grey for any kernel.
+  QColor kernelColour(std::optional<std::size_t> order) const;
   QPalette palette() const;
 };
 
@@ -60,6 +64,8 @@ const Theme& darkTheme();
 /// The theme that is as light or dark as the palette.
 const Theme& themeOf(const QPalette& palette);
 
+/// `share` of the way from `back` to `front`.
+QColor blend(const QColor& back, const QColor& front, float share);
 QColor translucent(QColor colour, int alpha);
 
 enum class TextRole : std::uint8_t { Heading, Body, Strong, Small, SmallStrong, Code };

@@ -141,7 +141,7 @@ void SummaryStrip::displayAnswer(const Overview& overview) {
   QStringList reasons;
   for (const Unjudged& each : summary.unjudged) reasons << toQt(unjudgedText(each));
   const QString subjects =
-      reasons.isEmpty() ? "" : "Not checked: " + toQt(unjudgedSubjects(summary));
+      reasons.isEmpty() ? "" : "Not fully checked: " + toQt(unjudgedSubjects(summary));
   summary.lacksCalls() ? unjudged_->setLine(subjects, Severity::Warning)
                        : unjudged_->setLine(subjects);
   unjudged_->setToolTip(plainTooltip(reasons.join('\n')));

@@ -13,6 +13,7 @@ namespace bufscope {
 namespace {
 
 enum class BufferColumn : std::uint8_t {
+  Id,
   Name,
   Kind,
   Size,
@@ -55,6 +56,8 @@ TableCell lifetimeCell(const Overview& overview, const BufferInfo& buffer) {
 TableCell bufferCell(const Overview& overview, const BufferInfo& buffer, const Finding* worst,
                      BufferColumn column) {
   switch (column) {
+    case BufferColumn::Id:
+      return {.text = idText(buffer.id), .rank = number(buffer.id), .tone = CellTone::Muted};
     case BufferColumn::Name:
       return {toQt(buffer.name)};
     case BufferColumn::Kind:
@@ -127,7 +130,8 @@ BufferListing listBuffers(const std::shared_ptr<const Overview>& overview, const
 
 BuffersPage::BuffersPage(Document& document)
     : TabPage(document),
-      table_(new Table("Buffers", {{"Name", TableColumn::Main},
+      table_(new Table("Buffers", {{"Id", TableColumn::Whole},
+                                   {"Name", TableColumn::Main},
                                    {"Kind", TableColumn::Whole},
                                    {"Size", TableColumn::Amount},
                                    {"Flags"},

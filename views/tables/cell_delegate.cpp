@@ -65,9 +65,10 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
     area.setLeft(area.left() + kCellMarkWidth);
   }
   if (cell.swatch) {
-    painter->fillRect(
-        QRectF(area.left(), std::round(area.center().y()) - 5, 10, 10),
-        *cell.swatch < theme.series.size() ? theme.series.at(*cell.swatch) : theme.call.fill);
+    painter->fillRect(QRectF(area.left(), std::round(area.center().y()) - 5, 10, 10),
+                      cell.isKernel                        ? theme.kernelColour(cell.swatch)
+                      : *cell.swatch < theme.series.size() ? theme.series.at(*cell.swatch)
+                                                           : theme.call.fill);
     area.setLeft(area.left() + 18);
   }
   const bool isNumber = model_.columns()[index.column()].kind >= TableColumn::Amount;

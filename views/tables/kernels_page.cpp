@@ -12,6 +12,7 @@ namespace bufscope {
 struct KernelsPage::Kernels {
   std::vector<KernelInfo> all;
   Places places;
+  std::map<std::string, std::size_t> order;  ///< Overview::kernelOrder, by name.
 };
 
 namespace {
@@ -84,8 +85,10 @@ KernelsPage::KernelsPage(Document& document)
 
 void KernelsPage::refresh() {
   query_.ask(
-      [](Session& session, const std::stop_token&) {
+      [overview = document_.overview()](Session& session, const std::stop_token&) {
         auto kernels = std::make_shared<Kernels>(Kernels{session.kernels().all()});
+        for (const auto& [label, order] : overview->kernelOrder)
+          kernels->order[session.label(label)] = order;
         for (const KernelInfo& kernel : kernels->all)
           for (const KernelInfo::Site& site : kernel.sites)
             kernels->places.add(session, site.stack);
@@ -102,7 +105,13 @@ void KernelsPage::showKernels() {
   for (std::size_t item = 0; item < kernels_->all.size(); ++item)
     rows.entries.push_back({number(kernels_->all[item].id), item});
   rows.cell = [kernels = kernels_](std::size_t item, int column) {
-    return kernelCell(kernels->all[item], kernels->places, column);
+    TableCell cell = kernelCell(kernels->all[item], kernels->places, column);
+    if (const auto order = kernels->order.find(kernels->all[item].name);
+        column == 0 && order != kernels->order.end()) {
+      cell.swatch = order->second;
+      cell.isKernel = true;
+    }
+    return cell;
   };
   rows.choose = [this, kernels = kernels_](std::size_t item, RowChoice choice) {
     const KernelInfo& kernel = kernels->all[item];

@@ -267,7 +267,8 @@ void Table::fitColumns() {
   const auto main = std::ranges::find(columns, TableColumn::Main, &TableColumn::kind);
   widths[main == columns.end() ? columns.size() - 1 : main - columns.begin()] +=
       std::max(room - total(), 0);
-  widths.back() += kEndMargin;
+  // A number would move right with its column's edge.
+  if (columns.back().kind < TableColumn::Amount) widths.back() += kEndMargin;
   for (int column = 0; column < model_->columnCount(); ++column)
     header()->resizeSection(column, widths[column]);
 }

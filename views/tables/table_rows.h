@@ -20,6 +20,7 @@ struct TableCell {
   QString tip;  ///< Plain text. Without it, the tooltip is `text`.
   /// The colour of a key to a chart: an index into Theme::series, or past it for "the rest".
   std::optional<std::size_t> swatch;
+  bool isKernel = false;  ///< `swatch` is then its Overview::kernelOrder.
 };
 
 TableCell countCell(std::uint64_t count);

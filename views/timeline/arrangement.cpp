@@ -2,12 +2,12 @@
 
 #include <QHash>
 #include <algorithm>
-#include <numeric>
 #include <string_view>
 #include <unordered_map>
 
 #include "views/timeline/folds.h"
 #include "views/timeline/lane_painter.h"
+#include "views/timeline/peers.h"
 
 namespace bufscope {
 namespace {
@@ -16,8 +16,6 @@ namespace {
 constexpr std::size_t kFewestNamesakes = 4;
 /// So many of one site fold whatever their names. Fewer may be all that a helper function made.
 constexpr std::size_t kFewestOfSite = 13;
-/// Of more threads or queues than this, only the first keeps a lane outside the fold.
-constexpr std::size_t kMostUnfolded = 3;
 /// An image of a sub-buffer is as deep as OpenCL goes, but a damaged file may say otherwise.
 constexpr int kDeepestChild = 3;
 
@@ -37,8 +35,8 @@ std::vector<bool> matchesOf(const Overview& overview, const QString& filter) {
     const std::size_t last =
         std::exchange(lastOfStack.try_emplace(buffer.createdAt, i).first->second, i);
     const BufferInfo& before = overview.buffers[last];
-    const bool alike =
-        last != i && before.name == buffer.name && kernels(before) == kernels(buffer);
+    const bool alike = !filter.startsWith('#') && last != i && before.name == buffer.name &&
+                       kernels(before) == kernels(buffer);
     matches[i] = alike ? static_cast<bool>(matches[last]) : overview.matches(buffer, filter);
   }
   return matches;
@@ -52,8 +50,8 @@ class Arranger {
   Arrangement run() {
     result_.matchingBuffers = std::count(shown_.begin(), shown_.end(), true);
     findFamilies();
-    foldOthers(LaneKind::ThreadFold, overview_.threads.size());
-    foldOthers(LaneKind::QueueFold, overview_.queues.size());
+    const std::vector<LaneId> threads = peerRows(LaneKind::Thread, LaneKind::ThreadFold);
+    const std::vector<LaneId> queues = peerRows(LaneKind::Queue, LaneKind::QueueFold);
     const std::vector<LaneId> roots = rowsOf(roots_);
     for (const auto& [parent, children] : children_) {
       const LaneId id{LaneKind::Buffer, parent};
@@ -64,8 +62,8 @@ class Arranger {
     for (const LaneId id : choices_.pinned)
       if (!id.isFold() || members_.contains(id)) add(id, 0, !id.isFold() && choices_.buffersOpen);
     result_.pinnedLanes = result_.layout.lanes().size();
-    addOthers(LaneKind::Thread, LaneKind::ThreadFold, overview_.threads.size());
-    addOthers(LaneKind::Queue, LaneKind::QueueFold, overview_.queues.size());
+    addUnpinned(threads, 0, true);
+    addUnpinned(queues, 0, true);
     addUnpinned(roots, 0, choices_.buffersOpen);
     if (roots.empty() && !overview_.threads.empty()) add({LaneKind::NoBuffers}, 0, true);
     if (overview_.hasEvents) addUnpinned({{LaneKind::LiveEvents}}, 0, true);
@@ -75,7 +73,8 @@ class Arranger {
  private:
   void findFamilies() {
     const std::size_t count = overview_.buffers.size();
-    if (choices_.revealed && choices_.revealed->kind == LaneKind::Buffer)
+    if (choices_.revealed && choices_.revealed->kind == LaneKind::Buffer &&
+        choices_.revealed->index < count)
       shown_.at(choices_.revealed->index) = true;
     Indices parents(count, count);
     std::vector<int> depths(count);
@@ -90,8 +89,9 @@ class Arranger {
     for (std::size_t i = count; i-- > 0;)
       if (shown_[i] && parents[i] != count) shown_[parents[i]] = true;
 
+    const Indices& order = *choices_.order;
     for (std::size_t position = 0; position < count; ++position) {
-      const std::size_t i = position < choices_.order.size() ? choices_.order[position] : position;
+      const std::size_t i = position < order.size() ? order[position] : position;
       (parents[i] == count ? roots_ : children_[parents[i]]).push_back(i);
     }
   }
@@ -153,17 +153,13 @@ class Arranger {
     members_[fold] = std::make_shared<const Indices>(std::move(members));
   }
 
-  void foldOthers(LaneKind fold, std::size_t count) {
-    if (count <= kMostUnfolded) return;
-    Indices others(count - 1);
-    std::iota(others.begin(), others.end(), 1);
-    setMembers({fold, 1}, fold == LaneKind::ThreadFold ? LaneKind::Thread : LaneKind::Queue,
-               std::move(others));
-  }
-
-  void addOthers(LaneKind kind, LaneKind fold, std::size_t count) {
-    if (count > kMostUnfolded) return addUnpinned({{kind, 0}, {fold, 1}}, 0, true);
-    for (std::size_t i = 0; i < count; ++i) addUnpinned({{kind, i}}, 0, true);
+  std::vector<LaneId> peerRows(LaneKind kind, LaneKind fold) {
+    std::vector<LaneId> rows;
+    for (Indices& members : rowsOfPeers(overview_, kind)) {
+      rows.push_back({members.size() > 1 ? fold : kind, members.front()});
+      if (members.size() > 1) setMembers(rows.back(), kind, std::move(members));
+    }
+    return rows;
   }
 
   bool isPinned(LaneId id) const {
@@ -218,8 +214,24 @@ class Arranger {
 
 }  // namespace
 
-Arrangement arrangeLanes(const Overview& overview, const LaneChoices& choices) {
-  return Arranger(overview, choices).run();
+Arrangement arrangeLanes(const Overview& overview, LaneChoices& choices) {
+  if (const auto wanted = std::exchange(choices.toSortBy, {}))
+    choices.order = std::make_shared<const Indices>(sortedBuffers(overview, *wanted));
+  Arrangement result = Arranger(overview, choices).run();
+  const std::optional<LaneId> id = std::exchange(choices.toReveal, {});
+  if (!id) return result;
+  // So that it opens together with the fold that hides it.
+  choices.open[*id] = true;
+  if (!result.layout.holderOf(*id)) {
+    choices.revealed = id;
+    result = Arranger(overview, choices).run();
+  }
+  for (const Lane* lane = result.layout.holderOf(*id); lane != nullptr && !lane->open;
+       lane = result.layout.holderOf(*id)) {
+    choices.open[lane->id] = true;
+    result = Arranger(overview, choices).run();
+  }
+  return result;
 }
 
 }  // namespace bufscope

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "views/timeline/lane_layout.h"
+#include "views/timeline/lane_order.h"
 
 namespace bufscope {
 
@@ -14,7 +15,8 @@ namespace bufscope {
 struct LaneChoices {
   /// Buffer indices as they were last sorted. Later buffers follow in order of creation, so that
   /// lanes stay put while a run goes on.
-  std::vector<std::size_t> order;
+  std::shared_ptr<const std::vector<std::size_t>> order =
+      std::make_shared<const std::vector<std::size_t>>();
   /// Folds and their members start closed, and other buffers as `buffersOpen` says.
   std::map<LaneId, bool> open;
   bool buffersOpen = true;
@@ -22,6 +24,9 @@ struct LaneChoices {
   std::set<LaneId> showingEvents;
   QString filter;
   std::optional<LaneId> revealed;  ///< Shown in spite of the filter.
+  // Wishes that the next arrangement turns into the choices above.
+  std::optional<LaneOrder> toSortBy;
+  std::optional<LaneId> toReveal;
 };
 
 struct Arrangement {
@@ -31,6 +36,6 @@ struct Arrangement {
 };
 
 /// Nests, folds, sorts, filters and pins.
-Arrangement arrangeLanes(const Overview& overview, const LaneChoices& choices);
+Arrangement arrangeLanes(const Overview& overview, LaneChoices& choices);
 
 }  // namespace bufscope

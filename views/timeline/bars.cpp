@@ -21,6 +21,19 @@ bool isUnfinishedCall(const Span& span) {
   return span.end == kOpenEnd && span.kind <= SpanKind::FailedCall;
 }
 
+Ink kernelInk(const Span& span, const Scene& scene) {
+  const Theme& theme = scene.theme;
+  // A block of several launches may hold other kernels than the one that it is named after.
+  const bool isOneKernel = span.count == 1 || scene.overview.kernelOrder.size() == 1;
+  const QColor colour =
+      theme.kernelColour(isOneKernel ? scene.overview.orderOfKernel(span.label) : std::nullopt);
+  if (span.kind == SpanKind::KernelRead)
+    return {blend(theme.background, colour, 0.15F), colour, blend(colour, theme.text, 0.4F)};
+  if (span.kind == SpanKind::KernelMayWrite)
+    return {blend(theme.background, colour, 0.45F), colour, theme.text};
+  return {colour, colour, theme.background};
+}
+
 void paintOutline(QPainter& painter, const QRectF& bar, const Span& span) {
   const QRectF edge = outlineOf(painter, bar);
   if (span.end != kOpenEnd) return painter.drawRoundedRect(edge, 2.5, 2.5);
@@ -88,6 +101,7 @@ const Ink& inkOf(const Span& span, const Theme& theme) {
     case SpanKind::HeldEvent:
       return theme.callback;
     case SpanKind::WaitingCall:
+    case SpanKind::Frame:
       return theme.waitingCall;
     case SpanKind::FailedCall:
       return theme.error;
@@ -95,13 +109,6 @@ const Ink& inkOf(const Span& span, const Theme& theme) {
       return theme.transferRead;
     case SpanKind::TransferWrite:
       return theme.transferWrite;
-    case SpanKind::KernelRead:
-      return theme.kernelRead;
-    case SpanKind::KernelMayWrite:
-      return theme.kernelMayWrite;
-    case SpanKind::KernelWrite:
-    case SpanKind::Kernel:
-      return theme.kernelWrite;
     case SpanKind::MapCommand:
     case SpanKind::MappedForReading:
       return theme.mapRead;
@@ -127,14 +134,15 @@ const Ink& inkOf(const Span& span, const Theme& theme) {
   }
 }
 
-Ink shownInk(const Span& span, const Theme& theme) {
-  const Ink& ink = inkOf(span, theme);
+bool isKernel(const Span& span) {
+  return span.kind >= SpanKind::KernelRead && span.kind <= SpanKind::Kernel;
+}
+
+Ink shownInk(const Span& span, const Scene& scene) {
+  const Theme& theme = scene.theme;
+  const Ink ink = isKernel(span) ? kernelInk(span, scene) : inkOf(span, theme);
   if (!span.estimated) return ink;
-  const auto blend = [](int back, int front) { return (back * 5 + front) / 6; };
-  const QColor& back = theme.background;
-  return {QColor(blend(back.red(), ink.line.red()), blend(back.green(), ink.line.green()),
-                 blend(back.blue(), ink.line.blue())),
-          ink.line, theme.text};
+  return {blend(theme.background, ink.line, 0.16F), ink.line, theme.text};
 }
 
 void paintCaption(Canvas& canvas, const Span& span, const QRectF& room) {
@@ -144,7 +152,7 @@ void paintCaption(Canvas& canvas, const Span& span, const QRectF& room) {
   const QString caption = captionThatFits(spanCaptions(span, canvas.scene.data.label(span.label)),
                                           metrics, room.width());
   if (caption.isEmpty()) return;
-  const Ink ink = shownInk(span, canvas.scene.theme);
+  const Ink ink = shownInk(span, canvas.scene);
   // Clears the pattern from behind the letters.
   painter.fillRect(
       QRectF(room.left() - 2, room.center().y() - 6, metrics.horizontalAdvance(caption) + 4, 12),
@@ -153,13 +161,22 @@ void paintCaption(Canvas& canvas, const Span& span, const QRectF& room) {
   painter.drawText(room, Qt::AlignVCenter | Qt::TextSingleLine, caption);
 }
 
+void paintLooseText(Canvas& canvas, const QRectF& room, const QString& text, const QColor& colour) {
+  if (text.isEmpty()) return;
+  const double width = QFontMetricsF(fontFor(TextRole::Small)).horizontalAdvance(text);
+  canvas.painter.fillRect(
+      QRectF(room.left() - 1, room.center().y() - 6, std::min(width, room.width()) + 2, 13),
+      canvas.ground);
+  paintText(canvas.painter, room, text, TextRole::Small, colour);
+}
+
 void paintCaptionBeside(Canvas& canvas, const Span& span, const QRectF& room) {
   if (room.width() < kLeastRoomBeside || room.height() <= 0) return;
   const Scene& scene = canvas.scene;
   const QString caption = captionThatFits(captionsBeside(span, scene.data.label(span.label)),
                                           QFontMetricsF(fontFor(TextRole::Small)), room.width());
   canvas.painter.save();
-  paintText(canvas.painter, room, caption, TextRole::Small, inkOf(span, scene.theme).text);
+  paintLooseText(canvas, room, caption, inkOf(span, scene.theme).text);
   canvas.painter.restore();
 }
 
@@ -195,8 +212,8 @@ void paintGapShade(QPainter& painter, const QRectF& area, const Theme& theme) {
   paintHatching(painter, area, translucent(theme.muted, 90), false);
 }
 
-void paintBar(QPainter& painter, const QRectF& bar, const Span& span, const Theme& theme) {
-  const Ink ink = shownInk(span, theme);
+void paintBar(QPainter& painter, const QRectF& bar, const Span& span, const Scene& scene) {
+  const Ink ink = shownInk(span, scene);
   if (bar.width() < kThinnestOutlinedBar) {
     fillCrisp(painter, bar, translucent(ink.line, span.estimated ? 130 : 210));
     return;
@@ -217,14 +234,15 @@ void paintBars(Canvas& canvas, TrackId track, const std::vector<Span>& spans, co
                double captionHeight) {
   const Scene& scene = canvas.scene;
   QPainter& painter = canvas.painter;
-  const bool quiet = track.kind == TrackKind::ThreadCalls || track.kind == TrackKind::BufferEvents;
+  const bool quiet = track.kind == TrackKind::ThreadCalls ||
+                     track.kind == TrackKind::BufferEvents || track.kind == TrackKind::Frames;
   painter.setFont(fontFor(quiet ? TextRole::Small : TextRole::SmallStrong));
   std::vector<QRectF> pointedAt;
   for (std::size_t i = 0; i < spans.size(); ++i) {
     const Span& span = spans[i];
     if (span.end < scene.scale.range.from || span.start > scene.scale.range.to) continue;
     const QRectF bar = barOf(scene, span, row);
-    paintBar(painter, bar, span, scene.theme);
+    paintBar(painter, bar, span, scene);
 
     // The caption stays in view, and ends where a later span is drawn over this one.
     const double next = roomEnd(scene, spans, i);

@@ -4,10 +4,15 @@
 
 namespace bufscope {
 
+/// By its kind alone.
 const Ink& inkOf(const Span& span, const Theme& theme);
-/// The same, but an estimate is only a pale, dashed frame around where it may have happened.
-Ink shownInk(const Span& span, const Theme& theme);
+/// A kernel has a colour of its own, the fuller the more it writes. An estimate is only a pale,
+/// dashed frame around where it may have happened.
+Ink shownInk(const Span& span, const Scene& scene);
+bool isKernel(const Span& span);
 
+/// Small text on no bar, which no line behind it strikes through.
+void paintLooseText(Canvas& canvas, const QRectF& room, const QString& text, const QColor& colour);
 /// Writes the best of the span's captions that fits, in the painter's font.
 void paintCaption(Canvas& canvas, const Span& span, const QRectF& room);
 /// The same for a span too brief to hold it. Where spans crowd, it writes nothing.
@@ -23,7 +28,7 @@ void paintPointedAt(QPainter& painter, const QRectF& bar, const Theme& theme);
 QRectF barOf(const Scene& scene, const Span& span, const QRectF& row);
 
 /// The bar of one span, without its caption. Shape and pattern say what colour says, too.
-void paintBar(QPainter& painter, const QRectF& bar, const Span& span, const Theme& theme);
+void paintBar(QPainter& painter, const QRectF& bar, const Span& span, const Scene& scene);
 
 /// Shades a stretch in which records were lost, so that it does not look idle.
 void paintGapShade(QPainter& painter, const QRectF& area, const Theme& theme);

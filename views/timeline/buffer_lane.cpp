@@ -176,6 +176,12 @@ void paintHeldEvents(Canvas& canvas, TrackId track, const QRectF& area) {
   }
 }
 
+/// A closed lane too keeps its marks above its bars, where they cover no caption.
+int closedMarksHeight(const Overview& overview, const Lane& lane) {
+  return overview.worstOfBuffer.contains(overview.buffers[lane.id.index].id) ? kMarkRowHeight - 2
+                                                                             : 0;
+}
+
 /// The lane without the events that may be shown under it.
 QRectF withoutEvents(const Lane& lane, const QRectF& area) {
   return area.adjusted(0, 0, 0, lane.showsEvents ? -kEventsHeight : 0);
@@ -188,7 +194,7 @@ class BufferLane : public LanePainter {
   }
 
   int height(const Overview& overview, const Lane& lane) const override {
-    if (!lane.open) return kLineLaneHeight;
+    if (!lane.open) return kLineLaneHeight + closedMarksHeight(overview, lane);
     const BufferInfo& buffer = overview.buffers[lane.id.index];
     const auto rows = static_cast<int>(trafficRows(overview, buffer).size());
     return std::max(mapsTop(overview, buffer) + kMapHeight + rows * kTrafficPitch + kCountsHeight,
@@ -197,7 +203,7 @@ class BufferLane : public LanePainter {
   }
 
   double axis(const Overview& overview, const Lane& lane) const override {
-    if (!lane.open) return (kLineLaneHeight - 1) / 2.0;
+    if (!lane.open) return closedMarksHeight(overview, lane) + (kLineLaneHeight - 1) / 2.0;
     return mapsTop(overview, overview.buffers[lane.id.index]) + kMapCaptionHeight +
            kUseHeight / 2.0;
   }
@@ -228,9 +234,7 @@ class BufferLane : public LanePainter {
     QStringList note{toQt(buffer.name), traits, site, scene.overview.lifetimeText(buffer)};
     if (isHostShared(buffer)) note << toQt(verdictText(buffer.zeroCopy));
     // The id tells apart the buffers of one site, and is what `export --buffer` takes.
-    LaneTitle title{.name = toQt(buffer.name),
-                    .note = note.join('\n'),
-                    .tag = QString("#%1").arg(number(buffer.id))};
+    LaneTitle title{.name = toQt(buffer.name), .note = note.join('\n'), .tag = idText(buffer.id)};
     const auto worst = scene.overview.worstOfBuffer.find(buffer.id);
     if (worst != scene.overview.worstOfBuffer.end()) title.worst = worst->second;
     const QRectF rest = paintLaneTitle(canvas, lane, area, title);
@@ -293,9 +297,8 @@ class BufferLane : public LanePainter {
                         row(bottom, kEventsHeight));
     }
     const TrackId marks = trackOf(TrackKind::BufferMarks, buffer);
-    paintMarks(canvas, marks, scene.data.spans(marks),
-               row(area.top() + (lane.open ? 0 : 3), kMarkRowHeight),
-               {.annotated = lane.open && overview.worstOfBuffer.contains(buffer.id),
+    paintMarks(canvas, marks, scene.data.spans(marks), row(area.top(), kMarkRowHeight),
+               {.annotated = overview.worstOfBuffer.contains(buffer.id),
                 .holdsSelection = lane.id == scene.currentLane});
   }
 

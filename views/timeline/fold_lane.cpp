@@ -27,7 +27,7 @@ void paintStretch(Canvas& canvas, const Lane& lane, const Stretch& stretch, cons
                   .kind = SpanKind::OtherCommand,
                   .estimated = stretch.estimated};
   const QRectF bar = barOf(scene, span, row);
-  paintBar(canvas.painter, bar, span, scene.theme);
+  paintBar(canvas.painter, bar, span, scene);
 
   const BufferInfo* only = stretch.count == 1 ? scene.overview.buffer(stretch.buffer) : nullptr;
   Target target{.area = bar.adjusted(-1, 0, 1, 0)};
@@ -52,11 +52,10 @@ void paintStretchCaption(Canvas& canvas, const Lane& lane, const Stretch& stretc
   const double room = std::min(scene.scale.x(stretch.end), row.right() - 8) - left - 4;
   if (room < 16) return;
   const BufferInfo* only = stretch.count == 1 ? scene.overview.buffer(stretch.buffer) : nullptr;
-  const QString text = only ? QString("#%1").arg(number(only->id))
-                            : toQt(counted(stretch.count, nounOf(lane.id.kind)));
+  const QString text = only ? idText(only->id) : toQt(counted(stretch.count, nounOf(lane.id.kind)));
   const double width = QFontMetricsF(fontFor(TextRole::Small)).horizontalAdvance(text) + 1;
   if (width > room) return;
-  const Ink ink = shownInk(span, scene.theme);
+  const Ink ink = shownInk(span, scene);
   canvas.painter.fillRect(QRectF(left - 2, row.top() + 1, width + 4, row.height() - 2), ink.fill);
   paintText(canvas.painter, {left, row.top(), width, row.height()}, text, TextRole::Small,
             ink.text);
@@ -69,7 +68,10 @@ class FoldLane : public LanePainter {
   }
 
   int height(const Overview& overview, const Lane& lane) const override {
-    const bool marked = lane.id.kind == LaneKind::ThreadFold && !overview.worstOfThread.empty();
+    const bool marked = lane.id.kind == LaneKind::ThreadFold &&
+                        std::ranges::any_of(*lane.members, [&](std::size_t i) {
+                          return overview.worstOfThread.contains(overview.threads[i].id);
+                        });
     return lane.id.kind == LaneKind::BufferFold || marked ? kMarkRowHeight + kStretchHeight + 6
                                                           : kLineLaneHeight;
   }

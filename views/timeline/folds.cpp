@@ -6,6 +6,7 @@
 #include "model/data/wording.h"
 #include "views/shared/text.h"
 #include "views/timeline/mark_data.h"
+#include "views/timeline/peers.h"
 
 namespace bufscope {
 namespace {
@@ -108,8 +109,15 @@ FoldData loadBuffers(Session& session, const Overview& overview, const Lane& fol
 }  // namespace
 
 QString foldName(const Overview& overview, const Lane& fold) {
-  if (fold.id.kind == LaneKind::ThreadFold) return "Other threads";
-  if (fold.id.kind == LaneKind::QueueFold) return "Other queues";
+  if (fold.id.kind != LaneKind::BufferFold) {
+    const LaneKind kind = fold.id.kind == LaneKind::ThreadFold ? LaneKind::Thread : LaneKind::Queue;
+    const std::string family = familyOf(overview, kind, fold.members->front());
+    const bool isShared = !family.empty() && std::ranges::all_of(*fold.members, [&](std::size_t i) {
+      return familyOf(overview, kind, i) == family;
+    });
+    if (kind == LaneKind::Thread) return isShared ? toQt(family) : "Other threads";
+    return isShared ? "Queues " + toQt(family) : "Other queues";
+  }
   const BufferInfo& first = overview.buffers[fold.members->front()];
   if (std::all_of(fold.members->begin(), fold.members->end(),
                   [&](std::size_t i) { return overview.buffers[i].name == first.name; }))

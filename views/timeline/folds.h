@@ -40,7 +40,7 @@ struct FoldIndex {
   std::vector<Time> latestEnds;    ///< Of each lifetime and those before it.
 };
 
-/// "Other threads", or the name that the fold's buffers share.
+/// "Other threads", or the name that the fold's members share.
 QString foldName(const Overview& overview, const Lane& fold);
 
 /// Buffers' lifetimes come from the overview, and the marks of many from their few findings.

@@ -15,7 +15,7 @@ int LaneList::pinnedHeight(int room) const {
 }
 
 QString LaneList::orderText() const {
-  const std::size_t count = document_.overview()->buffers.size();
+  const std::size_t count = overview_->buffers.size();
   if (count < 2) return {};
   const std::string buffers = choices_.filter.isEmpty() ? counted(count, "buffer")
                                                         : countText(arrangement_.matchingBuffers) +
@@ -24,20 +24,33 @@ QString LaneList::orderText() const {
 }
 
 void LaneList::rearrange() {
-  const Arrangement before =
-      std::exchange(arrangement_, arrangeLanes(*document_.overview(), choices_));
-  emit changed(before.layout);
+  isArranging_ = true;
+  query_.post([this, overview = document_.overview(), asked = choices_](
+                  std::shared_ptr<Session>&, const std::stop_token&) -> QueryRunner::Delivery {
+    LaneChoices choices = asked;
+    const auto made = std::make_shared<Arrangement>(arrangeLanes(*overview, choices));
+    return [this, overview, choices, made] {
+      // Any later choice would have outdated this job.
+      choices_ = choices;
+      isArranging_ = false;
+      std::swap(arrangement_, *made);
+      emit changed(made->layout, std::exchange(overview_, overview) != overview);
+    };
+  });
 }
 
 void LaneList::forgetSession() {
+  query_.cancel();
+  isArranging_ = false;
   choices_ = {};
   arrangement_ = {};
+  overview_ = std::make_shared<const Overview>();
 }
 
 void LaneList::takeOverview() {
   const Overview& overview = *document_.overview();
   // A session that was derived afresh may have fewer lanes than the choices name.
-  if (choices_.order.size() > overview.buffers.size()) forgetSession();
+  if (choices_.order->size() > overview.buffers.size()) choices_ = {};
   const auto gone = [&overview](LaneId id) {
     return (id.kind == LaneKind::Buffer && id.index >= overview.buffers.size()) ||
            (id.kind == LaneKind::Thread && id.index >= overview.threads.size()) ||
@@ -45,7 +58,7 @@ void LaneList::takeOverview() {
   };
   std::erase_if(choices_.pinned, gone);
   if (choices_.revealed && gone(*choices_.revealed)) choices_.revealed.reset();
-  if (overview.summary.finished) choices_.order = sortedBuffers(overview, order_);
+  if (overview.summary.finished) choices_.toSortBy = order_;
   choices_.filter = document_.filter();
   rearrange();
 }
@@ -58,7 +71,7 @@ void LaneList::takeFilter() {
 
 void LaneList::sortBy(LaneOrder order) {
   order_ = order;
-  choices_.order = sortedBuffers(*document_.overview(), order);
+  choices_.toSortBy = order;
   rearrange();
 }
 
@@ -83,7 +96,7 @@ void LaneList::togglePinned(LaneId id) {
 
 void LaneList::toggleEvents(LaneId id) {
   const Lane* lane = layout().find(id);
-  const Overview& overview = *document_.overview();
+  const Overview& overview = *overview_;
   if (!lane || !overview.withEvents.contains(ownerOf(overview, id).buffer)) return;
   if (lane->open && lane->showsEvents)
     choices_.showingEvents.erase(id);
@@ -93,15 +106,9 @@ void LaneList::toggleEvents(LaneId id) {
 }
 
 void LaneList::revealLane(LaneId id) {
-  if (!layout().holderOf(id)) {
-    choices_.revealed = id;
-    rearrange();
-  }
-  // So that it opens together with the fold that hides it.
-  choices_.open[id] = true;
-  for (const Lane* lane = layout().holderOf(id); lane != nullptr && !lane->open;
-       lane = layout().holderOf(id))
-    setOpen(lane->id, true);
+  if (const Lane* lane = layout().find(id); lane != nullptr && lane->open && !isArranging_) return;
+  choices_.toReveal = id;
+  rearrange();
 }
 
 }  // namespace bufscope

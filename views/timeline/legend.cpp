@@ -2,6 +2,7 @@
 
 #include <QPainter>
 #include <algorithm>
+#include <map>
 #include <variant>
 
 #include "views/shared/labels.h"
@@ -115,6 +116,7 @@ bool explains(const Entry& entry, const Target& target) {
   if (sample->count > 1)
     return drawn.count > 1 && drawn.kind != SpanKind::Level && drawn.kind < SpanKind::Frame;
   if (sample->kind == SpanKind::Gap && (sample->value == 0) != (drawn.value == 0)) return false;
+  if (drawn.kind == SpanKind::Frame) return false;
   if (!sample->estimated) return sample->kind == drawn.kind;
   const TrackKind track = target.track.kind;
   const SpanKind standIn = track == TrackKind::HostAccesses       ? SpanKind::Call
@@ -136,6 +138,16 @@ std::vector<Group> groupsInView(const Canvas& canvas) {
   }
   std::erase_if(groups,
                 [](const Group& group) { return group.empty() || !group.back().hasSwatch(); });
+  std::map<std::size_t, LabelId> kernels;
+  for (const Target& target : canvas.targets) {
+    if (!target.span || !isKernel(*target.span) || target.span->count > 1) continue;
+    if (const auto order = canvas.scene.overview.orderOfKernel(target.span->label))
+      kernels.emplace(*order, target.span->label);
+  }
+  // Last and each on its own, so that as many are named as there is room for.
+  for (const auto& [order, label] : kernels)
+    groups.push_back(
+        {{canvas.scene.data.label(label), Span{.kind = SpanKind::Kernel, .label = label}}});
   return groups;
 }
 
@@ -191,7 +203,7 @@ void paintLegend(Canvas& canvas) {
       if (span->kind == SpanKind::Gap)
         paintGapShade(painter, swatch, scene.theme);
       else
-        paintBar(painter, swatch, *span, scene.theme);
+        paintBar(painter, swatch, *span, scene);
     } else if (const auto* penOf = std::get_if<PenOf>(&entry.swatch)) {
       const double y = swatch.center().y() + 0.5;
       painter.setPen((*penOf)(scene.theme));

@@ -6,6 +6,7 @@
 #include "views/shared/labels.h"
 #include "views/shared/span_text.h"
 #include "views/shared/text.h"
+#include "views/timeline/bars.h"
 #include "views/timeline/crisp.h"
 
 namespace bufscope {
@@ -70,8 +71,7 @@ bool paintAnnotation(Canvas& canvas, const Finding& finding, double x, double en
   const QString title = toQt(finding.title);
   const double wanted = QFontMetricsF(fontFor(TextRole::Small)).horizontalAdvance(title);
   if (room.width() < std::min(wanted + 1, kLeastRoom)) return false;
-  paintText(canvas.painter, room, title, TextRole::Small,
-            canvas.scene.theme.ink(finding.severity).text);
+  paintLooseText(canvas, room, title, canvas.scene.theme.ink(finding.severity).text);
   return true;
 }
 

@@ -1,3 +1,4 @@
+#include "model/data/wording.h"
 #include "views/shared/labels.h"
 #include "views/shared/text.h"
 #include "views/timeline/bars.h"
@@ -10,7 +11,8 @@ namespace {
 class QueueLane : public LanePainter {
  public:
   QString name(const Overview& overview, const Lane& lane) const override {
-    return QString("Queue %1").arg(number(overview.queues[lane.id.index].id));
+    const QueueInfo& queue = overview.queues[lane.id.index];
+    return hasTellingName(queue) ? toQt(queue.name) : overview.queueTitle(queue.id);
   }
 
   int height(const Overview& /*overview*/, const Lane& /*lane*/) const override {
@@ -25,8 +27,10 @@ class QueueLane : public LanePainter {
     const Scene& scene = canvas.scene;
     const QueueInfo& queue = scene.overview.queues[lane.id.index];
     const QString title = name(scene.overview, lane);
-    const QString traits = dotted({queue.outOfOrder ? "out of order" : "in order",
-                                   scene.overview.processText(queue.process)});
+    const QString traits =
+        dotted({hasTellingName(queue) ? QString("queue %1").arg(number(queue.id)) : "",
+                queue.outOfOrder ? "out of order" : "in order",
+                scene.overview.processText(queue.process)});
     const DeviceInfo* device = scene.overview.device(queue.device);
     QString note = dotted({title, traits, scene.overview.places.at(queue.createdAt)});
     if (device) note += '\n' + dotted({toQt(device->name), toQt(device->platform)});

@@ -17,11 +17,13 @@ namespace bufscope {
 /// Where the parts of a timeline lie. All span its width, and begin with the column of headers.
 struct TimelineAreas {
   static constexpr double kHeaderWidth = 250;
-  static constexpr int kMinimapHeight = 34;
+  static constexpr int kMinimapHeight = 30;
   static constexpr int kRulerHeight = 22;
+  static constexpr int kFramesHeight = 20;
 
   QRectF minimap;
   QRectF ruler;
+  QRectF frames;  ///< Of no height in a run without any.
   QRectF lanes;
   QRectF legend;
 
@@ -82,6 +84,7 @@ struct Canvas {
   QPainter& painter;
   const Scene& scene;
   std::vector<Target> targets;
+  QColor ground = scene.theme.background;  ///< Of the lane that is being drawn.
 };
 
 }  // namespace bufscope

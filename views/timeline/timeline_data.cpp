@@ -103,7 +103,7 @@ QString LaneData::label(LabelId id) const {
 
 LaneData loadLanes(Session& session, const Overview& overview, const std::vector<Lane>& lanes,
                    const TimeScale& scale, const std::stop_token& stop) {
-  std::vector<TrackId> tracks{{TrackKind::Frames}, {TrackKind::Gaps}};
+  std::vector<TrackId> tracks{{TrackKind::Gaps}};
   for (const Lane& lane : lanes) {
     const std::vector<TrackId> own = painterFor(lane.id.kind).tracks(overview, lane);
     tracks.insert(tracks.end(), own.begin(), own.end());
@@ -111,6 +111,8 @@ LaneData loadLanes(Session& session, const Overview& overview, const std::vector
 
   LaneData data{.covered = scale.range.padded(0.25)};
   data.covered.from = std::max<Time>(data.covered.from, 0);
+  data.tracks[{TrackKind::Frames}] =
+      session.times().frameSpans(data.covered.from, data.covered.to, scale.timeFor(8));
   for (const Lane& lane : lanes) {
     if (lane.id.isFold())
       data.folds[lane.id] = loadFold(session, overview, lane, data.covered, scale.timeFor(3), stop);

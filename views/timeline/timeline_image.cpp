@@ -115,7 +115,8 @@ ImagePlan planImage(Session& session, const Overview& overview, const ImageOptio
 QImage renderImage(Session& session, const Overview& overview, const ImagePlan& plan,
                    const Theme& theme) {
   const LaneLayout layout = layOut(overview, plan.lanes);
-  const int height = TimelineAreas::kMinimapHeight + TimelineAreas::kRulerHeight + layout.height() +
+  const int height = TimelineAreas::kMinimapHeight + TimelineAreas::kRulerHeight +
+                     (overview.frames ? TimelineAreas::kFramesHeight : 0) + layout.height() +
                      legendHeight(overview, kWidth);
   const TimelineAreas areas = timelineAreas(overview, QSizeF(kWidth, height));
   const TimeScale scale = areas.scale(plan.range);

@@ -125,7 +125,7 @@ void TimelineInput::showMenu(QPoint at) {
         menu->addAction(text + '\t' + action->shortcut().toString(QKeySequence::NativeText));
     connect(entry, &QAction::triggered, action, &QAction::trigger);
   };
-  const Overview& overview = *view_.document().overview();
+  const Overview& overview = *view_.lanes().overview();
   if (const Lane* lane = view_.currentLane()) {
     if (lane->opens()) offer(open_, lane->open ? "&Close" : "&Open");
     if (lane->id.kind != LaneKind::NoBuffers)
@@ -277,7 +277,8 @@ void TimelineInput::click(QPointF at) {
 void TimelineInput::doubleClick(const QMouseEvent& event) {
   const Target* target = targetAt(view_.targets(), event.position());
   const Lane* lane = view_.laneAt(event.position().y());
-  if (event.button() != Qt::LeftButton || !lane || !target || target->control != Control::None)
+  if (event.button() != Qt::LeftButton || !target || (!lane && !target->span) ||
+      target->control != Control::None)
     return press(event);
   if (target->span && target->span->end > target->span->start)
     view_.showRange(

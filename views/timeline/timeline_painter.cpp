@@ -11,6 +11,7 @@
 #include "views/timeline/arrows.h"
 #include "views/timeline/bars.h"
 #include "views/timeline/crisp.h"
+#include "views/timeline/frames_row.h"
 #include "views/timeline/lane_header.h"
 #include "views/timeline/lane_painter.h"
 #include "views/timeline/legend.h"
@@ -20,6 +21,7 @@ namespace bufscope {
 namespace {
 
 constexpr double kTickSpacing = 90;
+constexpr int kSelectedAlpha = 110;
 
 void paintRule(QPainter& painter, const QRectF& above, const QColor& colour) {
   fillCrisp(painter, QRectF(above.left(), above.bottom() - 1, above.width(), 1), colour);
@@ -81,35 +83,6 @@ void paintRuler(Canvas& canvas, const RulerTicks& ruler) {
   }
 }
 
-/// A flag on the ruler for each frame, and a line through the lanes while those stay apart.
-void paintFrames(Canvas& canvas) {
-  const Scene& scene = canvas.scene;
-  QPainter& painter = canvas.painter;
-  const TrackId track{TrackKind::Frames};
-  const std::vector<Span>& frames = scene.data.spans(track);
-  const Time close = scene.scale.timeFor(24);
-  const bool sparse =
-      std::ranges::all_of(frames, [](const Span& frame) { return frame.count == 1; }) &&
-      std::ranges::adjacent_find(frames, [close](const Span& first, const Span& second) {
-        return second.start - first.start < close;
-      }) == frames.end();
-
-  const double base = scene.areas.ruler.bottom() - 1;
-  for (const Span& frame : frames) {
-    const double left = std::round(scene.scale.x(frame.start)) + 0.5;
-    const double right = std::round(scene.scale.x(frame.end)) + 0.5;
-    const double half = sparse ? 4 : 1;
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(scene.theme.lifetime);
-    painter.drawPolygon(QPolygonF(
-        {{left - half, base - 4}, {right + half, base - 4}, {right, base}, {left, base}}));
-    canvas.targets.push_back({{left - 4, base - 8, right - left + 8, 9}, track, frame});
-    if (!sparse) continue;
-    painter.setPen(QPen(translucent(scene.theme.lifetime, 150), 1, Qt::DotLine));
-    painter.drawLine(QPointF(left, base), QPointF(left, scene.areas.lanes.bottom()));
-  }
-}
-
 void paintGaps(Canvas& canvas) {
   const Scene& scene = canvas.scene;
   const TrackId track{TrackKind::Gaps};
@@ -138,7 +111,7 @@ void paintLaneBackground(Canvas& canvas, const Lane& lane) {
   const Scene& scene = canvas.scene;
   const QRectF area = scene.areaOf(lane);
   if (lane.id == scene.currentLane) {
-    canvas.painter.fillRect(area, translucent(scene.theme.selected, 110));
+    canvas.painter.fillRect(area, translucent(scene.theme.selected, kSelectedAlpha));
     fillCrisp(canvas.painter, QRectF(area.topLeft(), QSizeF(3, area.height())), scene.theme.accent);
   }
   paintRule(canvas.painter, area,
@@ -152,6 +125,8 @@ void paintLane(Canvas& canvas, const Lane& lane) {
   const QRectF body = TimelineAreas::bodyOf(scene.areaOf(lane));
   const QRectF shown = shownArea(scene, lane);
   if (shown.isEmpty()) return;
+  canvas.ground = blend(scene.theme.background, scene.theme.selected,
+                        lane.id == scene.currentLane ? kSelectedAlpha / 255.0F : 0);
   const std::size_t first = canvas.targets.size();
   within(canvas, header & shown, [&] { lanePainter.paintHeader(canvas, lane, header); });
   within(canvas, body & shown, [&] { lanePainter.paintBody(canvas, lane, body); });
@@ -203,8 +178,10 @@ TimelineAreas timelineAreas(const Overview& overview, QSizeF size, bool wholeLeg
   const double legend = wholeLegend ? legendHeight(overview, size.width()) : kBriefLegendHeight;
   areas.minimap = {0, 0, size.width(), TimelineAreas::kMinimapHeight};
   areas.ruler = {0, areas.minimap.bottom(), size.width(), TimelineAreas::kRulerHeight};
-  areas.lanes = {0, areas.ruler.bottom(), size.width(),
-                 std::max(size.height() - areas.ruler.bottom() - legend, 0.0)};
+  areas.frames = {0, areas.ruler.bottom(), size.width(),
+                  overview.frames ? TimelineAreas::kFramesHeight : 0.0};
+  areas.lanes = {0, areas.frames.bottom(), size.width(),
+                 std::max(size.height() - areas.frames.bottom() - legend, 0.0)};
   areas.legend = {0, areas.lanes.bottom(), size.width(), legend};
   return areas;
 }
@@ -225,10 +202,15 @@ std::vector<Target> paintTimeline(QPainter& painter, const Scene& scene) {
   for (const Lane& lane : scene.lanes)
     within(canvas, shownArea(scene, lane), [&] { paintLaneBackground(canvas, lane); });
   within(canvas, rulerAndBodies, [&] {
-    paintFrames(canvas);
+    paintFrameEdges(canvas);
     paintGaps(canvas);
     paintSelectedMoment(canvas);
   });
+  if (scene.overview.frames) {
+    paintFramesHeader(canvas);
+    within(canvas, TimelineAreas::bodyOf(areas.frames), [&] { paintFrames(canvas); });
+    paintRule(painter, areas.frames, scene.theme.border);
+  }
   for (const Lane& lane : scene.lanes) paintLane(canvas, lane);
   within(canvas, bodies, [&] { paintArrows(canvas); });
   if (scene.measured)

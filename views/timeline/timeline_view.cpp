@@ -43,7 +43,7 @@ TimelineView::TimelineView(Document& document)
 
   connect(scrollBar_, &QScrollBar::valueChanged, this, &TimelineView::requestLanes);
   connect(&document, &Document::cleared, this, &TimelineView::forgetSession);
-  connect(&document, &Document::overviewChanged, this, &TimelineView::takeOverview);
+  connect(&document, &Document::overviewChanged, &lanes_, &LaneList::takeOverview);
   connect(&document, &Document::revealRequested, this, &TimelineView::revealSelection);
   connect(&document, &Document::stepFocused, this, &TimelineView::showStep);
   connect(&document, &Document::selectionChanged, this, &TimelineView::takeSelection);
@@ -60,7 +60,7 @@ TimelineView::TimelineView(Document& document)
       scrollBar_->setValue(0);
   });
   connect(&lanes_, &LaneList::changed, this, &TimelineView::takeLayout);
-  takeOverview();
+  lanes_.takeOverview();
 }
 
 void TimelineView::forgetSession() {
@@ -82,8 +82,7 @@ void TimelineView::forgetSession() {
 }
 
 void TimelineView::takeOverview() {
-  const std::shared_ptr<const Overview> overview = document_.overview();
-  lanes_.takeOverview();
+  const std::shared_ptr<const Overview> overview = lanes_.overview();
   requestLinks();
   if (following_ && !overview->summary.finished) {
     followLatest();
@@ -102,7 +101,7 @@ void TimelineView::takeOverview() {
       });
 }
 
-void TimelineView::takeLayout(const LaneLayout& before) {
+void TimelineView::takeLayout(const LaneLayout& before, bool hasNewOverview) {
   // Lanes that come or go above the view must not push away what the user looks at.
   const int scroll = scrollBar_->value();
   const int edge = scroll + pinnedHeight_;
@@ -114,22 +113,24 @@ void TimelineView::takeLayout(const LaneLayout& before) {
       scrollBar_->setValue(moved->top + (into < moved->height ? into : 0) - pinnedHeight_);
     }
   }
+  if (std::exchange(scrollsToCurrentLane_, false)) scrollToCurrentLane();
   describe();
   requestLanes();
+  if (hasNewOverview) takeOverview();
 }
 
 void TimelineView::takeSelection() {
   step_.reset();
   links_ = {};
-  currentLane_ = laneOf(*document_.overview(), document_.selection());
+  currentLane_ = laneOf(*lanes_.overview(), document_.selection());
   requestLinks();
   update();
 }
 
 void TimelineView::requestLinks() {
   linkQuery_.ask(
-      [overview = document_.overview(), selection = document_.selection()](Session& session,
-                                                                           const std::stop_token&) {
+      [overview = lanes_.overview(), selection = document_.selection()](Session& session,
+                                                                        const std::stop_token&) {
         return loadLinks(session, *overview, withLane(session, *overview, selection));
       },
       [this](SelectionLinks links) {
@@ -143,7 +144,7 @@ void TimelineView::requestLinks() {
 void TimelineView::describe() {
   QStringList parts;
   if (const Lane* lane = currentLane()) {
-    parts << painterFor(lane->id.kind).name(*document_.overview(), *lane);
+    parts << painterFor(lane->id.kind).name(*lanes_.overview(), *lane);
     if (lane->opens()) parts << (lane->open ? "open" : "closed");
     if (lane->pinned) parts << "pinned";
   }
@@ -154,12 +155,12 @@ void TimelineView::describe() {
 
 void TimelineView::arrange() {
   const LaneLayout& layout = lanes_.layout();
-  areas_ = timelineAreas(*document_.overview(), size(), wholeLegend_);
+  areas_ = timelineAreas(*lanes_.overview(), size(), wholeLegend_);
   const int page = static_cast<int>(areas_.lanes.height());
   pinnedHeight_ = lanes_.pinnedHeight(page * 2 / 3);
   const bool scrolls = layout.height() > page;
   if (scrolls) {
-    for (QRectF* area : {&areas_.minimap, &areas_.ruler, &areas_.lanes})
+    for (QRectF* area : {&areas_.minimap, &areas_.ruler, &areas_.frames, &areas_.lanes})
       area->setWidth(width() - kScrollBarWidth);
   }
   scrollBar_->setGeometry(width() - kScrollBarWidth, static_cast<int>(areas_.lanes.top()),
@@ -180,7 +181,7 @@ std::vector<Lane> TimelineView::lanesInView(int margin) const {
 
 void TimelineView::requestLanes() {
   laneQuery_.ask(
-      [overview = document_.overview(), shown = scale(), lanes = lanesInView(kScrollMargin)](
+      [overview = lanes_.overview(), shown = scale(), lanes = lanesInView(kScrollMargin)](
           Session& session, const std::stop_token& stop) {
         return loadLanes(session, *overview, lanes, shown, stop);
       },
@@ -214,7 +215,7 @@ void TimelineView::stepZoomHistory(Direction direction) {
 }
 
 void TimelineView::followLatest() {
-  const Time now = std::clamp<Time>(document_.overview()->summary.duration, 0, run().to);
+  const Time now = std::clamp<Time>(lanes_.overview()->summary.duration, 0, run().to);
   const Time end = now + followedLength_ / 50;
   moveTo({end - followedLength_, end});
 }
@@ -257,7 +258,7 @@ const Lane* TimelineView::laneAt(double y) const {
 
 void TimelineView::selectLane(std::optional<LaneId> lane) {
   seekQuery_.cancel();
-  document_.select(lane ? ownerOf(*document_.overview(), *lane) : Selection{});
+  document_.select(lane ? ownerOf(*lanes_.overview(), *lane) : Selection{});
   currentLane_ = lane;
   describe();
   update();
@@ -266,23 +267,31 @@ void TimelineView::selectLane(std::optional<LaneId> lane) {
 void TimelineView::select(const Target& target) {
   const Selection selection = selectionOf(target);
   if (!target.span && target.buffer == BufferId{}) return selectLane(target.lane);
-  if (!selection.hasFinding() || laneOf(*document_.overview(), selection)) {
+  if (!selection.hasFinding() || laneOf(*lanes_.overview(), selection)) {
     seekQuery_.cancel();
     return document_.select(selection);
   }
   // A mark on a fold does not say which member it belongs to.
   seekQuery_.ask(
-      [overview = document_.overview(), selection](Session& session, const std::stop_token&) {
+      [overview = lanes_.overview(), selection](Session& session, const std::stop_token&) {
         return withLane(session, *overview, selection);
       },
       [this](const Selection& placed) { document_.select(placed); });
 }
 
 void TimelineView::scrollToCurrentLane() {
+  scrollsToCurrentLane_ = lanes_.isArranging();
   const Lane* lane = currentLane();
   if (!lane || lane->top < pinnedHeight_) return;
   const int lowest = lane->bottom() - pinnedHeight_ - scrollBar_->pageStep();
-  scrollBar_->setValue(std::min(std::max(scrollBar_->value(), lowest), lane->top - pinnedHeight_));
+  int scroll = scrollBar_->value();
+  if (scroll < lowest) {
+    // So that the topmost lane is whole.
+    const int edge = lowest + pinnedHeight_ - 1;
+    const std::vector<Lane> cut = lanes_.layout().between(edge, edge + 1);
+    scroll = cut.empty() ? lowest : cut.front().bottom() - pinnedHeight_;
+  }
+  scrollBar_->setValue(std::min(scroll, lane->top - pinnedHeight_));
 }
 
 void TimelineView::stepLane(Direction direction) {
@@ -307,7 +316,7 @@ void TimelineView::stepInLane(Direction direction) {
   if (!currentLane()) stepLane(direction);
   const Lane* lane = currentLane();
   if (!lane) return;
-  const std::shared_ptr<const Overview> overview = document_.overview();
+  const std::shared_ptr<const Overview> overview = lanes_.overview();
   seekQuery_.ask(
       [overview, tracks = painterFor(lane->id.kind).tracks(*overview, *lane),
        start = seekStart(direction)](Session& session, const std::stop_token& stop) {
@@ -325,7 +334,7 @@ void TimelineView::stepInLane(Direction direction) {
 void TimelineView::stepToHit(Direction direction) {
   if (document_.filter().isEmpty()) return;
   seekQuery_.ask(
-      [overview = document_.overview(), text = document_.filter(), start = seekStart(direction)](
+      [overview = lanes_.overview(), text = document_.filter(), start = seekStart(direction)](
           Session& session, const std::stop_token& stop) {
         return seekText(session, *overview, text, start, stop);
       },
@@ -391,7 +400,7 @@ void TimelineView::showTooltip(const QHelpEvent& help) {
                      area = target->area.toAlignedRect()](const QString& text) {
     QToolTip::showText(at, plainTooltip(text), this, area);
   };
-  const QString text = tooltipOf(*target, *document_.overview(), data_);
+  const QString text = tooltipOf(*target, *lanes_.overview(), data_);
   show(text);
   if (!target->span || target->span->kind != SpanKind::WaitingCall || target->span->count > 1)
     return;
@@ -416,7 +425,7 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
   const Lane* current = currentLane();
   targets_ =
       paintTimeline(painter, {.theme = themeOf(palette()),
-                              .overview = *document_.overview(),
+                              .overview = *lanes_.overview(),
                               .data = data_,
                               .minimap = minimap_,
                               .areas = areas_,

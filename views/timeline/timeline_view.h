@@ -82,7 +82,7 @@ class TimelineView : public QWidget {
  private:
   void forgetSession();
   void takeOverview();
-  void takeLayout(const LaneLayout& before);
+  void takeLayout(const LaneLayout& before, bool hasNewOverview);
   void takeSelection();
   void arrange();
   void moveTo(TimeRange range);
@@ -117,6 +117,7 @@ class TimelineView : public QWidget {
   TimeRange range_ = TimeRange::ofRun(0);
   ZoomHistory history_;
   bool following_ = true;
+  bool scrollsToCurrentLane_ = false;  ///< Once the lanes are arranged.
   Time followedLength_;
   std::optional<LaneId> currentLane_;
   std::optional<TimeRange> measured_;

@@ -30,14 +30,14 @@ void paintChevrons(QPainter& painter, SpanKind kind) {
 /// A bar with its symbol and caption inside. Returns the area that it takes.
 QRectF paintLong(Canvas& canvas, const Span& span, const QRectF& bar, double end) {
   const Scene& scene = canvas.scene;
-  paintBar(canvas.painter, bar, span, scene.theme);
+  paintBar(canvas.painter, bar, span, scene);
   const double left = std::max(bar.left(), scene.scale.left);
   const double x = std::min(left + kInset + kHalfSymbol, (left + bar.right()) / 2);
   if (bar.right() - left >= kThinnestTraffic) {
     // Clears a fold's stripes from behind the symbol.
     canvas.painter.fillRect(
         QRectF(x - kHalfSymbol, bar.top() + 2, kTrafficSymbolSize, bar.height() - 4),
-        shownInk(span, scene.theme).fill);
+        shownInk(span, scene).fill);
     paintTrafficSymbol(canvas.painter, {x, bar.center().y()}, span.kind, scene.theme);
   }
   const double start = x + kHalfSymbol + kInset;
@@ -51,7 +51,7 @@ QRectF paintBrief(Canvas& canvas, const Span& span, const QRectF& bar, double en
   const Theme& theme = canvas.scene.theme;
   const QPointF centre(std::floor(bar.center().x()) + 0.5, bar.center().y());
   const QRectF area(centre.x() - kHalfSymbol, bar.top(), kTrafficSymbolSize, bar.height());
-  if (span.estimated) paintBar(canvas.painter, area.adjusted(-1.5, 0, 1.5, 0), span, theme);
+  if (span.estimated) paintBar(canvas.painter, area.adjusted(-1.5, 0, 1.5, 0), span, canvas.scene);
   paintTrafficSymbol(canvas.painter, centre, span.kind, theme);
   const double start = area.right() + kInset;
   paintCaptionBeside(canvas, span,

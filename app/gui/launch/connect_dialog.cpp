@@ -32,7 +32,7 @@ ConnectDialog::ConnectDialog(QWidget* parent, const Connection& initial)
   sysroot_->setPlaceholderText("For stripped binaries: a folder here with their debug files");
   checkLevels().insertItem(0, "Default: contents, unless the board was told otherwise", "");
 
-  addRow("Co&nnection", way_);
+  addRow("Connect &via", way_);
   addRow({}, hint_);
   addRow("&Board", board_);
   addRow("&Token", token_);

@@ -80,9 +80,10 @@ WelcomePage::WelcomePage(const QList<QAction*>& starts) {
   };
   addStarts(addHalf(9), starts);
   addExamples(addHalf(11));
-  column->addWidget(welcomeText(
-      "Drop a session or a program anywhere in this window. Press ? to list the shortcuts.",
-      TextRole::Body));
+  column->addWidget(
+      welcomeText("Drop a session or a program anywhere in this window. The Help menu has the "
+                  "manual, and ? lists the shortcuts.",
+                  TextRole::Body));
   column->addStretch(3);
 
   auto* page = new QWidget;

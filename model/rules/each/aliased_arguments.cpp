@@ -120,7 +120,7 @@ RuleKind aliased_arguments() {
               "A launch gets one image to read and to write, or a restrict pointer that overlaps "
               "another.",
           .explanation =
-              "One image must not be bound to arguments with different access qualifiers. A "
+              "One image must not be passed as arguments with different access qualifiers. A "
               "restrict pointer promises the compiler that no other pointer reaches the written "
               "bytes. It is an error where the kernel's code shows, for some work-items, that the "
               "two overlap, and a note where their offsets depend on data.",

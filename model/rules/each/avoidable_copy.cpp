@@ -55,11 +55,11 @@ class AvoidableCopy : public Rule {
     if (!isAliased && better.empty()) return true;
     report({Severity::Note, site.first->call, {&memory}, Evidence::Measured},
            [&] { return explain(site, better); });
-    rewordAtEnd(site.first->call, [&site, better] { return explain(site, better).message; });
+    rewordAtEnd(site.first->call, [this, &site, better] { return explain(site, better).message; });
     return true;
   }
 
-  static Explanation explain(const Site& site, const std::string& better) {
+  Explanation explain(const Site& site, const std::string& better) const {
     const Command& transfer = *site.first;
     const Use& use = transfer.uses.front();
     const Memory& memory = *use.memory;
@@ -72,11 +72,17 @@ class AvoidableCopy : public Rule {
             "{} copies {} {} {}. Maps are zero-copy on {}, so mapping the buffer would save {}.",
             named(transfer), use.writes() ? "to" : "from", named(memory),
             counted(site.count, "time"), transfer.queue->device->info.name, copiesText(copies)),
-        .fix = fmt::format(
-            "{} {}", better.empty() ? "Map it" : fmt::format("Create it with {}, map it", better),
-            use.writes() ? "with CL_MAP_WRITE_INVALIDATE_REGION, and write the data directly into "
-                           "the mapped region."
-                         : "with CL_MAP_READ, and use the result directly in the mapped region."),
+        .fix =
+            findings().stacks().isWithinLibrary(transfer.call.stack)
+                ? "A library makes this copy. Keep the data on the device between its calls, or "
+                  "use its zero-copy way to share memory."
+                : fmt::format(
+                      "{} {}",
+                      better.empty() ? "Map it" : fmt::format("Create it with {}, map it", better),
+                      use.writes()
+                          ? "with CL_MAP_WRITE_INVALIDATE_REGION, and write the data directly into "
+                            "the mapped region."
+                          : "with CL_MAP_READ, and use the result directly in the mapped region."),
         .related = {{fmt::format("{} is created here", named(memory)), memory.created}}};
   }
 

@@ -113,7 +113,7 @@ class BlockingAsyncCall : public RepeatedCostRule<BlockTally> {
   Explanation explain(const BlockTally& tally) const override {
     const std::string until =
         evidenceOf(tally) == Evidence::Inferred
-            ? "so late that its command had already finished (the driver gave no profiling times)"
+            ? "so late that its command had already finished (the driver gave no device times)"
         : tally.behind.empty()
             ? "only when its own command had finished"
             : "only after earlier work, such as " + tally.behind + ", had finished";

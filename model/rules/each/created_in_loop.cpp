@@ -10,6 +10,7 @@ struct RemakeTally {
   std::string what;
   Moment released;
   bool byLibrary = false;
+  bool isMixed = false;  ///< One line creates several, under different names.
   Recurrence remakes;
   std::uint64_t rounds = 0;  ///< The most that any one kind of object has been through.
   std::uint64_t bytes = 0;
@@ -147,6 +148,7 @@ class CreatedInLoop : public RepeatedCostRule<RemakeTally> {
                .what = describe(*object),
                .released = release,
                .byLibrary = findings().stacks().isWithinLibrary(object->created.stack)};
+    if (memory && !tally.isMixed) tally.isMixed = tally.what != describe(*object);
     tally.remakes.add(object->created.time);
     tally.rounds = std::max(tally.rounds, rounds.count);
     tally.cost.add(life.cost);
@@ -174,7 +176,7 @@ class CreatedInLoop : public RepeatedCostRule<RemakeTally> {
   }
 
   Explanation explain(const RemakeTally& tally) const override {
-    const std::string what = capitalised(tally.what);
+    const std::string what = tally.isMixed ? "A buffer" : capitalised(tally.what);
     return {
         .title = what + " is created and released in a loop",
         .message = fmt::format(

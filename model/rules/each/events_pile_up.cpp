@@ -97,7 +97,7 @@ RuleKind events_pile_up() {
           "A thousand or more events from one line, and two thirds of all that it creates, are "
           "held after the program has waited for their commands. A longer run would hold more.",
       .lookAlikes =
-          "Batches that are released as the program goes. Events of commands that nothing has "
+          "Batches that are released while the program runs. Events of commands that nothing has "
           "waited for yet. Those that are never released are an event-leak.",
       .fix = "Release each event as soon as it is not needed.",
       .drivers =

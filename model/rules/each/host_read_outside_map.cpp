@@ -29,7 +29,7 @@ class HostReadOutsideMap : public Rule {
         .message = fmt::format(
             "{} which {} has written on the device. Only a map or a read updates the host memory; "
             "waiting for the command does not.",
-            accessText(seen, fmt::format("the host memory of {}", named(memory))), writer),
+            accessText(seen, fmt::format("the memory of {}", named(memory))), writer),
         .fix = fmt::format("Map {} with CL_MAP_READ before this line, and unmap it after.",
                            named(memory)),
         .related = {

@@ -86,7 +86,7 @@ class HostWriteOutsideMap : public Rule {
         .message = fmt::format(
             "{} while it was not mapped for writing, and {} then uses it. A driver that keeps its "
             "own copy of a CL_MEM_USE_HOST_PTR buffer never gets the new data.",
-            accessText(seen, fmt::format("the host memory of {}", named(memory))), named(command)),
+            accessText(seen, fmt::format("the memory of {}", named(memory))), named(command)),
         .fix = fmt::format(
             "Map {} for writing, wait for the map, write the data, unmap, and then enqueue {}. Or "
             "call clEnqueueWriteBuffer with the same host pointer after writing.",
@@ -103,7 +103,7 @@ class HostWriteOutsideMap : public Rule {
     text.message = fmt::format(
         "{} while it was not mapped. The map at {} comes too late, and {} then uses the buffer. A "
         "map and an unmap do not send earlier writes to the device: {}",
-        accessText(seen, fmt::format("the host memory of {}", named(memory))),
+        accessText(seen, fmt::format("the memory of {}", named(memory))),
         place(seen.emptyMap->call), named(command),
         invalidates ? "CL_MAP_WRITE_INVALIDATE_REGION lets the driver discard them."
                     : "the map may overwrite them with the device's older data.");

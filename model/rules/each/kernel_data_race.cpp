@@ -52,9 +52,10 @@ RuleKind kernel_data_race() {
       .summary =
           "Two work-items access the same bytes without synchronization, and one of them writes.",
       .explanation =
-          "Under --check kernels, a launch is simulated with its real arguments and contents. This "
-          "fires when one work-item changes global or local memory that another reads, or sets to "
-          "another value, with no barrier between them. Different work-groups are never ordered.",
+          "Under --check kernels, a launch is simulated with its real arguments and contents. It "
+          "is reported when one work-item changes global or local memory that another reads, or "
+          "sets to another value, with no barrier between them. Different work-groups are never "
+          "ordered.",
       .lookAlikes =
           "Work-items that all store the same value. Atomic functions and volatile memory. A "
           "kernel that uses the result of an atomic function may have locks of its own, and is not "

@@ -101,7 +101,7 @@ RuleKind kernel_out_of_bounds() {
           .summary = "A kernel loads or stores outside its buffer, sub-buffer, image or array.",
           .explanation =
               "Under --check kernels, a launch is simulated with its real arguments and contents. "
-              "This fires when a work-item's load or store lies outside the object that its "
+              "It is reported when a work-item's load or store lies outside the object that its "
               "pointer came from. It is a warning where the device may act otherwise: the kernel "
               "depends on a work-group size that the driver chooses, or races on local memory.",
           .lookAlikes =

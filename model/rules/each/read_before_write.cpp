@@ -243,13 +243,13 @@ RuleKind read_before_write() {
       .severity = Severity::Warning,
       .summary = "A command reads a buffer, or a part of it, that nothing has written.",
       .explanation =
-          "A buffer created without a host pointer has no defined contents. This fires when a "
+          "A buffer created without a host pointer has no defined contents. It is reported when a "
           "kernel or a transfer reads memory that is completely uninitialized. It is a note where "
           "the read depends on data, where the kernel's code is unknown and the argument is const, "
           "or where it is not const and nothing of the result reaches the host. Under --check "
-          "kernels it is exact to the byte: it also fires when a kernel reads an unwritten part, "
-          "and that decides a branch or reaches the host. That is a note if it goes into a launch "
-          "that was not simulated.",
+          "kernels it is exact to the byte: it is also reported when a kernel reads an unwritten "
+          "part, and that decides a branch or reaches the host. That is a note if it goes into a "
+          "launch that was not simulated.",
       .lookAlikes =
           "A write through a map, a parent or a sub-buffer. A read that the launch's scalar "
           "arguments switch off. A kernel that writes its scratch buffer and then reads it. "

@@ -117,9 +117,9 @@ RuleKind unread_transfer() {
           .severity = Severity::Note,
           .summary = "A large part of an upload is never read by a kernel.",
           .explanation =
-              "Under --check kernels, this fires when at least 64 KiB and a quarter of an upload "
-              "are replaced or released with no kernel, transfer or map having read them. A launch "
-              "that was not simulated whole counts as reading all that it may.",
+              "Under --check kernels, it is reported when at least 64 KiB and a quarter of an "
+              "upload are replaced or released with no kernel, transfer or map having read them. A "
+              "launch that was not simulated whole counts as reading all that it may.",
           .lookAlikes =
               "A table of which later launches read other parts. Uploads with no launch between "
               "them, as in a benchmark.",

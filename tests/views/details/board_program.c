@@ -1,3 +1,7 @@
+#include <pthread.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
 #include "capture/include/bufscope.h"
 #include "tests/cases/scenario.h"
 
@@ -28,4 +32,34 @@ SCENARIO(many_buffers) {
     clFinish(queue);
     clReleaseMemObject(scratch);
   }
+}
+
+static void* touchContext(void* name) {
+  if (name != NULL) prctl(PR_SET_NAME, name);
+  cl_uint devices = 0;
+  clGetContextInfo(context, CL_CONTEXT_NUM_DEVICES, sizeof devices, &devices, NULL);
+  return NULL;
+}
+
+// Frame 6 of nine sleeps, and has a copy that the others lack.
+SCENARIO(unmarked_frames) {
+  char* names[] = {NULL, NULL, "telemetry", "pool-1", "pool-2", "pool-3", "pool-4", NULL};
+  for (int i = 0; i < 8; ++i) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, touchContext, names[i]);
+    pthread_join(thread, NULL);
+  }
+  cl_command_queue upload = clCreateCommandQueue(context, device, 0, NULL);
+  cl_mem frame = filled();
+  cl_mem spare = filled();
+  clFinish(queue);
+  for (int i = 0; i < 10; ++i) {
+    if (i == 6) {
+      usleep(1000 * 1000);
+      COPY(upload, frame, spare, NULL, NULL);
+    }
+    ADD(upload, frame, NULL, NULL);
+    clFinish(upload);
+  }
+  clReleaseCommandQueue(upload);
 }

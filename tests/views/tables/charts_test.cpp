@@ -67,7 +67,7 @@ TEST_F(TabsTest, TheWorstOfManyFramesIsOneClickAway) {
   EXPECT_THAT(
       words(),
       HasSubstr(
-          "5,000 frames of typically 100 ns and at most 2.0 µs, each assumed to end with the cl"));
+          "5,000 frames, median 100 ns, longest 2.0 µs, each assumed to end with the cl"));
   EXPECT_THAT(words(), HasSubstr("kernels 75%, host work 25%"));
   BarChart& chart = *shown<BarChart>().at(0);
   ASSERT_EQ(chart.barCount(), 157U);

@@ -91,24 +91,25 @@ TEST_F(TabsTest, ManyBuffersSortAndFollowTheSelectionAndTheRange) {
   clickTab("Buffers 100,004");
   EXPECT_EQ(rowCount(), 100'004);
 
-  clickHeading(2);
-  EXPECT_EQ(cell(0, 0), "tile 100000");
+  clickHeading(3);
+  EXPECT_EQ(cell(0, 0), "#100100");
+  EXPECT_EQ(cell(0, 1), "tile 100000");
   clickRow(1);
   EXPECT_EQ(document_.selection().buffer, BufferId{100'099});
   document_.select({.buffer = BufferId{50'100}});
   const QModelIndex current = table().currentIndex();
-  EXPECT_EQ(cell(current.row(), 0), "tile 50000");
+  EXPECT_EQ(cell(current.row(), 1), "tile 50000");
   EXPECT_TRUE(table().viewport()->rect().intersects(table().visualRect(current)));
 
   document_.setRange({90, 115});
   clickControl();
-  clickHeading(0);
-  EXPECT_THAT(cellsOf(0), ElementsAre("tile 9", "tile 10", "tile 11"));
+  clickHeading(1);
+  EXPECT_THAT(cellsOf(1), ElementsAre("tile 9", "tile 10", "tile 11"));
   filter("sensor_pipeline.cpp");
   EXPECT_THAT(words(), HasSubstr("No buffer is alive in view"));
   clickControl();
   EXPECT_EQ(rowCount(), 4);
-  EXPECT_THAT(cellsOf(9), Contains(document_.overview()->findings[0].rule));
+  EXPECT_THAT(cellsOf(10), Contains(document_.overview()->findings[0].rule));
 }
 
 TEST_F(TabsTest, CallsOfAllThreadsComeInPagesAndInOrder) {

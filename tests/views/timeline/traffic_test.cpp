@@ -92,7 +92,7 @@ TEST_F(TrafficTest, AnInstantCanBeClickedAndAnIntervalKeepsItsLength) {
   EXPECT_THAT(tooltip(targets[0]),
               HasSubstr("The host reads it while it is not mapped\nAt 10.000 ms"));
   EXPECT_NEAR(targets[1].area.width(), 200, 1);
-  EXPECT_THAT(tooltip(targets[1]), HasSubstr("4 KiB\nOnly the interval is known"));
+  EXPECT_THAT(tooltip(targets[1]), HasSubstr("4 KiB\nThe exact time is unknown"));
   EXPECT_THAT(tooltip(targets[1]), Not(HasSubstr("driver")));
 
   Session session(file_);

@@ -13,14 +13,17 @@
 #include <QTreeView>
 #include <algorithm>
 #include <csignal>
+#include <future>
 
 #include "app/gui/launch/connect_dialog.h"
 #include "model/remote/bundle.h"
 #include "tests/views/details/files.h"
 #include "tests/views/window/window_user.h"
+#include "views/details/details.h"
 #include "views/shared/span_text.h"
 #include "views/shared/text.h"
 #include "views/source/source_view.h"
+#include "views/timeline/lane_painter.h"
 #include "views/timeline/targets.h"
 #include "views/timeline/timeline_view.h"
 
@@ -44,6 +47,7 @@ class JourneyTest : public WindowUser {
 
   /// The name of each buffer's lane or fold, indented by its depth.
   std::vector<std::string> rows() {
+    awaitSession();
     std::vector<std::string> names;
     for (const Lane& lane : timeline().lanes().layout().lanes()) {
       if (lane.id.kind != LaneKind::Buffer && lane.id.kind != LaneKind::BufferFold) continue;
@@ -233,6 +237,64 @@ TEST_F(JourneyTest, LanesFoldNestPinAndAreSearched) {
   EXPECT_TRUE(window_.document().filter().isEmpty());
 }
 
+TEST_F(JourneyTest, NamedThreadsKeepTheirLanesAndTheWorkerArrangesThem) {
+  open(record({BOARD_PROGRAM, "unmarked_frames"}));
+  std::vector<std::string> names;
+  for (const Lane& lane : timeline().lanes().layout().lanes())
+    names.push_back(painterFor(lane.id.kind).name(overview(), lane).toStdString());
+  EXPECT_THAT(names, testing::IsSupersetOf(std::vector<testing::Matcher<std::string>>{
+                         "Main thread", testing::StartsWith("telemetry"), "pool × 4",
+                         testing::StartsWith("Other threads")}));
+
+  std::promise<void> released;
+  window_.document().runner().post({}, [&](std::shared_ptr<Session>&, const std::stop_token&) {
+    released.get_future().wait();
+    return QueryRunner::Delivery();
+  });
+  const int height = timeline().lanes().layout().height();
+  press(Qt::Key_C);
+  EXPECT_EQ(timeline().lanes().layout().height(), height);
+  released.set_value();
+  awaitSession();
+  EXPECT_LT(timeline().lanes().layout().height(), height);
+
+  type(window_, "Filter and search", "#2");
+  EXPECT_THAT(rows(), testing::ElementsAre(overview().buffers.at(1).name));
+}
+
+TEST_F(JourneyTest, AFrameIsDrawnWithoutMarksAndComparedWithTheMedian) {
+  open(record({BOARD_PROGRAM, "unmarked_frames"}));
+  press(Qt::Key_Home);
+  const Target slow = drawn([](const Target& each) {
+    return each.span && each.span->kind == SpanKind::Frame && each.span->count == 1 &&
+           each.span->end - each.span->start >= 1'000'000'000;
+  });
+  EXPECT_TRUE(slow.span->estimated);
+  QTest::mouseClick(&timeline(), Qt::LeftButton, {}, slow.area.center().toPoint());
+  awaitSession();
+  for (const char* text :
+       {"Frame 6", "6 of 9", "longer than the median frame. The largest change is in host work"})
+    EXPECT_TRUE(shows(window_, text)) << text;
+  Session session(window_.workspace().session()->path);
+  EXPECT_THAT(detailsText(loadDetails(session, overview(), {selection()}, {})).toStdString(),
+              HasSubstr("copy · once (median frame: 0)"));
+  press(Qt::Key_F7);
+  awaitSession();
+  EXPECT_TRUE(shows(window_, "Frame 7"));
+  EXPECT_EQ(selection().time, slow.span->end);
+
+  // At any zoom the row is whole, and a frame that is wide enough stands alone.
+  const std::vector<FrameTimes> frames = session.times().frames();
+  for (Time resolution = 1; resolution < 400'000'000; resolution *= 3) {
+    Time end = frames.front().start;
+    const std::vector<Span> spans =
+        session.times().frameSpans(0, overview().summary.duration, resolution);
+    for (const Span& span : spans) EXPECT_EQ(span.start, std::exchange(end, span.end));
+    EXPECT_GT(end, frames.back().start + frames.back().duration - 2 * resolution);
+    EXPECT_THAT(spans, testing::Contains(*slow.span));
+  }
+}
+
 TEST_F(JourneyTest, ConnectsToAServedBoardAndRunsItAgain) {
   const QString printed = serve({BOARD_PROGRAM, "busy_buffer"});
   const QString token = printed.section(' ', 0, 0).section('=', 1);
@@ -287,13 +349,13 @@ TEST_F(JourneyTest, OffersToCompareEverythingAfterSampling) {
             "--frames", "12", "--fixed"},
        .capture = {.budget = CheckBudget("0")}});
   awaitSession();
-  EXPECT_TRUE(shows(window_, "Not checked: sampled contents"));
+  EXPECT_TRUE(shows(window_, "Not fully checked: sampled contents"));
   expectDialogs({answer(QMessageBox::Discard)});
   ASSERT_TRUE(eventually([this] { return shows(window_, "Contents were only sampled"); }));
   click("Run again with everything compared");
   awaitReplies();
   awaitSession();
-  EXPECT_FALSE(shows(window_, "Not checked"));
+  EXPECT_FALSE(shows(window_, "Not fully checked"));
   EXPECT_FALSE(action("Run Again With Everything").isEnabled());
 }
 

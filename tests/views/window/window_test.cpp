@@ -6,6 +6,7 @@
 #include <QJsonDocument>
 #include <QMenu>
 #include <QProcess>
+#include <QScreen>
 #include <QSplitter>
 #include <QTabWidget>
 #include <QTest>
@@ -192,6 +193,7 @@ TEST_F(WindowTest, ExportsTheRunOrTheViewAndCancelsCleanly) {
   EXPECT_GT(rowsInView, 1);
   EXPECT_LT(rowsInView, rows);
   EXPECT_TRUE(QJsonDocument::fromJson(exported("Whole Run as Perfetto", "all.json")).isObject());
+  EXPECT_TRUE(exported("Findings as HTML", "all.html").contains("<svg"));
   EXPECT_FALSE(QImage::fromData(exported("Visible Range as PNG", "view.png")).isNull());
 
   // This one begins only once Cancel has been pressed, so that it cannot end before.
@@ -211,6 +213,11 @@ TEST_F(WindowTest, ExportsTheRunOrTheViewAndCancelsCleanly) {
   ASSERT_TRUE(eventually([this] { return shows(window_, "Cancelled"); }));
   EXPECT_EQ(contentsOf(path("some.csv")), kept);
   EXPECT_EQ(QDir(path("")).entryList(), files);
+}
+
+TEST_F(WindowTest, AtFirstStartLeavesRoomForItsTitleBar) {
+  const MainWindow first;
+  EXPECT_LE(first.height() + 40, first.screen()->availableSize().height());
 }
 
 TEST_F(WindowTest, WorksByKeyboardAndRemembersItsLayout) {
@@ -249,6 +256,8 @@ TEST_F(WindowTest, WorksByKeyboardAndRemembersItsLayout) {
     tabs->setCurrentIndex(tab);
     awaitSession();
     EXPECT_THAT(nameless(window_), testing::IsEmpty()) << tabs->tabText(tab).toStdString();
+    // A screen of 1366×768, less a title bar and a panel.
+    EXPECT_EQ(window_.minimumSizeHint().expandedTo({1346, 688}), QSize(1346, 688));
   }
 
   auto* splitter = window_.findChild<QSplitter*>();
