@@ -40,7 +40,7 @@ Tabs::Tabs(Document& document) : document_(document), corner_(new QWidget) {
   setDocumentMode(true);
   setAccessibleName("Tables and charts");
   tabBar()->setAccessibleName("Tables and charts");
-  (new QHBoxLayout(corner_))->setContentsMargins(6, 0, 10, 3);
+  (new QHBoxLayout(corner_))->setContentsMargins(6, 0, 10, 6);
   setCornerWidget(corner_);
   connect(this, &QTabWidget::currentChanged, this, &Tabs::bringUp);
 

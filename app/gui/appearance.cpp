@@ -61,6 +61,7 @@ QString styleSheetFor(const Theme& theme) {
     QTabBar::tab { border: 0; border-bottom: 2px solid transparent; margin-left: 12px; padding: 6px 2px; color: @muted; }
     QTabBar::tab:selected { border-color: @accent; color: @text; }
     QHeaderView::section { background: @background; color: @muted; border: 0; border-bottom: 1px solid @border; padding: 4px 0 4px 12px; font-size: 11px; font-weight: 600; }
+    QHeaderView::section:last { padding-right: 10px; }
     QTextEdit { background: @background; border: 1px solid @border; border-radius: 4px; }
     #manual { border: 0; border-left: 1px solid @border; border-radius: 0;
       selection-background-color: @accent; selection-color: @background; }

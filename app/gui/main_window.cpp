@@ -55,7 +55,8 @@ bool isProgram(const QString& name) {
   QFile file(name);
   if (!info.isFile() || !file.open(QIODevice::ReadOnly)) return false;
   const QByteArray start = file.read(4);
-  return start == "\177ELF" || (start.startsWith("#!") && info.isExecutable());
+  return start == "\177ELF" || name.endsWith(".py") ||
+         (start.startsWith("#!") && info.isExecutable());
 }
 
 /// Where Tab would first land in it, or null.
@@ -498,7 +499,9 @@ void MainWindow::dropEvent(QDropEvent* event) {
         if (!isProgram(file)) return openFile(toPath(file));
         for (const Launch& earlier : launchHistory())
           if (earlier.program == file) return launch(earlier);
-        launch({.program = file, .directory = QFileInfo(file).path()});
+        Launch dropped = Launch::ofFile(file);
+        dropped.directory = QFileInfo(file).path();
+        launch(dropped);
       },
       Qt::QueuedConnection);
 }

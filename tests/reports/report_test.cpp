@@ -48,14 +48,16 @@ TEST_F(ReportFile, NamesTheProgramBehindEnvAndTheKernelOfALeakedEvent) {
 }
 
 TEST_F(ReportFile, NamesAQueueAfterItsVariable) {
-  const std::string file = capture("queues",
-      "cl_command_queue upload = clCreateCommandQueue(context, device, 0, NULL);\n"
-      "clEnqueueWriteBuffer(upload, left, CL_FALSE, 0, 64, host, 0, NULL, NULL);\n"
-      "clEnqueueCopyBuffer(queue, left, right, 0, 0, 64, 0, NULL, NULL);\n"
-      "clFinish(upload);\n");
+  const std::string file =
+      capture("queues",
+              "cl_command_queue upload = clCreateCommandQueue(context, device, 0, NULL);\n"
+              "clEnqueueWriteBuffer(upload, left, CL_FALSE, 0, 64, host, 0, NULL, NULL);\n"
+              "clEnqueueCopyBuffer(queue, left, right, 0, 0, 64, 0, NULL, NULL);\n"
+              "clFinish(upload);\n");
   EXPECT_THAT(faults(report(file)["findings"]).at(0)["message"].get<std::string>(),
               testing::ContainsRegex(R"(on queue 2 \(upload\) .* on queue 1 reads)"));
-  EXPECT_THAT(bufscope({"report", file, "--format", "html"}).out, HasSubstr(">queue 2 (upload)</text>"));
+  EXPECT_THAT(bufscope({"report", file, "--format", "html"}).out,
+              HasSubstr(">queue 2 (upload)</text>"));
 }
 
 TEST_F(ReportChecks, GiveTheLevelTheCoverageAndTheEmulation) {

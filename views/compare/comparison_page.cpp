@@ -120,7 +120,9 @@ ComparisonPage::ComparisonPage(Document& document, QString name, Document::Opene
   side->addWidget(notes_, 1);
   auto* foot = new QHBoxLayout;
   foot->setContentsMargins(12, 4, 12, 6);
-  foot->addWidget(showContents_, 0, Qt::AlignLeft);
+  foot->addWidget(showContents_);
+  // Or with the button hidden, the whole side could be no wider than these margins.
+  foot->addStretch();
   side->addLayout(foot);
   content().addLayout(side);
   showContents_->setAccessibleName(showContents_->text());

@@ -60,8 +60,7 @@ void describeFinding(DetailsBuilder& page, const Finding& finding) {
   page.add({.text = toQt(finding.message)});
   page.add({"Fix", toQt(finding.fix)});
   page.add({.caption = "How it happened", .stops = storyOf(page, finding)});
-  page.add({finding.severity == Severity::Note ? "Where it matters" : "Why it may work elsewhere",
-            toQt(finding.drivers)});
+  page.add({"Drivers", toQt(finding.drivers)});
   page.add(
       {.stops = {
            {.text = "Read about this rule", .note = "F1", .manualPage = rulePage(finding.rule)}}});

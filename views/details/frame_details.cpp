@@ -88,7 +88,9 @@ class FramePage {
   }
 
   /// A smaller difference is not worth reading.
-  bool isNotable(Time change) const { return std::abs(change) > std::max(frame_.duration, median_.duration) / 100; }
+  bool isNotable(Time change) const {
+    return std::abs(change) > std::max(frame_.duration, median_.duration) / 100;
+  }
 
   void addNeighbours(std::uint64_t position) {
     Occurrences& place = page_.details.occurrences;

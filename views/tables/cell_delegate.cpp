@@ -72,6 +72,7 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
     area.setLeft(area.left() + 18);
   }
   const bool isNumber = model_.columns()[index.column()].kind >= TableColumn::Amount;
+  if (isNumber && index.column() + 1 == model_.columnCount()) area.adjust(0, 0, -kEndMargin, 0);
   // The end of a place is its line.
   const QString text = cell.tone == CellTone::Link
                            ? QFontMetricsF(fontFor(TextRole::Body))

@@ -12,6 +12,7 @@ class CellDelegate : public QStyledItemDelegate {
   static constexpr int kRowHeight = 24;
   static constexpr int kLogRowHeight = 18;
   static constexpr int kPadding = 16;
+  static constexpr int kEndMargin = 10;  ///< After the last column.
 
   CellDelegate(TableModel& model, int rowHeight);
 

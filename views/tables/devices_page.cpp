@@ -32,7 +32,8 @@ TableCell probeCell(const probe::Row& row, int column) {
   if (column == 4) return probeCostCell(row.unmapCost);
   if (column == 5) return {observedText(tried.pointerStays, "stays", "moves")};
   return {
-      .text = toQt(probe::nameOf(tried.sharing)),
+      .text = tried.sharing == wire::Sharing::Aliased ? "zero-copy"
+                                                      : toQt(probe::nameOf(tried.sharing)),
       .tone = tried.sharing == wire::Sharing::Aliased  ? CellTone::Good
               : tried.sharing == wire::Sharing::Copied ? CellTone::Warning
                                                        : CellTone::Muted,

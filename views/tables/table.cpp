@@ -253,7 +253,7 @@ void Table::fitColumns() {
   if (userHasResized_) return;
   const QScopedValueRollback guard(adjusting_, true);
   constexpr int kNarrowest = 80;
-  constexpr int kEndMargin = 10;
+  constexpr int kEndMargin = CellDelegate::kEndMargin;
   const std::vector<TableColumn>& columns = model_->columns();
   const int room = viewport()->width() - kEndMargin;
   std::vector<int> widths = wantedWidths_;
@@ -267,8 +267,7 @@ void Table::fitColumns() {
   const auto main = std::ranges::find(columns, TableColumn::Main, &TableColumn::kind);
   widths[main == columns.end() ? columns.size() - 1 : main - columns.begin()] +=
       std::max(room - total(), 0);
-  // A number would move right with its column's edge.
-  if (columns.back().kind < TableColumn::Amount) widths.back() += kEndMargin;
+  widths.back() += kEndMargin;
   for (int column = 0; column < model_->columnCount(); ++column)
     header()->resizeSection(column, widths[column]);
 }

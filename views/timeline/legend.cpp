@@ -44,9 +44,9 @@ std::vector<Group> groupsFor(const Overview& overview) {
   std::vector<Group> groups;
   if (overview.hasMaps) {
     groups.push_back({{"Mapped for"},
-                      {"read", bar(SpanKind::MappedForReading)},
-                      {"write", bar(SpanKind::MappedForWriting)},
-                      {"invalidate", bar(SpanKind::MappedToInvalidate)}});
+                      {"reading", bar(SpanKind::MappedForReading)},
+                      {"writing", bar(SpanKind::MappedForWriting)},
+                      {"invalidation", bar(SpanKind::MappedToInvalidate)}});
   }
   if (!overview.kernelsOfBuffer.empty()) {
     groups.push_back({{"Kernel"},

@@ -123,6 +123,8 @@ void TimelineView::takeSelection() {
   step_.reset();
   links_ = {};
   currentLane_ = laneOf(*lanes_.overview(), document_.selection());
+  // A finding that comes during a run is selected, and nothing else brings its lane into view.
+  if (following_) scrollToCurrentLane();
   requestLinks();
   update();
 }

@@ -38,7 +38,7 @@ QList<Example> installedExamples() {
          fixed.effect,
          {.arguments = {"--fixed"}, .capture = {.check = wire::CheckLevel::Access}}}}},
       {"edge_pipeline",
-       "Six kernels, of which one depends on the driver. The Contents tab shows each buffer.",
+       "One of six kernels depends on the driver. See the Contents tab.",
        {{buggy.title, "Keep snapshots of it", {.capture = {.snapshots = 2}}},
         {fixed.title, fixed.effect, {.arguments = {"--fixed"}, .capture = {.snapshots = 2}}}}}};
 

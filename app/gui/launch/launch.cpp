@@ -63,11 +63,17 @@ std::vector<std::string> wholeEnvironment(const Launch& launch) {
   return entries;
 }
 
+bool isPlainScript(const QString& file) {
+  return file.endsWith(".py") && !QFileInfo(file).isExecutable();
+}
+
 void checkProgram(const Launch& launch) {
   const QString& program = launch.program;
   if (program.isEmpty()) refuseLaunch("Choose the program to run.");
   const QDir directory(launch.directory);
   const QFileInfo file(directory, program);
+  if (file.isFile() && isPlainScript(file.filePath()))
+    refuseLaunch("For a Python script, write python3 here and the script in Arguments.");
   if (!program.contains('/')) {
     QStringList folders;
     for (const QString& entry : toQtList(wholeEnvironment(launch))) {
@@ -89,6 +95,10 @@ void checkProgram(const Launch& launch) {
 }
 
 }  // namespace
+
+Launch Launch::ofFile(const QString& file) {
+  return isPlainScript(file) ? Launch{"python3", {file}} : Launch{file};
+}
 
 Launch Launch::of(const Summary& summary) {
   Launch launch = launchOfCommand(summary.argv, summary.directory);

@@ -20,6 +20,8 @@ struct Launch {
   /// rest.
   CaptureSettings capture;
 
+  /// Of a program, or of python3 with that script.
+  static Launch ofFile(const QString& file);
   /// What a session knows of its run, which leaves out the environment and the driver.
   static Launch of(const Summary& summary);
   static Launch of(const RecordOptions& options);

@@ -71,7 +71,10 @@ void LaunchDialog::chooseProgram() {
   const QDir directory(withHomeExpanded(directory_->text()));
   const QString file = QFileDialog::getOpenFileName(
       this, "Choose the Program", directory.filePath(withHomeExpanded(program_->currentText())));
-  if (!file.isEmpty()) program_->setEditText(file);
+  if (file.isEmpty()) return;
+  const Launch chosen = Launch::ofFile(file);
+  program_->setEditText(chosen.program);
+  if (!chosen.arguments.isEmpty()) arguments_->setText(joinWords(chosen.arguments));
 }
 
 }  // namespace bufscope

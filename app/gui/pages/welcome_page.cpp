@@ -66,7 +66,7 @@ WelcomePage::WelcomePage(const QList<QAction*>& starts) {
   sheet->setMaximumWidth(kWelcomeWidth);
   auto* column = new QVBoxLayout(sheet);
   column->setContentsMargins({});
-  column->setSpacing(24);
+  column->setSpacing(18);
   column->addStretch(2);
   column->addLayout(welcomeHeader());
   auto* halves = new QHBoxLayout;
@@ -89,7 +89,7 @@ WelcomePage::WelcomePage(const QList<QAction*>& starts) {
   auto* page = new QWidget;
   page->setBackgroundRole(QPalette::Base);
   auto* row = new QHBoxLayout(page);
-  row->setContentsMargins(32, 20, 32, 20);
+  row->setContentsMargins(32, 14, 32, 14);
   row->addStretch();
   row->addWidget(sheet, 1);
   row->addStretch();
@@ -122,7 +122,7 @@ void WelcomePage::addExamples(QVBoxLayout& column) {
     auto* card = new QFrame;
     card->setObjectName("card");
     auto* lines = new QVBoxLayout(card);
-    lines->setContentsMargins(16, 12, 16, 12);
+    lines->setContentsMargins(16, 10, 16, 10);
     lines->setSpacing(4);
     lines->addWidget(welcomeText(example.name, TextRole::Strong, QPalette::WindowText));
     lines->addWidget(welcomeText(example.description, TextRole::Body));

@@ -58,7 +58,7 @@ RuleKind alive_at_exit() {
           "Objects that destructors or exit handlers release. Those that an installed library, "
           "such as OpenCV, creates for itself.",
       .fix = "Release them at shutdown.",
-      .drivers = "Harmless on all.",
+      .drivers = "It is harmless on all drivers.",
       .spec = "Glossary: Reference Count",
       .precedence = Precedence::Last,
       .make = makeRule<AliveAtExit>};

@@ -70,8 +70,8 @@ RuleKind buffer_leak() {
       .fix = "Release each one when its last command is enqueued, or reuse one.",
       .pyOpenClFix = "A buffer is released with its last Python reference, or by buffer.release().",
       .drivers =
-          "All of them. A desktop has the memory to hide it for hours; a board has little, and "
-          "shares it with the GPU.",
+          "All drivers are affected. A desktop has the memory to hide it for hours; a board has "
+          "little, and shares it with the GPU.",
       .spec = "Retaining and Releasing Memory Objects",
       .make = makeRule<BufferLeak>};
 }

@@ -83,8 +83,9 @@ RuleKind host_memory_too_small() {
           "malloc_usable_size has promised. A call that the driver refuses.",
       .fix = "Take the size from the host array, and not from a padded buffer.",
       .drivers =
-          "All of them. A short overrun usually lands in other heap memory, so it seems to work "
-          "until the heap's layout changes, as it does with another driver or under any tool.",
+          "All drivers are affected. A short overrun usually lands in other heap memory, so it "
+          "seems to work until the heap's layout changes, as it does with another driver or under "
+          "any tool.",
       .spec = "Reading, Writing and Copying Buffer Objects; Creating Buffer Objects",
       .precedence = Precedence::First,
       .make = makeRule<HostMemoryTooSmall>};

@@ -41,9 +41,8 @@ RuleKind object_leak() {
           "released at the end.",
       .fix = "Release each one, or create it once.",
       .drivers =
-          "All of them. A program holds its compiled code, and a queue often a thread or a "
-          "hardware "
-          "ring, of which a board has few.",
+          "All drivers are affected. A program holds its compiled code, and a queue often a thread "
+          "or a hardware ring, of which a board has few.",
       .spec = "Glossary: Reference Count",
       .make = makeRule<ObjectLeak>};
 }

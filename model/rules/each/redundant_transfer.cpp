@@ -170,7 +170,7 @@ RuleKind redundant_transfer() {
       .lookAlikes =
           "Resetting a buffer that a kernel may write, and data that repeats only now and then.",
       .fix = "Upload constant data once, and other data only when it has changed.",
-      .drivers = "None skips such a write. Discrete GPUs send it over the bus each time.",
+      .drivers = "No driver skips such a write. Discrete GPUs send it over the bus each time.",
       .spec = "Reading, Writing and Copying Buffer Objects",
       .needsKernelCode = true,
       .precedence = Precedence::Last,

@@ -259,7 +259,7 @@ RuleKind serial_pipeline() {
           "short, and one that a timer or a camera paces.",
       .fix =
           "Alternate between two buffers, so that the host fills one while kernels use the other.",
-      .drivers = "All. On a CPU driver the gain needs a spare core.",
+      .drivers = "All drivers are affected. On a CPU driver the gain needs a spare core.",
       .spec = "Flush and Finish",
       .precedence = Precedence::Last,
       .make = makeRule<SerialPipeline>};

@@ -78,7 +78,7 @@ RuleKind shared_kernel_arguments() {
       .lookAlikes =
           "Threads that take turns under a lock. One thread that sets and another that launches.",
       .fix = "Use one kernel object for each thread.",
-      .drivers = "All of them, whenever the threads interleave.",
+      .drivers = "All drivers are affected, whenever the threads interleave.",
       .spec = "Multiple Host Threads",
       .make = makeRule<SharedKernelArguments>};
 }

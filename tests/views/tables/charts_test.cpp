@@ -66,8 +66,7 @@ TEST_F(TabsTest, TheWorstOfManyFramesIsOneClickAway) {
   clickTab("Frame time");
   EXPECT_THAT(
       words(),
-      HasSubstr(
-          "5,000 frames, median 100 ns, longest 2.0 µs, each assumed to end with the cl"));
+      HasSubstr("5,000 frames, median 100 ns, longest 2.0 µs, each assumed to end with the cl"));
   EXPECT_THAT(words(), HasSubstr("kernels 75%, host work 25%"));
   BarChart& chart = *shown<BarChart>().at(0);
   ASSERT_EQ(chart.barCount(), 157U);

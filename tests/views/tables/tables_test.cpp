@@ -183,7 +183,7 @@ TEST_F(TabsTest, DevicesShowTheProbeOrHowToGetIt) {
   open(file);
   clickTab("Devices");
   EXPECT_THAT(cellsOf(0), Contains("buffer · USE_HOST_PTR"));
-  EXPECT_THAT(cellsOf(2), Contains("aliased"));
+  EXPECT_THAT(cellsOf(2), Contains("zero-copy"));
   EXPECT_THAT(words(), HasSubstr("CL_MEM_ALLOC_HOST_PTR"));
 
   document_.close();

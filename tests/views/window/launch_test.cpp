@@ -9,6 +9,7 @@
 #include <QProcess>
 #include <QTest>
 #include <csignal>
+#include <fstream>
 
 #include "app/gui/launch/inheritance.h"
 #include "app/gui/launch/shell_words.h"
@@ -118,6 +119,19 @@ TEST_F(LaunchTest, AFailedRunShowsItsOutputAndCanBeEdited) {
     click(dialog, "Cancel");
   }});
   click("Launch…");
+}
+
+TEST_F(LaunchTest, AScriptIsGivenToPython) {
+  std::ofstream(scratch("app.py")) << "import pyopencl\n";
+  expectDialogs({[this](QWidget& dialog) {
+    EXPECT_EQ(named<QComboBox>(dialog, "Program").currentText(), "python3");
+    EXPECT_EQ(named<QLineEdit>(dialog, "Arguments").text(), path("app.py"));
+    type(dialog, "Program", "app.py");
+    EXPECT_TRUE(shows(dialog, "write python3 here"));
+    click(dialog, "Cancel");
+  }});
+  drop(path("app.py"));
+  awaitReplies();
 }
 
 TEST_F(LaunchTest, AFileNeverRunsItsCommandUnseen) {

@@ -115,6 +115,9 @@ TEST_F(WindowTest, RunsAnExampleAndComparesTheNextRunWithIt) {
   const auto* tabs = window_.findChild<QTabWidget*>();
   click("Compare with the previous run");
   EXPECT_NE(tabs->currentIndex(), 0);
+  ASSERT_TRUE(eventually([this] { return shows(window_, "unchanged since"); }));
+  awaitSession();
+  EXPECT_GT(named(window_, "Totals before and after").width(), 200);
 
   expectDialogs({answer(QMessageBox::Discard)});
   press(Qt::Key_W, Qt::ControlModifier);
