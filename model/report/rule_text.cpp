@@ -40,10 +40,6 @@ constexpr std::string_view kIntroduction = R"(# Rules
 A rule's id appears in reports and suppression files, and never changes. `bufscope explain RULE`
 prints its entry.
 
-- An **error** is undefined by the specification, or gives wrong results on a known driver.
-- A **warning** is a leak, a hang on some drivers, or a likely mistake that the capture cannot prove.
-- A **note** is worth knowing.
-
 Rules use the order that the program guarantees, through queues, events, barriers, waits and
 callbacks, and not the order of one run. The program's own locks are invisible, so a wait that has
 returned on one thread counts for all threads. Repeats at one line become one finding, which also
@@ -57,8 +53,16 @@ What a kernel reads and writes comes from [its code](kernels.md). Past a rule's 
 be missed, never invented, and the report [says so](unjudged.md). Statements on drivers other than
 PoCL, Rusticl, Oclgrind and NVIDIA's come from their source or documentation, and not from runs.
 The [glossary](glossary.md) explains the terms.
-
 )";
+
+constexpr std::array<std::pair<Severity, std::string_view>, 3> kSeverities{{
+    {Severity::Error,
+     "An **error** is undefined by the specification, or gives wrong results on a known driver."},
+    {Severity::Warning,
+     "A **warning** is a leak, a hang on some drivers, or a likely mistake that the capture cannot "
+     "prove."},
+    {Severity::Note, "A **note** is worth knowing."},
+}};
 
 }  // namespace
 
@@ -89,10 +93,13 @@ std::string listRules() {
 }
 
 std::string rulesAsMarkdown() {
-  std::string text = std::string(kIntroduction) + "| rule | severity | |\n|---|---|---|\n";
-  for (const RuleKind& rule : bySeverity())
-    text += fmt::format("| [`{0}`](#{0}) | {1} | {2} |\n", rule.id, nameOf(rule.severity),
-                        rule.summary);
+  std::string text(kIntroduction);
+  for (const auto& [severity, meaning] : kSeverities) {
+    text += fmt::format("\n{}\n\n| {} | |\n|---|---|\n", meaning, nameOf(severity));
+    for (const RuleKind& rule : bySeverity())
+      if (rule.severity == severity)
+        text += fmt::format("| [`{0}`](#{0}) | {1} |\n", rule.id, rule.summary);
+  }
   for (const RuleKind& rule : bySeverity()) {
     text += fmt::format("\n## {}\n\n{}\n", rule.id, wrapped("", rule.explanation));
     for (const auto& [heading, body] : partsOf(rule))

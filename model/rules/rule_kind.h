@@ -33,6 +33,10 @@ struct RuleKind {
   std::unique_ptr<Rule> (*make)(const RuleKind&, Findings&, Observers&) = nullptr;
 };
 
+/// PyOpenCL has no function of that name, so users look for it in vain.
+inline constexpr std::string_view kPyOpenClUnmap =
+    "To unmap, call .base.release() on the mapped array.";
+
 /// In order of precedence, then of id.
 const std::vector<RuleKind>& allRules();
 /// Null if there is none.

@@ -52,8 +52,7 @@ TEST_F(Scripts, PyOpenClsFramesAreSkipped) {
   record({kDebianPython, kScripts + "mapped_view.py"});
   const Json json = report();
   EXPECT_THAT(labelsOfRule(json, "kernel-on-mapped-buffer"), ElementsAre("launch"));
-  EXPECT_THAT(json["findings"][0]["fix"].get<std::string>(),
-              testing::HasSubstr("view.base.release()"));
+  EXPECT_THAT(json["findings"][0]["fix"].get<std::string>(), testing::HasSubstr(".base.release()"));
   Words names;
   for (const Json& buffer : json["buffers"]) {
     names.push_back(buffer["name"]);

@@ -213,8 +213,8 @@ RuleKind created_in_loop() {
       .explanation =
           "One line creates an object that is identical to one that it has released: a buffer of "
           "the same size and flags, the same kernel, a program with the same options and kernel, "
-          "or a queue on the same device. It is reported after eight iterations, or three slow "
-          "ones, from 1 ms and 1% of the loop, or from 1 MiB in total and per second.",
+          "or a queue on the same device. It is reported after eight iterations, or three that "
+          "cost 50 ms, if it wastes 1 ms and 1% of the loop, or 1 MiB in total and per second.",
       .lookAlikes =
           "A pool that is filled once, buffers of changing sizes, and buffers over different host "
           "memory.",

@@ -33,9 +33,7 @@ RuleKind kernel_on_mapped_buffer() {
           "that the kernel does not touch.",
       .fix =
           "Unmap before the launch. On another queue, make the launch wait for the unmap's event.",
-      .pyOpenClFix =
-          "To unmap, call view.base.release() on the array that cl.enqueue_map_buffer returned, or "
-          "use it inside \"with view.base:\".",
+      .pyOpenClFix = kPyOpenClUnmap,
       .drivers =
           "Drivers whose maps are zero-copy, such as PoCL, hide it. Those that copy at the unmap "
           "(NVIDIA, Rusticl from 24.2) or clean caches there (Mali) give the kernel old data.",

@@ -91,12 +91,10 @@ RuleKind map_leak() {
           "works, are a leak. So is a number that keeps growing, as for buffer-leak.",
       .lookAlikes = "Staging buffers, or slices of one, that are mapped once at start-up and kept.",
       .fix = "Unmap each map.",
-      .pyOpenClFix =
-          "To unmap, call view.base.release() on the array that cl.enqueue_map_buffer returned, or "
-          "use it inside \"with view.base:\".",
+      .pyOpenClFix = kPyOpenClUnmap,
       .drivers =
-          "Where maps are zero-copy, only a little bookkeeping leaks. Where it is a copy (Rusticl "
-          "from 24.2), each map can leak its whole size.",
+          "Where maps are zero-copy, only a little bookkeeping leaks. Where they are copies "
+          "(Rusticl from 24.2), each can leak its whole size.",
       .spec = "Unmapping Mapped Memory Objects",
       .make = makeRule<MapLeak>};
 }

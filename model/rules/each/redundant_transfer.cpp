@@ -165,8 +165,9 @@ RuleKind redundant_transfer() {
       .summary = "The same bytes are uploaded again to a buffer that nothing has changed.",
       .explanation =
           "Checksums show that a write sends exactly what the last write to that range did, and no "
-          "command or map in between could have changed it. It is reported from 1 MiB in total and "
-          "per second, or from 1 ms and 1% of the loop. It needs --check contents.",
+          "command or map in between could have changed it. It is reported after two repeats, if "
+          "they waste 1 MiB in total and per second, or 1 ms and 1% of the loop. It needs --check "
+          "contents.",
       .lookAlikes =
           "Resetting a buffer that a kernel may write, and data that repeats only now and then.",
       .fix = "Upload constant data once, and other data only when it has changed.",

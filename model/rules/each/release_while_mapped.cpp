@@ -60,9 +60,7 @@ RuleKind release_while_mapped() {
           "An unmap that is enqueued but has not run. Dropping a reference that is not the last. "
           "Freeing SVM that is mapped.",
       .fix = "Enqueue the unmap before the release.",
-      .pyOpenClFix =
-          "To unmap, call view.base.release() on the array that cl.enqueue_map_buffer returned, or "
-          "use it inside \"with view.base:\".",
+      .pyOpenClFix = kPyOpenClUnmap,
       .drivers =
           "PoCL keeps a mapped object alive, so it leaks. Others free it and leave the pointer "
           "dangling.",

@@ -246,14 +246,13 @@ RuleKind serial_pipeline() {
   return {
       .id = "serial-pipeline",
       .severity = Severity::Note,
-      .summary =
-          "Host and device never work at the same time on one buffer and are never busy together.",
+      .summary = "Host and device take turns on one buffer, and never work at the same time.",
       .explanation =
           "In most iterations of a loop the host waits until no kernel is in flight, and then "
           "spends at least 0.5 ms before it launches the next on the same buffer. Overlapping them "
-          "would hide the shorter of the two. It is reported from 12 iterations, 5 ms and 2% of "
-          "their time, or 10% if the host's part is the longer. The calls do not show whether the "
-          "host works or sleeps.",
+          "would hide the shorter of the two. It is reported after 12 iterations, if that saves 5 "
+          "ms and 2% of their time, or 10% if the host's part is the longer. The calls do not show "
+          "whether the host works or sleeps.",
       .lookAlikes =
           "A loop that keeps a kernel in flight while the host works, one in which either part is "
           "short, and one that a timer or a camera paces.",

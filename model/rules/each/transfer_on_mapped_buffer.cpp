@@ -28,9 +28,7 @@ RuleKind transfer_on_mapped_buffer() {
           "Passing the mapped pointer of a staging buffer to a read or write of another buffer. "
           "Copying from an object that is mapped for reading.",
       .fix = "Unmap first, or transfer from the mapped pointer instead of the mapped object.",
-      .pyOpenClFix =
-          "To unmap, call view.base.release() on the array that cl.enqueue_map_buffer returned, or "
-          "use it inside \"with view.base:\".",
+      .pyOpenClFix = kPyOpenClUnmap,
       .drivers =
           "Drivers whose maps are zero-copy, such as PoCL, hide it. Those that map a copy (NVIDIA, "
           "Rusticl from 24.2) transfer old data, or overwrite the new at the unmap.",
