@@ -30,6 +30,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options(-Wno-restrict)
 endif()
 add_compile_definitions(_FILE_OFFSET_BITS=64 BUFSCOPE_VERSION="${PROJECT_VERSION}")
+# Inlined xxHash 0.8.3 reads through cast pointers, and GCC drops the stores before them.
+add_compile_definitions(XXH_FORCE_MEMORY_ACCESS=0)
 if(BUFSCOPE_SANITIZER)
   string(REPLACE address address,undefined sanitizers ${BUFSCOPE_SANITIZER})
   add_compile_options(-g -fsanitize=${sanitizers} -fno-sanitize-recover=all)

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <absl/strings/str_replace.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -93,6 +94,7 @@ class SshDialer : public Dialer {
     std::string said = complaint_;
     std::erase(said, '\r');
     said.erase(said.find_last_not_of("\n .") + 1);
+    said = absl::StrReplaceAll(said, {{".\n", ". "}, {"\n", ". "}});
     std::ranges::replace_if(
         said, [](unsigned char letter) { return letter < ' '; }, ' ');
     return fmt::format("cannot run bufscope-target on {} through ssh: {}. {}", launch_.destination,
