@@ -30,7 +30,7 @@ enum class Kind : std::uint8_t {
   CallEnd = 9,         ///< Status, unless it succeeded. Its outputs.
   CallbackBegin = 10,  ///< `code` is the Api that registered it. Callback, Status.
   CallbackEnd = 11,    ///< Flags (CallbackFlags).
-  Thread = 12,         ///< Id (tid). Text: its name.
+  Thread = 12,         ///< Id (tid). Text: its name. Again if that changes.
   Module = 13,         ///< Module. Text: path, build id in hex.
   Stack = 14,          ///< Id, then Module and Address for each frame, innermost first.
   Device = 15,         ///< Device, Flags (DeviceFlags). Text: name, platform, driver version.

@@ -1,5 +1,5 @@
-#include <fmt/format.h>
 #include <absl/strings/str_replace.h>
+#include <fmt/format.h>
 #include <sys/socket.h>
 
 #include <algorithm>

@@ -51,11 +51,14 @@ svg .away circle { fill: var(--page); stroke: var(--quiet); stroke-dasharray: 3 
 .call { --fill: #d5dae5; --line: #8f97aa; } .wait { --fill: #eef0f5; --line: #a5acbd; }
 .failed { --fill: #fdeae4; --line: #d23a12; } .read, .write { --fill: var(--line); --line: #62697f; }
 .write { --ink: #fff; } .read { --ink: var(--text); } .read rect { fill-opacity: 0.18; }
- .transfer { --fill: #f7e3ee; --line: #b85c90; }
+.transfer { --fill: #f7e3ee; --line: #b85c90; }
 .map { --fill: #d3e8f7; --line: #2a8ccb; } .host { --fill: #fdeedd; --line: #d9730d; }
 .kernel0 { --line: #008762; } .kernel1 { --line: #8a6a00; } .kernel2 { --line: #4b55c4; }
 .kernel3 { --line: #0b7a8a; } .kernel4 { --line: #8f4f2e; } .kernel5 { --line: #5c7a10; }
 .copy { --fill: #ece4fa; --line: #8f68d9; }
+@media (prefers-color-scheme: dark) {
+  .call, .wait, .failed, .transfer, .map, .host, .copy { --ink: var(--text); --fill: var(--line); }
+  :is(.call, .wait, .failed, .transfer, .map, .host, .copy) rect { fill-opacity: 0.3; } }
 )css";
 
 }  // namespace bufscope

@@ -46,8 +46,8 @@ void SessionWriter::onProcess(const Process& process) {
 }
 
 void SessionWriter::onThread(const ThreadInfo& thread) {
-  database_.run("INSERT INTO threads VALUES(?, ?, ?, ?)", thread.id, thread.process, thread.tid,
-                thread.name);
+  database_.run("INSERT OR REPLACE INTO threads VALUES(?, ?, ?, ?)", thread.id, thread.process,
+                thread.tid, thread.name);
 }
 
 void SessionWriter::onOutput(Time time, int descriptor, std::string_view text) {

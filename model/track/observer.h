@@ -28,6 +28,7 @@ class Observer {
   virtual ~Observer() = default;
 
   virtual void onProcess(const Process&) {}
+  /// At its first call, and when it has a new name.
   virtual void onThread(const ThreadInfo&) {}
   /// Its objects are as it left them, and all of its commands have been admitted that ever will be.
   virtual void onProcessEnd(const Process&) {}

@@ -142,8 +142,7 @@ void Tracker::feedProcess(Running& running, const wire::Record& record, Time tim
       running.commands.addTimes(record);
       break;
     case Kind::Thread:
-      process.introduced[record.thread] = {.tid = static_cast<std::int64_t>(record.get(Field::Id)),
-                                           .name = std::string(record.text)};
+      introduceThread(process, record);
       break;
     case Kind::Module: {
       const auto parts = record.textParts(2);
@@ -288,6 +287,27 @@ void Tracker::endProcess(Running& running, bool seenToEnd) {
   process.threads.clear();
 }
 
+void Tracker::introduceThread(Process& process, const wire::Record& record) {
+  ThreadInfo info{.tid = static_cast<std::int64_t>(record.get(Field::Id)),
+                  .name = std::string(record.text)};
+  if (const auto known = process.threads.find(record.thread); known != process.threads.end())
+    announceThread(process, known->second, std::move(info));
+  else
+    process.introduced[record.thread] = std::move(info);
+}
+
+void Tracker::announceThread(const Process& process, const Thread& thread, ThreadInfo info) {
+  info.id = thread.id;
+  info.process = process.info.id;
+  // A thread that has not named itself has the program's name.
+  const bool ownName = !baseName(process.info.executable).starts_with(info.name);
+  info.name = info.tid != process.info.pid
+                  ? fmt::format("{} {}", ownName ? info.name : "Thread", info.tid)
+              : process.forkedFrom ? fmt::format("Forked child {}", info.tid)
+                                   : "Main thread";
+  observers_.notify<&Observer::onThread>(info);
+}
+
 Thread& Tracker::switchThread(Running& running, const wire::Record& record) {
   Process& process = *running.process;
   const auto [entry, isNew] = process.threads.try_emplace(record.thread);
@@ -295,16 +315,7 @@ Thread& Tracker::switchThread(Running& running, const wire::Record& record) {
   if (isNew) {
     thread.id = ThreadId{++threadCount_};
     const auto introduced = process.introduced.extract(record.thread);
-    ThreadInfo info = introduced ? introduced.mapped() : ThreadInfo();
-    info.id = thread.id;
-    info.process = process.info.id;
-    // A thread that has not named itself has the program's name.
-    const bool ownName = !baseName(process.info.executable).starts_with(info.name);
-    info.name = info.tid != process.info.pid
-                    ? fmt::format("{} {}", ownName ? info.name : "Thread", info.tid)
-                : process.forkedFrom ? fmt::format("Forked child {}", info.tid)
-                                     : "Main thread";
-    observers_.notify<&Observer::onThread>(info);
+    announceThread(process, thread, introduced ? introduced.mapped() : ThreadInfo());
   }
   running.lastThreadNumber = record.thread;
   return *(running.lastThread = &thread);

@@ -68,6 +68,8 @@ class Tracker {
     return isLast ? *running.lastThread : switchThread(running, record);
   }
   Thread& switchThread(Running& running, const wire::Record& record);
+  void introduceThread(Process& process, const wire::Record& record);
+  void announceThread(const Process& process, const Thread& thread, ThreadInfo info);
   void beginCall(Running& running, const wire::Record& record, Time time);
   void endCall(Running& running, const wire::Record& record, Time time);
   void addStack(Process& process, const wire::Record& record);

@@ -24,6 +24,8 @@ struct ThreadState {
   std::uint32_t callbackDepth = 0;
   std::uint32_t id = 0;
   std::uint32_t epoch = 0;  ///< The connection to which the thread has introduced itself.
+  std::uint64_t calls = 0;
+  std::array<char, 16> name{};  ///< As the recorder knows it.
   std::uintptr_t stackLow = 0;
   std::uintptr_t stackHigh = 0;
   std::uintptr_t outermostFrame = 0;  ///< The highest that unwinding has reached on its stack.

@@ -35,6 +35,7 @@ std::uint64_t intercept(const Route& route, wire::Api api, std::uint64_t* argume
 
   const ActiveCall active(thread, api, caller, &route);
   prepareThread(thread);
+  countCall(thread);
   const CapturedStack stack = captureStack(thread, caller);
   if (stack.insideDriver) return invoke(api, route.function(api), arguments);
 

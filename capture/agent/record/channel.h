@@ -33,5 +33,7 @@ void reportUnseenCalls(const char* why);
 
 /// Connects, and tells the recorder of this thread, if that is not done yet.
 void prepareThread(ThreadState& thread);
+/// A thread is often named after it has started. Its name is read whenever its calls have doubled.
+void countCall(ThreadState& thread);
 
 }  // namespace bufscope::agent

@@ -1,4 +1,3 @@
-
 #include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -26,25 +25,39 @@ void findStack(ThreadState& thread) {
   pthread_attr_destroy(&attributes);
 }
 
+void tellName(const ThreadState& thread) {
+  RecordBuilder record;
+  record.add(wire::Field::Id, syscall(SYS_gettid));
+  record.setText(thread.name.data());
+  record.emit(wire::Kind::Thread);
+}
+
+[[gnu::noinline]] void lookForNewName(ThreadState& thread) {
+  const SyscallScope syscalls;
+  const auto known = thread.name;
+  prctl(PR_GET_NAME, thread.name.data());
+  if (thread.name != known) tellName(thread);
+}
+
 [[gnu::noinline]] void introduce(ThreadState& thread) {
   const SyscallScope syscalls;
   connectOnce();
   thread.epoch = connectionEpoch();
   thread.id = ++threadCount;
   if (thread.stackHigh == 0) findStack(thread);
-
-  std::array<char, 17> name{};
-  prctl(PR_GET_NAME, name.data());
-  RecordBuilder record;
-  record.add(wire::Field::Id, syscall(SYS_gettid));
-  record.setText(name.data());
-  record.emit(wire::Kind::Thread);
+  prctl(PR_GET_NAME, thread.name.data());
+  tellName(thread);
 }
 
 }  // namespace
 
 void prepareThread(ThreadState& thread) {
   if (thread.epoch != connectionEpoch()) introduce(thread);
+}
+
+void countCall(ThreadState& thread) {
+  const std::uint64_t earlier = thread.calls++;
+  if (earlier != 0 && (earlier & thread.calls) == 0) lookForNewName(thread);
 }
 
 }  // namespace bufscope::agent

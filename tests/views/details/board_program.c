@@ -35,8 +35,10 @@ SCENARIO(many_buffers) {
 }
 
 static void* touchContext(void* name) {
-  if (name != NULL) prctl(PR_SET_NAME, name);
   cl_uint devices = 0;
+  clGetContextInfo(context, CL_CONTEXT_NUM_DEVICES, sizeof devices, &devices, NULL);
+  // Late, as when its creator names it.
+  if (name != NULL) prctl(PR_SET_NAME, name);
   clGetContextInfo(context, CL_CONTEXT_NUM_DEVICES, sizeof devices, &devices, NULL);
   return NULL;
 }
