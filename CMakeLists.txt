@@ -32,10 +32,16 @@ endif()
 add_compile_definitions(_FILE_OFFSET_BITS=64 BUFSCOPE_VERSION="${PROJECT_VERSION}")
 # Inlined xxHash 0.8.3 reads through cast pointers, and GCC drops the stores before them.
 add_compile_definitions(XXH_FORCE_MEMORY_ACCESS=0)
+set(thread_sanitizer -fsanitize=thread)
+set(address_sanitizer -fsanitize=address,undefined -fno-sanitize-recover=all)
+# Newer Abseil would lay its tables out differently, and GCC cannot compile it with checks for null.
+if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  list(APPEND address_sanitizer -DNDEBUG_SANITIZER
+       -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
+endif()
 if(BUFSCOPE_SANITIZER)
-  string(REPLACE address address,undefined sanitizers ${BUFSCOPE_SANITIZER})
-  add_compile_options(-g -fsanitize=${sanitizers} -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=${sanitizers})
+  add_compile_options(-g ${${BUFSCOPE_SANITIZER}_sanitizer})
+  add_link_options(${${BUFSCOPE_SANITIZER}_sanitizer})
 endif()
 
 include(resources/cmake/parts.cmake)

@@ -26,5 +26,5 @@ function(sanitized_tracker_test name flags)
   sanitizer_test(${name} $<TARGET_FILE:${name}>)
 endfunction()
 
-sanitized_tracker_test(tracker_under_asan "-fsanitize=address,undefined;-fno-sanitize-recover=all")
-sanitized_tracker_test(tracker_under_tsan -fsanitize=thread)
+sanitized_tracker_test(tracker_under_asan "${address_sanitizer}")
+sanitized_tracker_test(tracker_under_tsan ${thread_sanitizer})
