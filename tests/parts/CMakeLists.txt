@@ -33,7 +33,7 @@ function(list_links folder)
 endfunction()
 
 find_program(PYTHON python3)
-if(BUFSCOPE_GUI AND PYTHON)
+if(BUFSCOPE_GUI AND TARGET bufscope-simulator AND PYTHON)
   set(links "")
   foreach(folder capture model views app)
     list_links(${PROJECT_SOURCE_DIR}/${folder})

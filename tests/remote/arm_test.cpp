@@ -139,7 +139,11 @@ TEST_P(Arm, TheBundleNeedsOnlyTheGlibcThatItStates) {
     }
   }
   EXPECT_EQ(stated, newest);
-  EXPECT_LE(newest, 28);
+  // A C++ library for 32 bits that was built with a time_t of 64 needs the functions of 2.34.
+  const bool hasLongTime =
+      run({BUFSCOPE_READELF, "-W", "--dyn-syms", bundle() + "/bin/bufscope-target"})
+          .out.find("__clock_gettime64") != std::string::npos;
+  EXPECT_LE(newest, hasLongTime ? 34 : 28);
 }
 
 TEST_P(Arm, TheBundleRunsOnTheOldestGlibcThatItStates) {

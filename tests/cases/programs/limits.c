@@ -14,7 +14,10 @@ static void* extension(const char* name) {
 static cl_mem givenToExtension(cl_mem data) {
   cl_ulong used = kBytes;
   cl_int (*setContentSize)(cl_mem, cl_mem) = extension("clSetContentSizeBufferPoCL");
-  setContentSize(data, kept(clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof used, &used, NULL)));
+  cl_mem size = kept(clCreateBuffer(context, 0, sizeof used, NULL, NULL));
+  // PoCL 6 aborts if the device has not seen it yet.
+  clEnqueueWriteBuffer(queue, size, CL_TRUE, 0, sizeof used, &used, 0, NULL, NULL);
+  setContentSize(data, size);
   return data;
 }
 
