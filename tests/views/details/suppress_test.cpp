@@ -76,8 +76,8 @@ TEST_F(SuppressingTest, FilesAreGivenLoadedAndDropped) {
     click(named("suppressionFilesButton"));
     auto* menu = named<QMenu>("suppressionFilesMenu");
     for (QAction* action : menu->actions())
-      if (action->text().contains(text))
-        QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(action).center());
+      if (action->text().contains(text)) menu->setActiveAction(action);
+    QTest::keyClick(menu, Qt::Key_Return);
     settle();
   };
 
