@@ -151,6 +151,7 @@ class Picture {
     constexpr double kPitch = 20;
     beginRow("Steps");
     std::vector<double> places;
+    places.reserve(story_.size());
     for (const Step& step : story_)
       places.push_back(std::max(scale_.x(step.time),
                                 places.empty() ? kHeaderWidth + 9 : places.back() + kPitch));
