@@ -130,7 +130,8 @@ Json resultOf(const SarifResult& source, const SourceRoot& root) {
       messageOf(fmt::format("{}. {}\nFix: {}", finding.title, finding.message, finding.fix));
   addPlaces(result, report, finding, root);
   result["occurrenceCount"] = finding.count;
-  result["partialChecksums"]["bufscopeFinding/v1"] = report.identities.at(finding.id).fingerprint;
+  result["partialFingerprints"]["bufscopeFinding/v1"] =
+      report.identities.at(finding.id).fingerprint;
   // To SARIF an empty array means "not suppressed", and a missing one "unknown".
   result["suppressions"] = Json::array();
   if (const Suppression* entry = source.suppression)

@@ -238,8 +238,8 @@ int run(Words parts) {
     runs = std::atoi(parts[1].c_str());
     parts.erase(parts.begin(), parts.begin() + 2);
   }
-  const Words all{"calls",   "launch", "camera", "wrapped",       "python", "check",
-                  "kernels", "scale",  "shapes", "mapped region", "costs"};
+  const Words all{"calls",   "launch", "camera", "wrapped", "python", "check",
+                  "kernels", "scale",  "shapes", "window",  "costs"};
   if (runs < 1 || std::ranges::any_of(parts, [&](const auto& part) {
         return std::ranges::count(all, part) == 0;
       })) {
@@ -268,7 +268,7 @@ int run(Words parts) {
     if (part == "kernels") bench.kernels();
     if (part == "scale") bench.scale();
     if (part == "shapes") bench.shapes();
-    if (part == "mapped region") bench.window();
+    if (part == "window") bench.window();
     if (part == "costs" && !bench.costs()) return 1;
   }
   return 0;

@@ -165,7 +165,7 @@ TEST_F(Sarif, FingerprintsAreDistinctAndOutliveLineNumbers) {
   const auto fingerprints = [this](const std::string& file) {
     std::set<Json> all;
     for (const Json& result : faultResults(parsed({"report", file, "--format", "sarif"})))
-      all.insert(result.at("partialChecksums"));
+      all.insert(result.at("partialFingerprints"));
     return all;
   };
   const std::string body = leakOn("left") + leakOn("left") + leakOn("right");
