@@ -28,7 +28,7 @@ enum class Kind : std::uint8_t {
   // Written by the agent.
   CallBegin = 8,       ///< `code` is the Api. Its inputs. Written before the call is forwarded.
   CallEnd = 9,         ///< Status, unless it succeeded. Its outputs.
-  CallbackBegin = 10,  ///< `code` is the Api that registered it. Callback, Status.
+  CallbackBegin = 10,  ///< `code` is the Api that registered it. Callback, Status, Flags.
   CallbackEnd = 11,    ///< Flags (CallbackFlags).
   Thread = 12,         ///< Id (tid). Text: its name. Again if that changes.
   Module = 13,         ///< Module. Text: path, build id in hex.
@@ -182,8 +182,11 @@ enum RunFlags : std::uint8_t {
 };
 enum ProcessFlags : std::uint8_t { kExited = 1 };  ///< It is known that no signal ended it.
 
-/// The thread that had set it was asleep when it began, and was woken while it ran.
-enum CallbackFlags : std::uint8_t { kWokeThread = 1 };
+/// Of the thread that had set it, which was in no OpenCL call when it began.
+enum CallbackFlags : std::uint8_t {
+  kWokeThread = 1,     ///< At the end: it was asleep, not on a timer, and has been woken since.
+  kThreadMayWait = 2,  ///< At the start: it sleeps or has spun, and does not merely lack a core.
+};
 
 enum UnseenFlags : std::uint8_t { kMayBeNone = 1 };  ///< Nothing shows that it used OpenCL.
 

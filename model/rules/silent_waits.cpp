@@ -66,7 +66,10 @@ void CallbackWaits::resume(Caller& caller, Time now) {
       return command.isSubmitted();
     }
     const Time waited = callback.ran - caller.idleSince;
-    if (waited >= kLeastWait && now - callback.ran <= waited / 10) behaviour.wait = callback.wait;
+    if (callback.threadMayWait && waited >= kLeastWait) {
+      behaviour.lead += now - callback.ran <= waited / 10 ? 1 : -1;
+      behaviour.wait = callback.wait;
+    }
     return callback.setsUserEvent == 0;
   });
 }
@@ -94,6 +97,9 @@ void CallbackWaits::beginCall(const Process& process, const Call& call) {
   if (!command || !command->queue || command->isSubmitted()) return;
   Caller& caller = callers_[call.thread];
   caller.idleSince = kOpenEnd;
+  for (const Callback& earlier : caller.callbacks)
+    if (earlier.ran == kOpenEnd && earlier.wait.wait.stack == call.stack)
+      behaviours_[{call.process, call.stack}].wentOn = true;
   if (caller.callbacks.size() == kMostCallbacks) caller.callbacks.pop_front();
   caller.callbacks.push_back({{command, call}});
 }
@@ -124,6 +130,7 @@ void CallbackWaits::beginCallback(const Call& callback) {
     });
     if (found == caller.callbacks.end()) continue;
     *found = {{command, found->wait.wait, true}, callback.time, callback.call, callback.thread};
+    found->threadMayWait = (callback.inputs().get(Field::Flags) & wire::kThreadMayWait) != 0;
   }
 }
 
@@ -145,7 +152,7 @@ void CallbackWaits::end(const Process& process) {
   });
   std::erase_if(behaviours_, [&](const auto& each) {
     const auto& [key, behaviour] = each;
-    if (key.first == process.info.id && behaviour.wait && !behaviour.wentOn)
+    if (key.first == process.info.id && behaviour.wait && behaviour.lead > 0 && !behaviour.wentOn)
       onWait_(*behaviour.wait);
     return key.first == process.info.id;
   });

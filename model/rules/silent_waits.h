@@ -63,15 +63,18 @@ class CallbackWaits {
     CallId run{};
     ThreadId runner{};
     std::uint64_t setsUserEvent = 0;
+    bool threadMayWait = false;
   };
   struct Caller {
     Time idleSince = 0;  ///< kOpenEnd while it is in a call.
     std::deque<Callback> callbacks;
   };
-  /// By the thread's times alone, a wait is believed only if its line never went on without it.
+  /// By the thread's times alone, a wait is believed only if its line never went on without it,
+  /// and mostly went on right after it.
   struct Behaviour {
     std::optional<SilentWait> wait;
     bool wentOn = false;
+    std::int64_t lead = 0;  ///< Of the times that it did so over those that it did not.
   };
 
   void resume(Caller& caller, Time now);

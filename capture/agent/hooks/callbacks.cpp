@@ -1,7 +1,5 @@
 #include "capture/agent/hooks/callbacks.h"
 
-#include <sys/syscall.h>
-#include <unistd.h>
 #include <vector>
 
 #include "capture/agent/base/locks.h"
@@ -16,7 +14,7 @@ struct WrappedCallback::Closure {
   void* userData;
   wire::Api api;
   std::uint64_t id;
-  pid_t setBy = 0;  ///< The thread, if it is to be seen whether the callback wakes it.
+  std::optional<Sleeper> setBy;
 };
 
 namespace {
@@ -37,13 +35,13 @@ void run(Closure closure, cl_int status, Leading... leading) {
   RecordBuilder record;
   record.add(wire::Field::Callback, closure.id);
   if (status != 0) record.add(wire::Field::Status, static_cast<std::uint32_t>(status));
+  if (closure.setBy && closure.setBy->mayBeWaiting())
+    record.add(wire::Field::Flags, wire::kThreadMayWait);
   record.emit(wire::Kind::CallbackBegin, closure.api);
-  const auto sleeps = closure.setBy != 0 ? sleepsOf(closure.setBy) : std::nullopt;
   ++thread.callbackDepth;
   reinterpret_cast<void (*)(Leading..., void*)>(closure.function)(leading..., closure.userData);
   --thread.callbackDepth;
-  if (sleeps && sleepsOf(closure.setBy) != sleeps)
-    record.add(wire::Field::Flags, wire::kWokeThread);
+  if (closure.setBy && closure.setBy->wasWoken()) record.add(wire::Field::Flags, wire::kWokeThread);
   record.emit(wire::Kind::CallbackEnd);
 }
 
@@ -132,11 +130,10 @@ WrappedCallback::WrappedCallback(Call& call) : call_(call) {
   }
   auto* closure = new Closure{call.argument<void*>(index), call.argument<void*>(index + 1),
                               call.api(), ++callbackCount};
-  // Each look takes some 20 us, and a program's first callbacks show what it does.
+  // Each look takes some 30 us, and a program's first callbacks show what it does.
   constexpr std::uint64_t kMostLooks = 64;
   static constinit std::atomic<std::uint64_t> looks = 0;
-  if (call.api() == Api::clSetEventCallback && looks++ < kMostLooks)
-    closure->setBy = static_cast<pid_t>(syscall(SYS_gettid));
+  if (call.api() == Api::clSetEventCallback && looks++ < kMostLooks) closure->setBy.emplace();
   const Trampoline trampoline = trampolineFor(call.api());
   call.record().add(wire::Field::Callback, closure->id);
   call.replace(index, trampoline.function);

@@ -1,6 +1,8 @@
 #include "capture/agent/hooks/sleeper.h"
 
 #include <fcntl.h>
+#include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -9,21 +11,72 @@
 #include <string>
 
 #include "capture/agent/base/locks.h"
+#include "capture/agent/base/safe_copy.h"
+#include "capture/agent/base/thread_state.h"
 
 namespace bufscope::agent {
+namespace {
 
-std::optional<std::uint64_t> sleepsOf(pid_t thread) {
-  const SyscallScope syscalls;
-  const std::string path = "/proc/self/task/" + std::to_string(thread) + "/status";
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return std::nullopt;
+/// Empty if it cannot be read.
+std::array<char, 4096> taskFile(pid_t thread, const char* name) {
   std::array<char, 4096> text{};
-  const bool isRead = read(file, text.data(), text.size() - 1) > 0;
+  const std::string path = "/proc/self/task/" + std::to_string(thread) + "/" + name;
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return text;
+  if (read(file, text.data(), text.size() - 1) <= 0) text.front() = '\0';
   close(file);
+  return text;
+}
+
+}  // namespace
+
+Sleeper::Sleeper()
+    : thread_(static_cast<pid_t>(syscall(SYS_gettid))),
+      activeFrame_(reinterpret_cast<std::uintptr_t>(&threadState().activeFrame)) {
+  pthread_getcpuclockid(pthread_self(), &clock_);
+  timeAtSet_ = processorTime();
+}
+
+bool Sleeper::mayBeWaiting() {
+  constexpr std::int64_t kLeastSpin = 1'000'000;
+  const SyscallScope syscalls;
+  const auto count = sleeps();
+  // In a call it waits for a lock of the driver's or the agent's. It may also have ended.
+  std::uintptr_t frame = 0;
+  if (!copySafely(&frame, {activeFrame_, activeFrame_ + sizeof frame}) || frame != 0) return false;
+  if (count && !sleepsOnTimer()) sleepsAtLook_ = count;
+  // One that neither sleeps nor spins has only lost its core, often to the driver's own thread.
+  return count || processorTime() - timeAtSet_ >= kLeastSpin;
+}
+
+bool Sleeper::wasWoken() const {
+  const SyscallScope syscalls;
+  return sleepsAtLook_ && sleeps() != sleepsAtLook_;
+}
+
+std::optional<std::uint64_t> Sleeper::sleeps() const {
+  const auto text = taskFile(thread_, "status");
   constexpr const char* kCount = "\nvoluntary_ctxt_switches:";
-  const char* count = isRead ? std::strstr(text.data(), kCount) : nullptr;
+  const char* count = std::strstr(text.data(), kCount);
   if (count == nullptr || std::strstr(text.data(), "\nState:\tS") == nullptr) return std::nullopt;
   return std::strtoull(count + std::strlen(kCount), nullptr, 10);
+}
+
+bool Sleeper::sleepsOnTimer() const {
+  const auto text = taskFile(thread_, "syscall");
+  // It has woken by itself since the look at its state.
+  if (std::strncmp(text.data(), "running", 7) == 0) return true;
+  const long number = std::strtol(text.data(), nullptr, 10);
+#ifdef SYS_clock_nanosleep_time64
+  if (number == SYS_clock_nanosleep_time64) return true;
+#endif
+  return number == SYS_nanosleep || number == SYS_clock_nanosleep;
+}
+
+std::int64_t Sleeper::processorTime() const {
+  timespec time{};
+  clock_gettime(clock_, &time);
+  return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
 }
 
 }  // namespace bufscope::agent

@@ -111,6 +111,20 @@ SCENARIO(a_callback_that_runs_during_other_work) {
   usleep(500000);
 }
 
+static void CL_CALLBACK takeTime(cl_event event, cl_int status, void* unused) {
+  (void)event, (void)status, (void)unused;
+  usleep(10000);
+}
+
+SCENARIO(a_timer_wakes_the_thread_during_a_callback) {
+  cl_event* ran = newEvent();
+  cl_mem data = filled();
+  clFinish(queue);
+  for (int i = 0; i < 200; i++) WRITE(queue, data, 0, kBytes, NULL, i == 199 ? ran : NULL);
+  clSetEventCallback(*ran, CL_COMPLETE, takeTime, NULL);
+  for (int i = 0; i < 300; i++) usleep(2000);
+}
+
 static cl_command_queue second;
 static cl_mem results;
 #define READ_RESULTS(blocks) clEnqueueReadBuffer(second, results, blocks, 0, 4, otherHost, 0, NULL, NULL)
