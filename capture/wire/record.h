@@ -184,7 +184,7 @@ enum ProcessFlags : std::uint8_t { kExited = 1 };  ///< It is known that no sign
 
 /// Of the thread that had set it, which was in no OpenCL call when it began.
 enum CallbackFlags : std::uint8_t {
-  kWokeThread = 1,     ///< At the end: it was asleep, not on a timer, and has been woken since.
+  kWokeThread = 1,     ///< At the end: it waited for another thread, and has been woken since.
   kThreadMayWait = 2,  ///< At the start: it sleeps or has spun, and does not merely lack a core.
 };
 

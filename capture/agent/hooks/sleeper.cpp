@@ -44,7 +44,7 @@ bool Sleeper::mayBeWaiting() {
   // In a call it waits for a lock of the driver's or the agent's. It may also have ended.
   std::uintptr_t frame = 0;
   if (!copySafely(&frame, {activeFrame_, activeFrame_ + sizeof frame}) || frame != 0) return false;
-  if (count && !sleepsOnTimer()) sleepsAtLook_ = count;
+  if (count && awaitsThread()) sleepsAtLook_ = count;
   // One that neither sleeps nor spins has only lost its core, often to the driver's own thread.
   return count || processorTime() - timeAtSet_ >= kLeastSpin;
 }
@@ -62,15 +62,17 @@ std::optional<std::uint64_t> Sleeper::sleeps() const {
   return std::strtoull(count + std::strlen(kCount), nullptr, 10);
 }
 
-bool Sleeper::sleepsOnTimer() const {
-  const auto text = taskFile(thread_, "syscall");
-  // It has woken by itself since the look at its state.
-  if (std::strncmp(text.data(), "running", 7) == 0) return true;
-  const long number = std::strtol(text.data(), nullptr, 10);
-#ifdef SYS_clock_nanosleep_time64
-  if (number == SYS_clock_nanosleep_time64) return true;
+bool Sleeper::awaitsThread() const {
+  // The number of the system call and its arguments, or "running".
+  auto text = taskFile(thread_, "syscall");
+  char* rest = text.data();
+  const long number = std::strtol(rest, &rest, 10);
+  bool isFutex = number == SYS_futex;
+#ifdef SYS_futex_time64
+  isFutex |= number == SYS_futex_time64;
 #endif
-  return number == SYS_nanosleep || number == SYS_clock_nanosleep;
+  for (int beforeTimeout = 0; beforeTimeout < 3; ++beforeTimeout) std::strtoull(rest, &rest, 16);
+  return isFutex && std::strtoull(rest, nullptr, 16) == 0;
 }
 
 std::int64_t Sleeper::processorTime() const {

@@ -22,7 +22,8 @@ class Sleeper {
  private:
   /// How often it has gone to sleep. Empty unless it is asleep now.
   std::optional<std::uint64_t> sleeps() const;
-  bool sleepsOnTimer() const;
+  /// With no timeout, and on no file: a timer or a camera would wake it at any time.
+  bool awaitsThread() const;
   std::int64_t processorTime() const;
 
   pid_t thread_;

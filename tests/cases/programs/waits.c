@@ -1,5 +1,8 @@
 // Waits that flush nothing, blocking calls in callbacks, and times that are asked for too early.
+#include <poll.h>
 #include <semaphore.h>
+#include <sys/timerfd.h>
+#include <time.h>
 
 #include "tests/cases/scenario.h"
 
@@ -116,13 +119,45 @@ static void CL_CALLBACK takeTime(cl_event event, cl_int status, void* unused) {
   usleep(10000);
 }
 
-SCENARIO(a_timer_wakes_the_thread_during_a_callback) {
+static void setSlowCallback(void) {
   cl_event* ran = newEvent();
   cl_mem data = filled();
   clFinish(queue);
   for (int i = 0; i < 200; i++) WRITE(queue, data, 0, kBytes, NULL, i == 199 ? ran : NULL);
   clSetEventCallback(*ran, CL_COMPLETE, takeTime, NULL);
+}
+
+SCENARIO(a_timer_wakes_the_thread_during_a_callback) {
+  setSlowCallback();
   for (int i = 0; i < 300; i++) usleep(2000);
+}
+
+SCENARIO(a_poll_times_out_during_a_callback) {
+  setSlowCallback();
+  for (int i = 0; i < 300; i++) poll(NULL, 0, 2);
+}
+
+SCENARIO(a_timed_wait_ends_during_a_callback) {
+  sem_init(&done, 0, 0);
+  setSlowCallback();
+  for (int i = 0; i < 300; i++) {
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_nsec += 2000000;
+    until.tv_sec += until.tv_nsec / 1000000000;
+    until.tv_nsec %= 1000000000;
+    sem_timedwait(&done, &until);
+  }
+}
+
+SCENARIO(a_file_wakes_the_thread_during_a_callback) {
+  const int timer = timerfd_create(CLOCK_MONOTONIC, 0);
+  timerfd_settime(timer, 0, &(struct itimerspec){{0, 2000000}, {0, 2000000}}, NULL);
+  setSlowCallback();
+  uint64_t ticks = 0;
+  for (int i = 0; i < 300; i++)
+    if (read(timer, &ticks, sizeof ticks) < 0) break;
+  close(timer);
 }
 
 static cl_command_queue second;
