@@ -120,6 +120,10 @@ void applyTheme(ThemeChoice choice) {
   // Widgets under a style sheet keep the palette that they had when it was set.
   qApp->setStyleSheet({});
   QApplication::setPalette(theme.palette());
+  // Fusion outlines a spin box with a darker window colour, which a dark background would hide.
+  QPalette outlined = theme.palette();
+  if (&theme == &darkTheme()) outlined.setColor(QPalette::Window, theme.lifetime);
+  QApplication::setPalette(outlined, "QSpinBox");
   qApp->setStyleSheet(styleSheetFor(theme));
 }
 
