@@ -93,14 +93,15 @@ std::string listRules() {
 }
 
 std::string rulesAsMarkdown() {
+  const auto rules = bySeverity();
   std::string text(kIntroduction);
   for (const auto& [severity, meaning] : kSeverities) {
     text += fmt::format("\n{}\n\n| {} | |\n|---|---|\n", meaning, nameOf(severity));
-    for (const RuleKind& rule : bySeverity())
+    for (const RuleKind& rule : rules)
       if (rule.severity == severity)
         text += fmt::format("| [`{0}`](#{0}) | {1} |\n", rule.id, rule.summary);
   }
-  for (const RuleKind& rule : bySeverity()) {
+  for (const RuleKind& rule : rules) {
     text += fmt::format("\n## {}\n\n{}\n", rule.id, wrapped("", rule.explanation));
     for (const auto& [heading, body] : partsOf(rule))
       text += wrapped("- ", fmt::format("**{}:** {}", heading, body));

@@ -97,11 +97,11 @@ void paintTraffic(Canvas& canvas, TrackId track, const QRectF& row) {
     const QRectF area = bar.width() < kThinnestTraffic ? paintBrief(canvas, span, bar, end)
                                                        : paintLong(canvas, span, bar, end);
     canvas.targets.push_back({area, track, span});
+    if (!isPointedAt(scene, span)) continue;
     // The next interval may begin before this one ends, and its caption must stay clear.
-    if (isPointedAt(scene, span))
-      pointedAt.emplace_back(area.topLeft(), QPointF(std::max(std::min(area.right(), end - 2),
-                                                              area.left() + kTrafficSymbolSize),
-                                                     area.bottom()));
+    QRectF outline = area;
+    outline.setRight(std::max(std::min(area.right(), end - 2), area.left() + kTrafficSymbolSize));
+    pointedAt.push_back(outline);
   }
   // The outline keeps its distance, or it would hide the dashes of an estimate.
   for (const QRectF& area : pointedAt)

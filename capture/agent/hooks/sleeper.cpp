@@ -13,6 +13,7 @@
 #include "capture/agent/base/locks.h"
 #include "capture/agent/base/safe_copy.h"
 #include "capture/agent/base/thread_state.h"
+#include "capture/wire/clock.h"
 
 namespace bufscope::agent {
 namespace {
@@ -34,11 +35,11 @@ Sleeper::Sleeper()
     : thread_(static_cast<pid_t>(syscall(SYS_gettid))),
       activeFrame_(reinterpret_cast<std::uintptr_t>(&threadState().activeFrame)) {
   pthread_getcpuclockid(pthread_self(), &clock_);
-  timeAtSet_ = processorTime();
+  timeAtSet_ = wire::timeOn(clock_);
 }
 
 bool Sleeper::mayBeWaiting() {
-  constexpr std::int64_t kLeastSpin = 1'000'000;
+  constexpr std::uint64_t kLeastSpin = wire::kMillisecond;
   const SyscallScope syscalls;
   const auto count = sleeps();
   // In a call it waits for a lock of the driver's or the agent's. It may also have ended.
@@ -46,7 +47,7 @@ bool Sleeper::mayBeWaiting() {
   if (!copySafely(&frame, {activeFrame_, activeFrame_ + sizeof frame}) || frame != 0) return false;
   if (count && awaitsThread()) sleepsAtLook_ = count;
   // One that neither sleeps nor spins has only lost its core, often to the driver's own thread.
-  return count || processorTime() - timeAtSet_ >= kLeastSpin;
+  return count || wire::timeOn(clock_) >= timeAtSet_ + kLeastSpin;
 }
 
 bool Sleeper::wasWoken() const {
@@ -73,12 +74,6 @@ bool Sleeper::awaitsThread() const {
 #endif
   for (int beforeTimeout = 0; beforeTimeout < 3; ++beforeTimeout) std::strtoull(rest, &rest, 16);
   return isFutex && std::strtoull(rest, nullptr, 16) == 0;
-}
-
-std::int64_t Sleeper::processorTime() const {
-  timespec time{};
-  clock_gettime(clock_, &time);
-  return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
 }
 
 }  // namespace bufscope::agent

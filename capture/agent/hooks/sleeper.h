@@ -24,12 +24,11 @@ class Sleeper {
   std::optional<std::uint64_t> sleeps() const;
   /// With no timeout, and on no file: a timer or a camera would wake it at any time.
   bool awaitsThread() const;
-  std::int64_t processorTime() const;
 
   pid_t thread_;
   std::uintptr_t activeFrame_;  ///< The address of that in its ThreadState.
-  clockid_t clock_{};
-  std::int64_t timeAtSet_ = 0;
+  clockid_t clock_{};           ///< Of its time on a processor.
+  std::uint64_t timeAtSet_ = 0;
   std::optional<std::uint64_t> sleepsAtLook_;  ///< If only another thread can wake it.
 };
 
